@@ -1,0 +1,55 @@
+"""English inflections, from LemmInflect's word tables."""
+
+import re
+from functools import lru_cache
+
+from keywright.keywords.stopwords import STOP_WORDS
+from keywright.rules.matching import letter_runs
+from keywright.rules.text import fold_characters
+
+
+def content_words(text: str) -> list[str]:
+    return [word for word in letter_runs(fold_characters(text)) if word not in STOP_WORDS]
+
+
+@lru_cache(maxsize=4096)
+def word_family(word: str) -> frozenset[str]:
+    """A lower-case word with all its inflections: "ran" gives "run", "runs" and "running"."""
+    if not (word.isascii() and word.isalpha()):
+        return frozenset([word])
+    return frozenset([word, *(_listed_forms(word) or [_other_number(word)])])
+
+
+def inflect(phrase: str) -> list[str]:
+    """The phrase, then its inflections: of its last word, and of a verb that opens it ("gave up").
+
+    Words with capitals are taken for names, and left alone.
+    """
+    words = phrase.split()
+    forms = []
+    if words[-1].islower() and words[-1] not in STOP_WORDS:
+        stem, hyphen, last = words[-1].rpartition("-")
+        forms += [" ".join([*words[:-1], stem + hyphen + form]) for form in sorted(word_family(last))]
+    if len(words) > 1 and words[0].islower() and words[1] in STOP_WORDS:
+        forms += [" ".join([form, *words[1:]]) for form in sorted(_listed_forms(words[0], "VERB"))]
+    return list(dict.fromkeys([phrase, *forms]))
+
+
+def _listed_forms(word: str, part_of_speech: str | None = None) -> set[str]:
+    # Only the table look-ups are used: the package's guessers for unknown words load a pickle.
+    from lemminflect import getAllInflections, getAllLemmas
+
+    return {
+        form
+        for part, lemmas in getAllLemmas(word, part_of_speech).items()
+        for lemma in lemmas
+        for forms in getAllInflections(lemma, part).values()
+        for form in forms
+    }
+
+
+def _other_number(word: str) -> str:
+    """The regular plural of an unlisted word, or its singular."""
+    if len(word) > 3 and re.search("[^su]s$", word):
+        return word[:-1]
+    return word + ("es" if word.endswith(("s", "x", "z", "ch", "sh")) else "s")

@@ -1,0 +1,82 @@
+"""What a user asks for."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Any, Literal
+
+Task = Literal["story", "summary", "text"]
+Method = Literal["guided", "sample"]
+TASKS = ("story", "summary", "text")
+METHODS = ("guided", "sample")
+
+MAX_KEYWORDS = 50
+MAX_KEYWORD_WORDS = 20
+MAX_KEYWORD_CHARACTERS = 400
+MAX_FORMS = 50
+MAX_AVOIDED = 500
+MAX_WORDS = 1_000
+MAX_DOCUMENT_WORDS = 100_000
+MAX_DOCUMENT_CHARACTERS = 2_000_000
+MAX_DRAFTS = 100
+MAX_BEAMS = 64
+
+
+@dataclass(frozen=True)
+class Keyword:
+    text: str
+    forms: tuple[str, ...] = ()
+    position: tuple[float, float] | None = None  # percent of the text, low <= first occurrence < high
+    weight: float | None = None
+
+    def __str__(self) -> str:
+        place = f" at {self.position[0]:g}-{self.position[1]:g}%" if self.position else ""
+        return f'"{self.text}"{place}'
+
+
+@dataclass(frozen=True)
+class Decoding:
+    """How tokens are chosen. A setting left as None is taken from the model's recipe, or else the task."""
+
+    temperature: float | None = None
+    top_k: int | None = None
+    top_p: float | None = None
+    beams: int | None = None
+
+    def given(self) -> dict[str, Any]:
+        return {field.name: value for field in fields(self) if (value := getattr(self, field.name)) is not None}
+
+
+@dataclass(frozen=True)
+class Request:
+    """Build one with `parse_request`, which checks every field."""
+
+    keywords: tuple[Keyword, ...]
+    task: Task = "story"
+    prompt: str | None = None
+    document: str | None = None
+    words: tuple[int, int] | None = None
+    ordered: bool = False
+    avoid: tuple[str, ...] = ()
+    inflect: bool = False
+    any_case: bool = False
+    unranked: bool = False
+    allow_new: bool = False
+    allow_obscene: bool = False
+    method: Method = "guided"
+    decoding: Decoding = Decoding()
+    seed: int | None = None
+    n: int | None = None
+    id: str | int | None = None
+    reference: str | None = None
+
+    def weights(self) -> list[float]:
+        """Each keyword's own weight, or else its rank's: 2(n-i+1)/(n+1) for the i-th of n, which sum to n."""
+        count = len(self.keywords)
+        if self.unranked:
+            return [1.0] * count
+        return [
+            2 * (count - rank) / (count + 1) if keyword.weight is None else keyword.weight
+            for rank, keyword in enumerate(self.keywords)
+        ]
+
+    def with_words(self, words: tuple[int, int]) -> "Request":
+        return replace(self, words=words)

@@ -1,0 +1,77 @@
+"""What comes back: a text, where its keywords landed, and which rules it met."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Placement:
+    """A keyword's first occurrence, `text[start:end]`. All but `text` are None when it is missing."""
+
+    text: str
+    matched: str | None = None
+    start: int | None = None
+    end: int | None = None
+    word: int | None = None
+    percent: float | None = None
+
+
+@dataclass(frozen=True)
+class Fault:
+    rule: str  # length, keyword, position, order, avoid or ending
+    message: str
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A text judged against a request's rules."""
+
+    text: str
+    words: int
+    keywords: tuple[Placement, ...]
+    faults: tuple[Fault, ...]
+
+    @property
+    def satisfied(self) -> bool:
+        return not self.faults
+
+    def __str__(self) -> str:
+        return self.text
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "text": self.text,
+            "words": self.words,
+            "satisfied": self.satisfied,
+            "keywords": [asdict(keyword) for keyword in self.keywords],
+            "faults": [asdict(fault) for fault in self.faults],
+        }
+
+
+@dataclass(frozen=True)
+class Result(Verdict):
+    """A written text, with all that is needed to write it again."""
+
+    seed: int
+    model: str
+    revision: str | None
+    method: str
+    settings: dict[str, Any]
+    version: str
+    id: str | int | None = None
+    draft: int | None = None
+    notes: tuple[str, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            **({} if self.draft is None else {"draft": self.draft}),
+            **super().to_dict(),
+            "seed": self.seed,
+            "model": self.model,
+            "revision": self.revision,
+            "method": self.method,
+            "settings": self.settings,
+            "version": self.version,
+            "notes": list(self.notes),
+        }
