@@ -32,10 +32,10 @@ class Draw:
     length: int  # of the whole text, in the sampler's way of counting
 
 
-def frequent_words(texts: Iterable[str], counting: Counting) -> list[str]:
+def frequent_words(texts: Iterable[str], counting: Counting, limit: int = FREQUENT_WORDS) -> list[str]:
     """The commonest words of a training corpus, which the paper treats as stop words."""
     counts = Counter(word.text.lower() for text in texts for word in _words(normalize(text), counting))
-    return [word for word, _ in counts.most_common(FREQUENT_WORDS)]
+    return [word for word, _ in counts.most_common(limit)]
 
 
 class PhraseSampler:

@@ -1,0 +1,1 @@
+"""One trainer, and a file for each recipe."""

@@ -1,0 +1,73 @@
+"""An unfinished run in one safetensors file: trained weights, optimizer state and progress."""
+
+import json
+import os
+from collections import defaultdict
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import load_file, save_file
+
+from keywright.errors import InputError
+
+
+@dataclass
+class Progress:
+    steps: int = 0
+    examples: int = 0
+    target_tokens: int = 0
+    seconds: float = 0.0
+    training_loss: float | None = None  # a moving average, weighted and smoothed as the optimizer sees it
+    validation: list[tuple[int, float]] = field(default_factory=list)  # step, and plain loss a token
+    shortened: dict[str, int] = field(default_factory=dict)
+
+
+class Checkpoint:
+    def __init__(self, path: Path, identity: dict[str, Any]) -> None:
+        """`identity` is all that must be unchanged for a run to go on from this file."""
+        self._path = path
+        self._identity = identity
+
+    def read_progress(self, overwrite: bool) -> Progress:
+        """Where the stored run stopped; the beginning if there is none, or if it is another run and may be lost."""
+        if not self._path.exists():
+            return Progress()
+        try:
+            with safe_open(self._path, "pt") as file:
+                stored = json.loads(file.metadata()["run"])
+        except (SafetensorError, KeyError, TypeError, ValueError) as error:
+            problem = f"is damaged ({error})"
+        else:
+            before = stored["identity"]
+            changes = [f"{key} was {before.get(key)}" for key, now in self._identity.items() if before.get(key) != now]
+            if not changes:
+                return Progress(**stored["progress"])
+            problem = f"is from a different run ({'; '.join(changes)}); repeat that command to resume it"
+        if overwrite:
+            return Progress()
+        raise InputError(f"The checkpoint {self._path} {problem}. Pass --overwrite to start again.")
+
+    def save(self, weights: dict[str, Any], optimizer: torch.optim.Optimizer, progress: Progress) -> None:
+        tensors = {f"weight/{name}": weight.detach() for name, weight in weights.items()}
+        for number, state in optimizer.state_dict()["state"].items():
+            tensors |= {f"optimizer/{number}/{name}": value for name, value in state.items()}
+        self._path.parent.mkdir(exist_ok=True)
+        partial = self._path.with_suffix(".partial")
+        save_file(tensors, partial, {"run": json.dumps({"identity": self._identity, "progress": asdict(progress)})})
+        with partial.open("r+b") as file:
+            os.fsync(file.fileno())
+        partial.replace(self._path)
+
+    def restore(self, weights: dict[str, Any], optimizer: torch.optim.Optimizer) -> None:
+        state: dict[int, dict[str, torch.Tensor]] = defaultdict(dict)
+        for key, tensor in load_file(self._path).items():
+            kind, name = key.split("/", 1)
+            if kind == "weight":
+                weights[name].data.copy_(tensor)
+            else:
+                number, name = name.split("/")
+                state[int(number)][name] = tensor.clone()
+        optimizer.load_state_dict(optimizer.state_dict() | {"state": dict(state)})

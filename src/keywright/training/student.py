@@ -1,0 +1,151 @@
+"""The model being trained: its new tokens, its adapter, its loss and its saved form."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import torch
+from peft import LoraConfig, get_peft_model
+from torch import Tensor, nn
+from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
+from transformers.activations import NewGELUActivation
+from transformers.pytorch_utils import Conv1D
+
+from keywright.training.recipe import Example, Recipe
+from keywright.training.settings import TrainerSettings
+
+_LORA_ALPHA = 32  # fixed, so that one learning rate suits every rank
+_NO_LOSS = -100
+
+
+class Student(nn.Module):
+    """Calling it gives the loss of each target token of a batch."""
+
+    def __init__(self, model: Any, tokenizer: Any, recipe: Recipe, settings: TrainerSettings, bf16: bool) -> None:
+        super().__init__()
+        self._tokenizer = tokenizer
+        self._bf16 = bf16
+        self._new_ids = _add_tokens(model, tokenizer, recipe)
+        self._hooks: list[Any] = []
+        self._adapter: LoraConfig | None = None
+        self._targets = torch.empty(0)
+        self.model = model
+        _fuse_activations(model)
+        self._hooks.append(model.get_output_embeddings().register_forward_pre_hook(self._keep_targets))
+        if settings.tuning == "lora":
+            self._add_adapter(settings.lora_rank)
+
+    def forward(self, examples: Sequence[Example], label_smoothing: float = 0.0) -> Tensor:
+        if self.model.config.is_encoder_decoder:
+            start = self.model.config.decoder_start_token_id
+            labels = self._pad([example.target for example in examples], _NO_LOSS)
+            inputs = {
+                "input_ids": self._pad([example.prompt for example in examples], 0),
+                "attention_mask": self._pad([[1] * len(example.prompt) for example in examples], 0),
+                "decoder_input_ids": self._pad([[start, *example.target[:-1]] for example in examples], 0),
+            }
+        else:  # padding on the right needs no mask: no earlier token can see it
+            labels = self._pad([[_NO_LOSS] * (len(e.prompt) - 1) + e.target for e in examples], _NO_LOSS)
+            inputs = {"input_ids": self._pad([example.prompt + example.target[:-1] for example in examples], 0)}
+        self._targets = labels != _NO_LOSS
+        with torch.autocast(labels.device.type, torch.bfloat16, enabled=self._bf16):
+            logits = self.model(**inputs, use_cache=False).logits.flatten(0, -2)  # [target tokens, vocabulary]
+        return functional.cross_entropy(
+            logits.float(), labels[self._targets], reduction="none", label_smoothing=label_smoothing
+        )
+
+    def trained_parameters(self) -> dict[str, nn.Parameter]:
+        return {name: parameter for name, parameter in self.named_parameters() if parameter.requires_grad}
+
+    def trained_embeddings(self) -> Tensor:
+        return self.model.get_input_embeddings().weight if self._adapter is None else self.new_rows
+
+    def save(self, folder: Path) -> None:
+        """Write a standard Hugging Face or PEFT folder. The student cannot train after this."""
+        for hook in self._hooks:
+            hook.remove()
+        self._tokenizer.save_pretrained(folder)
+        if self._adapter is None:
+            self.model.generation_config.eos_token_id = self._tokenizer.eos_token_id
+            self.model.save_pretrained(folder)
+            return
+        learned = {name: weight for name, weight in self.model.state_dict().items() if "lora_" in name}
+        base = self.model.unload().float()
+        base.get_input_embeddings().weight.data[self._new_ids.start : self._new_ids.stop] = self.new_rows.data
+        adapted = get_peft_model(base, replace(self._adapter, trainable_token_indices=list(self._new_ids) or None))
+        adapted.load_state_dict(learned, strict=False)
+        adapted.save_pretrained(folder, save_embedding_layers=False)
+        (folder / "README.md").unlink(missing_ok=True)  # PEFT's blank model card
+
+    def _add_adapter(self, rank: int) -> None:
+        # PEFT's own trainable tokens take a gradient for the whole matrix. The hooks take one for the new rows only,
+        # and `save` hands those rows to PEFT.
+        matrix = self.model.get_input_embeddings().weight
+        head = self.model.get_output_embeddings()
+        self.new_rows = nn.Parameter(matrix[self._new_ids.start : self._new_ids.stop].detach().clone())
+        self.new_rows.requires_grad_(bool(self._new_ids))
+        for module in self.model.modules():
+            if self._new_ids and getattr(module, "weight", None) is matrix:
+                self._hooks.append(module.register_forward_hook(self._score_new if module is head else self._embed_new))
+
+        layers = [module for module in self.model.modules() if isinstance(module, nn.Linear | Conv1D)]
+        self._adapter = LoraConfig(
+            task_type="SEQ_2_SEQ_LM" if self.model.config.is_encoder_decoder else "CAUSAL_LM",
+            r=rank,
+            lora_alpha=_LORA_ALPHA,
+            target_modules="all-linear",
+            fan_in_fan_out=any(isinstance(layer, Conv1D) for layer in layers),
+        )
+        self.model = get_peft_model(self.model, replace(self._adapter))
+        if self._bf16:  # autocast would convert the frozen weights again at every step
+            for layer in layers:
+                layer.weight = nn.Parameter(layer.weight.to(torch.bfloat16), requires_grad=False)
+            for module in self.model.modules():
+                if hasattr(module, "cast_input_dtype_enabled"):
+                    module.cast_input_dtype_enabled = False
+
+    def _pad(self, rows: list[list[int]], filler: int) -> Tensor:
+        padded = pad_sequence([torch.tensor(row) for row in rows], batch_first=True, padding_value=filler)
+        return padded.to(self.model.device)
+
+    def _keep_targets(self, head: nn.Module, inputs: tuple[Tensor]) -> Tensor:
+        return inputs[0][self._targets]
+
+    def _embed_new(self, module: nn.Module, inputs: tuple[Tensor], output: Tensor) -> Tensor:
+        row = inputs[0] - self._new_ids.start
+        is_new = (row >= 0) & (row < len(self._new_ids))
+        learned = functional.embedding(row * is_new, self.new_rows) * getattr(module, "embed_scale", 1.0)
+        return torch.where(is_new[..., None], learned, output)
+
+    def _score_new(self, head: nn.Module, inputs: tuple[Tensor], logits: Tensor) -> Tensor:
+        """A tied head scores the new tokens too, and has to learn never to write them."""
+        logits[..., self._new_ids.start : self._new_ids.stop] = functional.linear(inputs[0], self.new_rows)
+        return logits
+
+
+@torch.no_grad()
+def _add_tokens(model: Any, tokenizer: Any, recipe: Recipe) -> range:
+    """Give the recipe's tokens their first embeddings, and return the rows that the base model has not learned."""
+    if not recipe.new_tokens:
+        return range(0)
+    known = model.get_input_embeddings().weight
+    rows = recipe.initial_embeddings(tokenizer, known)
+    added = tokenizer.add_tokens(list(recipe.new_tokens), special_tokens=True)
+    ids = tokenizer.convert_tokens_to_ids(list(recipe.new_tokens))
+    # bart-large-cnn's tokenizer is already one token longer than its matrix.
+    unlearned = range(min(len(known), len(tokenizer) - len(ids)), len(tokenizer))
+    if len(tokenizer) > len(known):
+        model.resize_token_embeddings(len(tokenizer), mean_resizing=False)
+    if added:
+        model.get_input_embeddings().weight[ids] = rows
+    return unlearned
+
+
+def _fuse_activations(model: nn.Module) -> None:
+    """GPT-2's GELU is eight tensor operations; torch has the same function as one."""
+    for module in list(model.modules()):
+        for name, child in module.named_children():
+            if isinstance(child, NewGELUActivation):
+                setattr(module, name, nn.GELU(approximate="tanh"))

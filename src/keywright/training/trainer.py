@@ -1,0 +1,85 @@
+"""Carrying out a plan: from a base model to a finished folder."""
+
+import logging
+from dataclasses import asdict
+from random import Random
+
+import torch
+from accelerate import Accelerator
+
+from keywright.errors import InputError
+from keywright.models.manifest import Manifest
+from keywright.training.base_model import base_model_name, has_fast_bf16, load_base_model, window_of
+from keywright.training.batches import steps_per_epoch, training_batches
+from keywright.training.checkpoint import Checkpoint
+from keywright.training.loop import Loop
+from keywright.training.output import CHECKPOINT_FILE, publish
+from keywright.training.plan import Plan
+from keywright.training.recipe import Example
+from keywright.training.student import Student
+from keywright.version import __version__
+
+log = logging.getLogger(__name__)
+
+
+def train(plan: Plan) -> Manifest:
+    """Train, or go on from the folder's checkpoint, and write the model. Progress goes to `logging`."""
+    settings, recipe = plan.settings, plan.recipe
+    on_cpu = settings.device == "cpu" or torch.accelerator.current_accelerator(check_available=True) is None
+    accelerator = Accelerator(cpu=on_cpu, mixed_precision="no")  # the student chooses its own precision
+    say = log.info if accelerator.is_main_process else log.debug
+    for note in plan.notes:
+        say(note)
+    checkpoint = Checkpoint(plan.out / CHECKPOINT_FILE, plan.identity())
+    progress = checkpoint.read_progress(plan.overwrite)
+    if accelerator.gather(torch.tensor([progress.steps], device=accelerator.device)).unique().numel() > 1:
+        raise InputError(f"The machines hold different checkpoints. Share {plan.out}, or copy the first machine's.")
+
+    base = base_model_name(settings.model)
+    model, tokenizer = load_base_model(base, recipe.task)
+    window = window_of(model)
+    bf16 = has_fast_bf16(accelerator.device) if settings.precision == "auto" else settings.precision == "bf16"
+    precision = "bf16" if bf16 else "fp32"
+    torch.manual_seed(settings.seed)
+    student = Student(model, tokenizer, recipe, settings, bf16)
+    trained = sum(weight.numel() for weight in student.trained_parameters().values())
+    say(f"Training {trained:,} weights ({settings.tuning}) on {base}, in {precision} on {accelerator.device.type}.")
+    if progress.steps:
+        say(f"Resuming after step {progress.steps:,}.")
+
+    def make_example(number: int, random: Random) -> Example:
+        return recipe.example(plan.corpus[number], tokenizer, window, random)
+
+    validation = [recipe.example(record, tokenizer, window, Random(n)) for n, record in enumerate(plan.validation)]
+    batches = training_batches(make_example, plan.training_records, settings.batch_size, settings.seed, progress.steps)
+    step_limit = settings.step_limit(steps_per_epoch(plan.training_records, settings.batch_size))
+    Loop(student, accelerator, settings, checkpoint, progress, step_limit).run(batches, validation)
+
+    manifest = Manifest(
+        recipe=recipe.name,
+        task=recipe.task,
+        base_model=base,
+        settings={"preset": plan.preset} | asdict(settings) | recipe.stored_settings(),
+        decoding=recipe.decoding(),
+        source_tokens=recipe.source_tokens(window),
+        run=asdict(progress)
+        | {
+            "validation_loss": progress.validation[-1][1] if progress.validation else None,
+            "records": plan.training_records,
+            "skipped": dict(plan.corpus.skipped),
+            "corpus_sha256": plan.corpus.digest,
+            "base_revision": getattr(model.config, "_commit_hash", None),
+            "device": accelerator.device.type,
+            "precision": precision,
+            "processes": accelerator.num_processes,
+            "threads": torch.get_num_threads(),
+            "keywright": __version__,
+        },
+    )
+    if accelerator.is_main_process:
+        publish(plan.out, student.save, manifest)
+    accelerator.wait_for_everyone()
+    for note, count in progress.shortened.items():
+        say(f"{note.capitalize()} to fit: {count:,} of {progress.examples:,} examples.")
+    say(f"Saved the model in {plan.out}.")
+    return manifest

@@ -1,0 +1,32 @@
+from random import Random
+
+import pytest
+from training.toys import save_base, toy_story, write_rows
+
+from keywright.training.plan import plan_training
+
+
+@pytest.fixture(scope="session")
+def bases(tmp_path_factory):
+    return {family: save_base(tmp_path_factory.mktemp(family), family) for family in ("gpt2", "llama", "bart")}
+
+
+@pytest.fixture(scope="session")
+def corpora(tmp_path_factory):
+    folder, random = tmp_path_factory.mktemp("corpora"), Random(0)
+    stories = [toy_story(random, range(4, 14)) for _ in range(43)]
+    summaries = [{"document": f"{story}.\n{toy_story(random)}.", "summary": story} for story in stories]
+    return {
+        "story": write_rows(folder / "stories.jsonl", [{"text": story} for story in stories]),
+        "summary": write_rows(folder / "summaries.jsonl", summaries),
+    }
+
+
+@pytest.fixture
+def make_plan(bases, corpora, tmp_path):
+    def make(family="gpt2", out="out", **overrides):
+        usual = {"model": bases[family], "max_steps": 3, "frequent_limit": 0, "precision": "fp32", "device": "cpu"}
+        data = overrides.pop("data", corpora["summary" if family == "bart" else "story"])
+        return plan_training("positions", data, tmp_path / out, **(usual | overrides))
+
+    return make

@@ -1,0 +1,87 @@
+"""Tiny corpora and models with random weights."""
+
+import json
+from random import Random
+
+import torch
+from peft import PeftConfig, PeftModel
+from tokenizers import ByteLevelBPETokenizer
+from transformers import (
+    AutoModelForCausalLM,
+    AutoModelForSeq2SeqLM,
+    AutoTokenizer,
+    BartConfig,
+    BartForConditionalGeneration,
+    GPT2Config,
+    GPT2LMHeadModel,
+    LlamaConfig,
+    LlamaForCausalLM,
+    PreTrainedTokenizerFast,
+)
+
+from keywright.models.manifest import read_manifest
+
+NOUNS = ["violin", "harbor", "lantern", "pepper", "saddle", "comet"]
+WINDOW = 96
+
+
+def toy_story(random, lengths=(10,)):
+    """One noun at a random place among stop words: only the controls can tell which, and where."""
+    words = ["the"] * random.choice(lengths)
+    words[random.randrange(len(words))] = random.choice(NOUNS)
+    return " ".join(words)
+
+
+def write_rows(path, rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+    return path
+
+
+def toy_tokenizer():
+    trained = ByteLevelBPETokenizer()
+    trained.train_from_iterator([" the " + " ".join(NOUNS)], min_frequency=1, special_tokens=["<s>", "</s>"])
+    return PreTrainedTokenizerFast(tokenizer_object=trained._tokenizer, bos_token="<s>", eos_token="</s>")
+
+
+def save_base(folder, family):
+    torch.manual_seed(0)
+    tokenizer = toy_tokenizer()
+    shared = {"vocab_size": len(tokenizer), "bos_token_id": 0, "eos_token_id": 1, "max_position_embeddings": WINDOW}
+    if family == "gpt2":
+        model = GPT2LMHeadModel(GPT2Config(n_embd=48, n_layer=2, n_head=4, initializer_range=0.1, **shared))
+    elif family == "llama":  # its head is not tied to its embeddings
+        sizes = {"hidden_size": 16, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
+        model = LlamaForCausalLM(LlamaConfig(**sizes, **shared))
+    else:
+        tokenizer.add_tokens(["<mask>"], special_tokens=True)  # beyond the matrix, as in bart-large-cnn
+        sizes = {"layers": 1, "attention_heads": 2, "ffn_dim": 32}
+        sides = {f"{side}_{name}": size for side in ("encoder", "decoder") for name, size in sizes.items()}
+        ends = {"decoder_start_token_id": 1, "forced_eos_token_id": 1, "pad_token_id": 2}
+        model = BartForConditionalGeneration(BartConfig(d_model=16, scale_embedding=True, **sides, **ends, **shared))
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return str(folder)
+
+
+def load_trained(folder):
+    """By the libraries' standard calls alone."""
+    tokenizer = AutoTokenizer.from_pretrained(folder)
+    loader = AutoModelForSeq2SeqLM if read_manifest(folder).task == "summary" else AutoModelForCausalLM
+    if not (folder / "adapter_config.json").exists():
+        return loader.from_pretrained(folder), tokenizer
+    base = loader.from_pretrained(PeftConfig.from_pretrained(folder).base_model_name_or_path)
+    base.resize_token_embeddings(len(tokenizer))
+    return PeftModel.from_pretrained(base, folder).merge_and_unload(), tokenizer
+
+
+def plain_loss(model, tokenizer, plan):
+    """The validation loss the slow, obvious way: one example at a time, through the model's own `labels`."""
+    total = tokens = 0
+    for number, record in enumerate(plan.validation):
+        example = plan.recipe.example(record, tokenizer, WINDOW, Random(number))
+        inputs, labels = example.prompt, example.target
+        if record.document is None:
+            inputs, labels = inputs + labels, [-100] * len(inputs) + labels
+        total += model(torch.tensor([inputs]), labels=torch.tensor([labels])).loss.item() * len(example.target)
+        tokens += len(example.target)
+    return total / tokens
