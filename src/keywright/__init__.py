@@ -1,1 +1,26 @@
-"""Keywright."""
+"""Stories, summaries and short texts with your keywords, where you want them, at the length you want."""
+
+from keywright.errors import ImpossibleRequestError, InputError, KeywrightError, ModelError, TooTightError
+from keywright.rules.request import Keyword
+from keywright.rules.result import Fault, Placement, Result, Verdict
+from keywright.version import __version__
+from keywright.writer import Writer, check, story, summarize, write
+
+__all__ = [
+    "Fault",
+    "ImpossibleRequestError",
+    "InputError",
+    "Keyword",
+    "KeywrightError",
+    "ModelError",
+    "Placement",
+    "Result",
+    "TooTightError",
+    "Verdict",
+    "Writer",
+    "__version__",
+    "check",
+    "story",
+    "summarize",
+    "write",
+]

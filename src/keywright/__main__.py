@@ -1,0 +1,3 @@
+from keywright.cli.main import main
+
+main()

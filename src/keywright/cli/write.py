@@ -1,0 +1,20 @@
+"""Write a short text to an instruction.
+
+keywright write "Describe a steel water bottle." insulated@start --avoid best
+"""
+
+import argparse
+
+from keywright.cli.drafts import print_drafts
+from keywright.cli.options import add_json_flag, add_keywords, add_writing_flags
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("prompt", metavar="INSTRUCTION", help="what to write")
+    add_keywords(parser)
+    add_json_flag(parser)
+    add_writing_flags(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    return print_drafts(args, task="text")

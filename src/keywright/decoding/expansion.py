@@ -1,0 +1,199 @@
+"""A candidate's children: sampled tokens, the keywords that may start here, and an ending."""
+
+import math
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+
+from keywright.decoding.candidate import Candidate
+from keywright.decoding.guard import Guard
+from keywright.decoding.moves import Move, Moves
+from keywright.decoding.settings import GuidedSettings
+from keywright.decoding.style import at_sentence_end, repeats_words
+from keywright.models.model import Model
+from keywright.rules.layout import members
+
+_SAMPLED_CHILDREN = 3
+_KEYWORD_CHILDREN = 3
+_KEYWORD_TRIES = 8
+_FEWEST_TOKENS_SEEN = 24
+_MOST_TOKENS_SEEN = 1000
+_FEWEST_WORDS_FOR_PARAGRAPHS = 150
+
+# In nats.
+_SEAM_TOKENS = 2
+_USUAL_SEAM_SURPRISAL = 1.5
+_SPARE_HANDICAP = 0.8
+_MUST_GROW_PENALTY = 4.0
+_LAST_RESORT_PENALTY = 10.0
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """What the model expects after one candidate."""
+
+    log_probs: np.ndarray
+    likeliest: list[int]  # tokens of prose only, the likeliest first
+
+
+class Expander:
+    def __init__(
+        self, model: Model, moves: Moves, guard: Guard, settings: GuidedSettings, token_budget: int, longest: int
+    ) -> None:
+        self._moves = moves
+        self._guard = guard
+        self._settings = settings
+        self._token_budget = token_budget
+        self._pieces = model.vocabulary.pieces
+        self._newlines = model.vocabulary.newlines
+        self._end_tokens = model.end_tokens
+        self._banned = model.vocabulary.not_prose.clone()
+        if longest >= _FEWEST_WORDS_FOR_PARAGRAPHS:
+            self._banned[self._newlines] = False
+        self._tokens_seen = min(
+            max(settings.top_k or _MOST_TOKENS_SEEN, _FEWEST_TOKENS_SEEN), _MOST_TOKENS_SEEN, int((~self._banned).sum())
+        )
+        # The best price at which each keyword has been on offer: what a candidate that still owes it can hope to pay.
+        self.best_offers = [-20.0] * len(moves.layout.rules.keywords)
+
+    def predict(self, logits: torch.Tensor) -> list[Prediction]:
+        log_probs = logits.float().log_softmax(dim=-1).nan_to_num(-1e4, neginf=-1e4).cpu()
+        likeliest = log_probs.masked_fill(self._banned, -math.inf).topk(self._tokens_seen).indices.tolist()
+        return list(map(Prediction, log_probs.numpy(), likeliest))
+
+    def log_chance_of_stopping(self, prediction: Prediction) -> float:
+        """A model with no notion of an end shows one by a line break, which counts for less."""
+        chances = np.exp(prediction.log_probs[self._end_tokens]).sum()
+        return math.log(chances + 0.1 * np.exp(prediction.log_probs[self._newlines]).sum() + 1e-12)
+
+    def children(self, parent: Candidate, row: int, prediction: Prediction, rng: random.Random) -> list[Candidate]:
+        children = self._children(parent, prediction, rng)
+        for child in children:
+            child.parent, child.parent_row, child.log_prob = parent, row, float(prediction.log_probs[child.token])
+        return children
+
+    def _children(self, parent: Candidate, prediction: Prediction, rng: random.Random) -> list[Candidate]:
+        log_probs = prediction.log_probs
+        if parent.queue:
+            token, weight = parent.queue[0], parent.weight + float(log_probs[parent.queue[0]])
+            return [replace(parent, token=token, queue=parent.queue[1:], weight=weight, handicap=0.0)]
+
+        keywords, wanted_for_keywords = self._keyword_children(parent, log_probs)
+        children = [*self._sampled_children(parent, prediction, wanted_for_keywords, rng), *keywords]
+        progress = parent.progress
+        if not progress.owed and progress.words == progress.shortest and not progress.complete:
+            children += self._paid_children(parent, self._moves.endings(progress), log_probs)
+        if progress.safe and not progress.complete and not any(child.progress.safe for child in children):
+            children += self._paid_children(parent, self._moves.last_resorts(progress), log_probs, _LAST_RESORT_PENALTY)
+        return children
+
+    def _sampled_children(
+        self, parent: Candidate, prediction: Prediction, refused: set[int], rng: random.Random
+    ) -> list[Candidate]:
+        """The first is the parent's own next token. The others are spares, to take the place of worse candidates."""
+        greed, log_probs = self._settings.greed, prediction.log_probs
+        ordinary: list[Candidate] = []
+        placing: list[Candidate] = []
+        refused = {*refused, *self._end_tokens}
+        first_log_prob = 0.0
+        for token, noisy_log_prob, favoured in self._draw(prediction, rng):
+            if len(ordinary) >= (_SAMPLED_CHILDREN if favoured else 1):
+                break
+            log_prob = float(log_probs[token])
+            child = self._child(parent, Move(self._pieces[token], (token,)))
+            if child and child.placed > parent.placed:
+                child.weight += log_prob
+                placing.append(child)
+                refused.add(token)
+            elif child and self._reads_well(parent, child):
+                if not ordinary:
+                    first_log_prob = log_prob
+                child.weight += greed * noisy_log_prob
+                if parent.seam_left:
+                    child.weight += (1 - greed) * (log_prob + _USUAL_SEAM_SURPRISAL)
+                child.handicap = (1 - greed) * (_SPARE_HANDICAP * len(ordinary) + max(first_log_prob - log_prob, 0) / 2)
+                child.ending_price = -(1 - greed) * log_prob
+                ordinary.append(child)
+            else:
+                refused.add(token)
+
+        # A candidate pays for what the model wanted to write here and could not.
+        refused -= {child.token for child in ordinary}
+        allowed = max(1 - float(np.exp(log_probs[list(refused)]).sum()), 1e-3)
+        for child in ordinary:
+            child.weight += (1 - greed) * math.log(allowed)
+        return ordinary + placing
+
+    def _draw(self, prediction: Prediction, rng: random.Random) -> Iterator[tuple[int, float, bool]]:
+        """Tokens sampled without replacement, by Gumbel noise. Those outside top-k and top-p come last."""
+        settings = self._settings
+        log_probs = prediction.log_probs[prediction.likeliest].astype(float)
+        chances = np.exp((log_probs - log_probs[0]) / (settings.temperature or 1))[: settings.top_k or None]
+        favoured = 1 + int((chances.cumsum()[:-1] < settings.top_p * chances.sum()).sum())
+        noisy = [
+            (log_prob - settings.temperature * math.log(rng.expovariate(1) + 1e-12), token)
+            for token, log_prob in zip(prediction.likeliest[:favoured], log_probs.tolist(), strict=False)
+        ]
+        for log_prob, token in sorted(noisy, reverse=True):
+            yield token, log_prob, True
+        for token, log_prob in zip(prediction.likeliest[favoured:], log_probs[favoured:].tolist(), strict=True):
+            yield token, log_prob, False
+
+    def _keyword_children(self, parent: Candidate, log_probs: np.ndarray) -> tuple[list[Candidate], set[int]]:
+        """Also returns the tokens that are a keyword by themselves, and so cannot be an ordinary child."""
+        progress = parent.progress
+        early, late = (self._moves.layout.windows(total) for total in (progress.shortest, progress.longest))
+        offers, whole = [], set()
+        for move in self._moves.keywords(progress):
+            assert move.spelling
+            log_prob = float(log_probs[move.tokens[0]])
+            placed = list(members(move.spelling.mask & progress.owed))
+            if len(move.tokens) == 1:
+                whole.add(move.tokens[0])
+            if any(early[keyword][0] <= progress.words <= late[keyword][1] for keyword in placed):
+                offers.append((log_prob - self.best_offers[placed[0]], move))
+                for keyword in placed:
+                    self.best_offers[keyword] = max(self.best_offers[keyword], log_prob)
+        offers.sort(key=lambda offer: -offer[0])
+        return self._paid_children(parent, (move for _, move in offers[:_KEYWORD_TRIES]), log_probs), whole
+
+    def _paid_children(
+        self, parent: Candidate, moves: Iterator[Move], log_probs: np.ndarray, penalty: float = 0.0
+    ) -> list[Candidate]:
+        """Children that the model did not choose, each weighted by the model's own probability of it."""
+        children: list[Candidate] = []
+        for move in moves:
+            if (child := self._child(parent, move)) and child.progress.safe:
+                child.weight += float(log_probs[child.token]) - penalty
+                children.append(child)
+                if len(children) == _KEYWORD_CHILDREN:
+                    break
+        return children
+
+    def _child(self, parent: Candidate, move: Move) -> Candidate | None:
+        progress = self._guard.advance(parent.progress, move.piece)
+        token_count = parent.token_count + len(move.tokens)
+        if progress is None or token_count + self._moves.tokens_to_finish(progress) > self._token_budget:
+            return None
+        placed_keyword = progress.owed.bit_count() < parent.progress.owed.bit_count()
+        opens_sentence = progress.words > parent.progress.words and at_sentence_end(parent.progress.text)
+        return Candidate(
+            progress,
+            written=parent.written + move.piece,
+            token_count=token_count,
+            weight=parent.weight - _MUST_GROW_PENALTY * progress.must_grow,
+            token=move.tokens[0],
+            queue=move.tokens[1:],
+            seam_left=_SEAM_TOKENS if placed_keyword else max(parent.seam_left - 1, 0),
+            sentence_start=parent.progress.words if opens_sentence else parent.sentence_start,
+        )
+
+    def _reads_well(self, parent: Candidate, child: Candidate) -> bool:
+        if child.token in self._newlines:
+            return at_sentence_end(parent.progress.text) and not parent.written.endswith(b"\n\n")
+        if parent.progress.complete and child.progress.words == parent.progress.words and child.progress.complete:
+            return not child.progress.text.endswith((".", "!", "?"))  # closing a quotation, not "..."
+        return not repeats_words(child.progress.text, self._settings.no_repeat_ngram)

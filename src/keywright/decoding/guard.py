@@ -1,0 +1,136 @@
+"""Following a text byte by byte, and stopping any step after which the rules could not all be met."""
+
+import codecs
+import re
+import unicodedata
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from keywright.rules.checking import in_position
+from keywright.rules.layout import Layout
+from keywright.rules.text import count_words, ends_sentence, fold_characters, word_index
+
+Firsts = tuple[tuple[int, int] | None, ...]  # each keyword's first occurrence: character offset, word
+
+_NOT_TEXT = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffd]")
+_SPACES = re.compile(r"\s+")
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    """A text so far. Its last chunk is open: later bytes can still make "cat" into "catalog"."""
+
+    text: str  # normalized, except that it may end in a space
+    words: int
+    firsts: Firsts  # if the open chunk ended here
+    settled: Firsts  # whatever the open chunk becomes
+    owed: int
+    shortest: int  # the least and greatest total lengths still possible
+    longest: int
+    partial_character: bytes = b""
+    must_grow: bool = False  # the last word breaks a rule unless it gets longer
+
+    @property
+    def safe(self) -> bool:
+        """Whether a completion is certain to exist, whatever tokens the vocabulary lacks."""
+        return not (self.partial_character or self.must_grow)
+
+    @property
+    def complete(self) -> bool:
+        return self.safe and not self.owed and self.words == self.shortest and ends_sentence(self.text)
+
+
+class Guard:
+    def __init__(self, layout: Layout, lengths: tuple[int, int]) -> None:
+        self._layout = layout
+        self._rules = layout.rules
+        self._lengths = lengths
+        phrases = (form for forms in (*self._rules.forms, *self._rules.avoided) for form in forms)
+        self._longest_phrase = max((phrase.count(" ") + 1 for phrase in phrases), default=1)
+        self._outlook = lru_cache(maxsize=4096)(self._find_outlook)
+        self._totals = lru_cache(maxsize=1024)(self._find_totals)
+
+    def start(self) -> Progress | None:
+        nothing = (None,) * len(self._rules.keywords)
+        outlook = self._outlook(nothing, 0)
+        return outlook and Progress("", 0, nothing, nothing, *outlook)
+
+    def advance(self, before: Progress, piece: bytes) -> Progress | None:
+        """The progress after these bytes, or None if they leave no way to meet the rules."""
+        data = before.partial_character + piece
+        try:
+            added, used = codecs.utf_8_decode(data, "strict", False)
+        except UnicodeDecodeError:
+            return None
+        if _NOT_TEXT.search(added) or not unicodedata.is_normalized("NFC", before.text[-8:] + added):
+            return None
+        added = _SPACES.sub(" ", fold_characters(added))
+        if not before.text or before.text.endswith(" "):
+            added = added.lstrip()
+
+        after, has_match = self._append(before, added)
+        if after is None and has_match and not added.endswith(" "):
+            # "Cum" may yet become "Cumbria", and "5," may become "5,000".
+            grown, _ = self._append(before, added + ("0" if added.endswith((",", ".")) else "q"))
+            if grown and grown.words == before.words + _words_added(before.text, added):
+                after = replace(grown, text=grown.text[:-1], must_grow=True)
+        return replace(after, partial_character=data[used:]) if after and used < len(data) else after
+
+    def _append(self, before: Progress, added: str) -> tuple[Progress | None, bool]:
+        """Also tells whether a keyword or avoided word ends in the open chunk."""
+        text = before.text + added
+        words = before.words + _words_added(before.text, added)
+        open_chunk = text.rfind(" ") + 1
+        tail_start = len(before.text)
+        for _ in range(self._longest_phrase):
+            tail_start = max(text.rfind(" ", 0, tail_start), 0)
+        tail = text[tail_start:]
+
+        if avoided := self._rules.avoided_finder.find(tail):
+            return None, all(tail_start + match.end() > open_chunk for match in avoided.values())
+
+        firsts, settled, has_match = list(before.settled), list(before.settled), False
+        for keyword, match in self._rules.keyword_finder.find(tail).items():
+            start = tail_start + match.start()
+            if (known := settled[keyword]) is None or start < known[0]:
+                firsts[keyword] = (start, words - count_words(tail) + word_index(tail, match.start()))
+                if tail_start + match.end() < open_chunk:
+                    settled[keyword] = firsts[keyword]
+                else:
+                    has_match = True
+        if self._rules.request.ordered and not _in_order(firsts):
+            return None, has_match
+        outlook = self._outlook(tuple(first and first[1] for first in firsts), words)
+        return outlook and Progress(text, words, tuple(firsts), tuple(settled), *outlook), has_match
+
+    def _find_outlook(self, placed_at: tuple[int | None, ...], words: int) -> tuple[int, int, int] | None:
+        """The keywords owed, and the least and greatest total length at which they still fit."""
+        owed = sum(1 << keyword for keyword, word in enumerate(placed_at) if word is None)
+        totals = self._totals(placed_at)
+        shortest = next((total for total in totals if self._layout.fits(owed, words, total)), None)
+        if shortest is None:
+            return None
+        return owed, shortest, next(total for total in reversed(totals) if self._layout.fits(owed, words, total))
+
+    def _find_totals(self, placed_at: tuple[int | None, ...]) -> list[int]:
+        """The total lengths at which every placed keyword stands in its position. There can be gaps."""
+        placed = [
+            (word, keyword.position)
+            for word, keyword in zip(placed_at, self._rules.keywords, strict=True)
+            if word is not None and keyword.position
+        ]
+        return [
+            total
+            for total in range(self._lengths[0], self._lengths[1] + 1)
+            if all(in_position(word, total, position) for word, position in placed)
+        ]
+
+
+def _words_added(text: str, added: str) -> int:
+    open_chunk = text[text.rfind(" ") + 1 :]
+    return count_words(open_chunk + added) - count_words(open_chunk)
+
+
+def _in_order(firsts: list[tuple[int, int] | None]) -> bool:
+    placed = [first for first in firsts if first is not None]
+    return firsts[: len(placed)] == sorted(placed)

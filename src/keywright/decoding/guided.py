@@ -1,0 +1,135 @@
+"""The guided search: several candidates grow together, and none takes a step that leaves a rule unmeetable."""
+
+import random
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from keywright.decoding.candidate import Candidate
+from keywright.decoding.expansion import Expander
+from keywright.decoding.guard import Guard
+from keywright.decoding.moves import Moves
+from keywright.decoding.selection import select
+from keywright.decoding.settings import GuidedSettings
+from keywright.decoding.style import at_sentence_end, ending_penalty
+from keywright.errors import KeywrightError, ModelError
+from keywright.models.model import Model
+from keywright.models.prompts import Prompt
+from keywright.rules.checking import Rules
+from keywright.rules.text import normalize
+
+_SPARE_TOKENS_PER_WORD = 3
+_GOOD_ENOUGH_LEAD = 3.0  # nats by which a finished text must lead every live one for the search to stop
+_ECHO_PENALTY = 0.7  # nats a token, for retracing an earlier draft
+_ECHO_WORDS = 3
+_CLIPPED_SURPRISAL = 3.5  # nats, of the closing punctuation
+_CLIPPED_PENALTY = 6.0
+_WORDS_REWRITTEN = (8, 16)  # at least, in the first and second revision
+
+
+@dataclass(frozen=True)
+class _Finished:
+    candidate: Candidate
+    log_chance_of_stopping: float
+
+    @property
+    def clipped(self) -> bool:
+        return self.candidate.log_prob < -_CLIPPED_SURPRISAL or ending_penalty(self.candidate.progress.text) > 0
+
+    @property
+    def merit(self) -> float:
+        candidate = self.candidate
+        penalty = candidate.ending_price + ending_penalty(candidate.progress.text) + _CLIPPED_PENALTY * self.clipped
+        return candidate.weight + self.log_chance_of_stopping - penalty
+
+
+class GuidedSearch:
+    def __init__(
+        self, model: Model, prompt: Prompt, rules: Rules, lengths: tuple[int, int], settings: GuidedSettings
+    ) -> None:
+        self._model = model
+        self._rules = rules
+        self._settings = settings
+        self._moves = Moves(rules, model.vocabulary)
+        self._guard = Guard(self._moves.layout, lengths)
+        start = self._guard.start()
+        if start is None:
+            raise ModelError("this model's vocabulary cannot spell the keywords' forms that fit; choose another model")
+        self._start = start
+
+        needed, room = self._moves.tokens_to_finish(start), model.room_after(prompt.tokens)
+        # With only a token a word, the end of the text would be filler.
+        if room < needed + start.shortest // 3:
+            raise ModelError(
+                f'the window of "{model.name}" is too short: it leaves {room:,} tokens for {start.shortest:,} words; '
+                "ask for fewer words, or choose a model with a longer window"
+            )
+        self._token_budget = min(room, needed + _SPARE_TOKENS_PER_WORD * start.longest + 16)
+        self._stepper = model.stepper(prompt.tokens, prompt.preamble_size)
+
+    def write(self, rng: random.Random, earlier_drafts: Sequence[str] = ()) -> str:
+        """The best text found that is not one of the earlier drafts."""
+        taken = [normalize(draft) for draft in earlier_drafts]
+        expander = Expander(
+            self._model, self._moves, self._guard, self._settings, self._token_budget, self._start.longest
+        )
+        best = self._grow(Candidate(self._start), expander, rng, taken)
+        if best is None:
+            raise KeywrightError(
+                f"only {len(taken)} distinct texts were found for this request; ask for fewer, or allow more words"
+            )
+
+        # By the end, candidates tend to share their last sentence. If it had to be cut short, write it another way.
+        for words_back in _WORDS_REWRITTEN:
+            if not best.clipped:
+                break
+            taken.append(best.candidate.progress.text)
+            revised = self._grow(_sentence_end_before(best.candidate, words_back), expander, rng, taken)
+            if revised and revised.merit > best.merit:
+                best = revised
+        return _tidy(best.candidate.written.decode())
+
+    def _grow(self, root: Candidate, expander: Expander, rng: random.Random, taken: list[str]) -> _Finished | None:
+        candidates, logits = [root], self._stepper.start([ancestor.token for ancestor in root.lineage()[1:]])
+        best = None
+        while True:
+            children = []
+            predictions = expander.predict(logits)
+            for row, (candidate, prediction) in enumerate(zip(candidates, predictions, strict=True)):
+                progress = candidate.progress
+                if progress.complete and not candidate.queue and progress.text not in taken:
+                    finished = _Finished(candidate, expander.log_chance_of_stopping(prediction))
+                    if best is None or finished.merit > best.merit:
+                        best = finished
+                    if progress.words == progress.longest and not ending_penalty(progress.text):
+                        continue
+                children += expander.children(candidate, row, prediction, rng)
+
+            # Every token costs something, so only a cost above this step's usual one may count against length.
+            usual = sum(float(p.log_probs[p.likeliest[0]]) for p in predictions) / len(predictions)
+            for child in children:
+                child.weight -= self._settings.greed * usual
+                new_words = child.progress.words - root.progress.words
+                if new_words >= _ECHO_WORDS and any(text.startswith(child.progress.text) for text in taken):
+                    child.weight -= _ECHO_PENALTY
+            children = [child for child in children if not (child.progress.complete and child.progress.text in taken)]
+
+            candidates = select(children, self._rules.keywords, expander.best_offers, self._settings)
+            if not candidates or (best and all(c.weight < best.merit - _GOOD_ENOUGH_LEAD for c in candidates)):
+                return best
+            logits = self._stepper.step([c.parent_row for c in candidates], [c.token for c in candidates])
+
+
+def _sentence_end_before(candidate: Candidate, words_back: int) -> Candidate:
+    """The latest ancestor that ends a sentence at least this many words earlier, or else the empty text."""
+    empty, *lineage = candidate.lineage()
+    latest = candidate.progress.words - words_back
+    for ancestor in reversed(lineage):
+        progress = ancestor.progress
+        if progress.words <= latest and progress.safe and not ancestor.queue and at_sentence_end(progress.text):
+            return ancestor
+    return empty
+
+
+def _tidy(text: str) -> str:
+    return "\n\n".join(" ".join(paragraph.split()) for paragraph in re.split(r"\n\s*", text.strip()))

@@ -1,0 +1,69 @@
+"""Plain generation, which enforces nothing: the baseline, and the positions paper's own method."""
+
+from collections.abc import Sequence
+from random import Random
+
+import torch
+from transformers import DynamicCache, GenerationConfig, LogitsProcessorList, TopPLogitsWarper
+
+from keywright.decoding.settings import SampleSettings
+from keywright.models.model import Model
+from keywright.models.stepping import SharedSourceCache
+
+
+def sample_texts(
+    model: Model, prompts: Sequence[list[int]], settings: SampleSettings, most_tokens: int, rngs: Sequence[Random]
+) -> list[str]:
+    """One text for each prompt, written in one batch. Each row draws its own random numbers."""
+    network = model.network
+    ends = list(model.end_tokens)
+    if not (model.is_encoder_decoder or model.manifest or model.tokenizer.chat_template):
+        ends += model.vocabulary.newlines  # it would go on to invent the next example
+    width = max(map(len, prompts))
+    ids = torch.full((len(prompts), width), ends[0])
+    mask = torch.zeros_like(ids)
+    for row, prompt in enumerate(prompts):
+        place = slice(len(prompt)) if model.is_encoder_decoder else slice(width - len(prompt), None)
+        ids[row, place], mask[row, place] = torch.tensor(prompt), 1
+
+    beam_settings = {"length_penalty": settings.length_penalty, "early_stopping": True} if settings.beams > 1 else {}
+    config = GenerationConfig(
+        do_sample=False,
+        num_beams=settings.beams,
+        max_new_tokens=min(most_tokens, *map(model.room_after, prompts)),
+        min_length=0,
+        min_new_tokens=settings.min_tokens,
+        no_repeat_ngram_size=settings.no_repeat_ngram,
+        repetition_penalty=1.0,
+        eos_token_id=ends,
+        pad_token_id=ends[0],
+        **beam_settings,
+    )
+    cache = {"cache": SharedSourceCache(DynamicCache(), DynamicCache())} if model.is_encoder_decoder else {}
+    output = network.generate(
+        **cache,
+        input_ids=ids.to(network.device),
+        attention_mask=mask.to(network.device),
+        generation_config=config,
+        logits_processor=LogitsProcessorList([_RowNoise(settings, rngs)] if settings.temperature else []),
+    )
+    written = output if model.is_encoder_decoder else output[:, width:]
+    return [model.vocabulary.join(row).decode(errors="replace").strip() for row in written.tolist()]
+
+
+class _RowNoise:
+    """Adds Gumbel noise, so that taking the best token is sampling, from a generator for each prompt."""
+
+    def __init__(self, settings: SampleSettings, rngs: Sequence[Random]) -> None:
+        self._temperature = settings.temperature
+        self._generators = [torch.Generator().manual_seed(rng.getrandbits(63)) for rng in rngs]
+        self._top_p = TopPLogitsWarper(settings.top_p, min_tokens_to_keep=settings.beams)
+        self._top_k = max(settings.top_k, settings.beams) if settings.top_k else None
+
+    def __call__(self, input_ids: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
+        likeliest, tokens = scores.topk(min(self._top_k or scores.shape[1], scores.shape[1]))
+        tempered = self._top_p(input_ids, likeliest / self._temperature)
+        shape = (len(scores) // len(self._generators), tokens.shape[1])
+        waits = torch.cat([torch.empty(shape).exponential_(generator=generator) for generator in self._generators])
+        noisy = (tempered - waits.clamp_min(1e-20).log().to(scores.device)) * self._temperature
+        return torch.full_like(scores, -torch.inf).scatter(1, tokens, noisy)

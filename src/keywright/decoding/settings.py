@@ -1,0 +1,45 @@
+"""Decoding settings, and where each comes from: the request, else the model's recipe, else the task."""
+
+from dataclasses import dataclass
+
+from keywright.models.manifest import Manifest
+from keywright.rules.request import Request
+
+
+@dataclass(frozen=True)
+class Settings:
+    temperature: float = 0.7  # 0 leaves nothing to chance
+    top_k: int = 40  # 0 is no limit
+    top_p: float = 0.95
+    beams: int = 1  # for the guided method, the candidates kept at each step
+    no_repeat_ngram: int = 0  # tokens when sampling, words when guided
+
+
+@dataclass(frozen=True)
+class GuidedSettings(Settings):
+    greed: float = 0.2  # how much an ordinary token's log probability counts: 0 is sampling, 1 is beam search
+    sentence_words: int = 12  # the usual length of a sentence, for steering toward an ending
+
+
+@dataclass(frozen=True)
+class SampleSettings(Settings):
+    length_penalty: float = 1.0
+    min_tokens: int = 0
+    max_tokens: int | None = None
+
+
+_GUIDED = {
+    "story": GuidedSettings(beams=12, no_repeat_ngram=4),
+    "text": GuidedSettings(beams=12, no_repeat_ngram=4, sentence_words=16),
+    "summary": GuidedSettings(temperature=0.3, top_p=1.0, beams=8, no_repeat_ngram=3, greed=1.0, sentence_words=15),
+}
+
+
+def guided_settings(request: Request) -> GuidedSettings:
+    return GuidedSettings(**vars(_GUIDED[request.task]) | request.decoding.given())
+
+
+def sample_settings(request: Request, manifest: Manifest | None) -> SampleSettings:
+    task = {"temperature": 0, "beams": 4, "no_repeat_ngram": 3} if request.task == "summary" else {}
+    recipe = manifest.decoding if manifest else {}
+    return SampleSettings(**task | recipe | request.decoding.given())

@@ -1,0 +1,89 @@
+"""Documents, requests and results on their way in and out. A file name of "-" is the standard stream."""
+
+import contextlib
+import json
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from keywright.errors import InputError
+from keywright.rules.request import MAX_DOCUMENT_CHARACTERS, MAX_DOCUMENT_WORDS
+
+
+def read_document(name: str) -> str:
+    text = _read(name, MAX_DOCUMENT_CHARACTERS + 1)
+    if len(text) > MAX_DOCUMENT_CHARACTERS:
+        raise InputError(
+            f"{name} is over the limit of {MAX_DOCUMENT_WORDS:,} words or {MAX_DOCUMENT_CHARACTERS:,} characters; "
+            "split it into parts"
+        )
+    return text
+
+
+def read_json_lines(name: str) -> list[tuple[int, str]]:
+    """The lines that are not blank, each with its number."""
+    lines = [(number, line) for number, line in enumerate(_read(name).split("\n"), 1) if line.strip()]
+    if not lines:
+        raise InputError(f'{name} is empty; write one record a line, such as {{"keywords": ["violin"]}}')
+    if lines[0][1].strip() == "{" or lines[0][1].lstrip().startswith("["):
+        raise InputError(f"{name} is one JSON value, not JSON Lines; put each record on one line, with no [ ] around")
+    return lines
+
+
+def parse_json_line(line: str) -> dict[str, Any]:
+    try:
+        record = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        reason = f"{error.msg} at column {error.colno}" if isinstance(error, json.JSONDecodeError) else error
+        raise InputError(f"not valid JSON ({reason}); each line must be one object in braces") from None
+    if not isinstance(record, dict):
+        raise InputError('not a JSON object; each line must be one, such as {"keywords": ["violin"]}')
+    return record
+
+
+def json_line(record: dict[str, Any]) -> str:
+    line = json.dumps(record, ensure_ascii=False)
+    return (line if line.isprintable() else json.dumps(record)) + "\n"
+
+
+@contextlib.contextmanager
+def open_output(name: str, overwrite: bool, source: str) -> Iterator[Callable[[str], None]]:
+    """A function that writes and flushes. What the file held stays until there is something to put in its place."""
+    if name == "-":
+        yield lambda text: print(text, end="", flush=True)
+        return
+    path = Path(name)
+    stale = path.is_file() and path.stat().st_size > 0
+    if stale and source != "-" and path.samefile(source):
+        raise InputError(f"{name} is the file being read; choose another name for the output")
+    if stale and not overwrite:
+        raise InputError(f"{name} already exists; choose another name, or pass --overwrite")
+    try:
+        stream = path.open("a", encoding="utf-8", newline="\n")
+    except OSError as error:
+        raise InputError(f"cannot write {name}: {error.strerror}; choose another place") from None
+
+    def write(text: str) -> None:
+        nonlocal stale
+        if stale:
+            stream.truncate(0)
+            stale = False
+        print(text, end="", file=stream, flush=True)
+
+    with stream:
+        yield write
+
+
+def _read(name: str, most: int = -1) -> str:
+    piped = name == "-"
+    try:
+        with open(sys.stdin.fileno() if piped else name, encoding="utf-8-sig", closefd=not piped) as stream:
+            text = stream.read(most)
+    except UnicodeDecodeError:
+        text = "\0"
+    except OSError as error:
+        raise InputError(f"cannot read {name}: {error.strerror}; give a text file, or - for standard input") from None
+    if "\0" in text or text.startswith(("%PDF-", "{\\rtf")):
+        raise InputError(f"{name} is not plain text in UTF-8; save it as that and try again")
+    return text

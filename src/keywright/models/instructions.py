@@ -1,0 +1,71 @@
+"""Requests put into words, for models that Keywright did not train."""
+
+from keywright.rules.request import Keyword, Request
+
+_PLACES = ((20, "at the start"), (40, "early on"), (60, "in the middle"), (80, "later"), (100, "at the very end"))
+LONGEST_WITH_EXAMPLES = 120  # past this many words, short examples only teach a model to stop early
+
+# Short plain sentences: a small model that copies them has many places at which it can end.
+EXAMPLES = (
+    (
+        Request((Keyword("bakery", position=(10, 20)), Keyword("power cut", position=(40, 50)), Keyword("sold"))),
+        "Every morning the baker opened her bakery before dawn. One day, the ovens suddenly went cold. "
+        "A power cut had hit the whole street. She carried her dough to a friend who had a wood stove. "
+        "The bread was late, but she sold every loaf.",
+    ),
+    (
+        Request((Keyword("wallet"), Keyword("embarrassed"), Keyword("under the seat", position=(80, 90)))),
+        "Tom took his sister out for lunch on her birthday. When the bill came, he could not find his wallet. "
+        "He was so embarrassed that his ears turned red. His sister laughed and paid for them both. "
+        "On the drive home, they found it under the seat of his car.",
+    ),
+)
+
+
+def instruction(request: Request, words: int, document: str = "") -> str:
+    keywords = f" Use these words: {keyword_list(request)}." if request.keywords else ""
+    if request.task == "summary":
+        wish = f" {request.prompt}" if request.prompt else ""
+        return f"{document}\n\nSummarize the text above in about {words} words.{wish}{keywords}"
+    if request.task == "text":
+        return f"{request.prompt}\n\nWrite about {words} words of plain prose, with no title.{keywords}"
+    return f"Write a story of about {words} words.{_subject(request)}{keywords}"
+
+
+def continuation(request: Request, document: str = "") -> str:
+    """An opening that a model without instruction tuning will carry on from."""
+    keywords = f"Keywords: {', '.join(keyword.text for keyword in _in_text_order(request))}\n" * bool(request.keywords)
+    if request.task == "summary":
+        return f"{document}\n\n{request.prompt or ''}\n{keywords}Summary:"
+    if request.task == "text":
+        return f"Task: {request.prompt}\n{keywords}Text:"
+    return f"Premise: {request.prompt}\n" * bool(request.prompt) + f"{keywords}Story:"
+
+
+def keyword_list(request: Request) -> str:
+    return ", ".join(f'"{keyword.text}"{_place(keyword)}' for keyword in _in_text_order(request))
+
+
+def _subject(request: Request) -> str:
+    if request.prompt:
+        return f" Premise: {request.prompt.rstrip().removesuffix('.')}."
+    weights = request.weights()
+    if len(set(weights)) < 2:
+        return ""
+    return f' Its main subject is "{request.keywords[weights.index(max(weights))].text}".'
+
+
+def _middle(keyword: Keyword) -> float:
+    return sum(keyword.position) / 2 if keyword.position else 50
+
+
+def _place(keyword: Keyword) -> str:
+    return f" ({next(name for edge, name in _PLACES if _middle(keyword) <= edge)})" if keyword.position else ""
+
+
+def _in_text_order(request: Request) -> list[Keyword]:
+    """Models tend to use keywords in the order listed, and to dwell on the first."""
+    if request.ordered:
+        return list(request.keywords)
+    weighted = zip(request.keywords, request.weights(), strict=True)
+    return [keyword for keyword, _ in sorted(weighted, key=lambda pair: (_middle(pair[0]), -pair[1]))]

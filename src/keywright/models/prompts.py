@@ -1,0 +1,139 @@
+"""The tokens that a model reads before it writes."""
+
+from dataclasses import dataclass, replace
+from itertools import takewhile
+
+from keywright.errors import ModelError
+from keywright.keywords.passages import select_passages
+from keywright.models.control_tokens import control_prompt_ids, text_ids
+from keywright.models.instructions import EXAMPLES, LONGEST_WITH_EXAMPLES, continuation, instruction
+from keywright.models.model import Model
+from keywright.rules.request import Keyword, Request
+from keywright.rules.text import count_words
+
+_MOST_DOCUMENT_TOKENS = 4096  # a prompt's cost grows with its square, so even a huge window is not filled
+_FEWEST_DOCUMENT_TOKENS = 16
+_TOKENS_KEPT_PER_WORD = 2
+
+
+@dataclass(frozen=True)
+class Prompt:
+    tokens: list[int]
+    preamble_size: int = 0  # leading tokens that other requests share
+    notes: tuple[str, ...] = ()
+
+
+def build_prompt(model: Model, request: Request, lengths: tuple[int, int]) -> Prompt:
+    """`lengths` is the range to aim for. A trained model is told it only if the request states `words`."""
+    if model.manifest and model.manifest.task != request.task:
+        raise ModelError(
+            f'"{model.name}" was trained to write a {model.manifest.task}, not a {request.task}; '
+            "choose another model, or leave out --model"
+        )
+    request = _defuse(model, request)
+    if request.document is not None:
+        prompt = _with_document(model, request, lengths)
+    else:
+        prompt = _encode(model, request, lengths, "", examples=lengths[1] <= LONGEST_WITH_EXAMPLES)
+        if model.room_after(prompt.tokens) < _TOKENS_KEPT_PER_WORD * lengths[1]:
+            prompt = _encode(model, request, lengths, "")
+    if not model.room_after(prompt.tokens):
+        raise _too_long(model, prompt)
+    if request.prompt and (model.manifest or _reads_document_alone(model, request)):
+        prompt = replace(
+            prompt, notes=(*prompt.notes, f'"{model.name}" takes no instructions; the prompt was not used')
+        )
+    return prompt
+
+
+def _with_document(model: Model, request: Request, lengths: tuple[int, int]) -> Prompt:
+    document = request.document or ""
+    frame = _encode(model, request, lengths, "")
+    allowed = model.window - (0 if model.is_encoder_decoder else _TOKENS_KEPT_PER_WORD * lengths[1])
+    trained_on = model.manifest and model.manifest.source_tokens
+    budget = min(allowed - len(frame.tokens), trained_on or _MOST_DOCUMENT_TOKENS)
+    keywords = [keyword.text for keyword in request.keywords]
+
+    def cost(sentence: str) -> int:
+        return len(text_ids(model.tokenizer, " " + sentence))
+
+    while budget >= _FEWEST_DOCUMENT_TOKENS:
+        passages = " ".join(select_passages(document, keywords, budget, cost).split())
+        prompt = _encode(model, request, lengths, passages)
+        if (excess := len(prompt.tokens) - allowed) > 0:
+            budget -= excess  # sentences can take a few more tokens together than apart
+        elif (read := count_words(passages)) < (total := count_words(document)):
+            note = (
+                f"the document is longer than this model reads; it was given the keywords' passages "
+                f"and the main points, {read:,} of {total:,} words"
+            )
+            return replace(prompt, notes=(note,))
+        else:
+            return prompt
+    raise _too_long(model, frame)
+
+
+def _too_long(model: Model, prompt: Prompt) -> ModelError:
+    return ModelError(
+        f'the window of "{model.name}" is too short: it holds {model.window:,} tokens, and the prompt takes '
+        f"{len(prompt.tokens):,} before any text; shorten the prompt or the length, or choose another model"
+    )
+
+
+def _encode(model: Model, request: Request, lengths: tuple[int, int], document: str, examples: bool = False) -> Prompt:
+    tokenizer, words = model.tokenizer, sum(lengths) // 2
+    shown = EXAMPLES if examples and request.task == "story" else ()
+    if model.manifest:
+        keywords = [(keyword.text, _tenth(keyword)) for keyword in request.keywords]
+        source = document if request.task == "summary" else None
+        return Prompt(control_prompt_ids(tokenizer, model.manifest.settings, keywords, request.words and words, source))
+    if model.is_encoder_decoder:
+        text = document if _reads_document_alone(model, request) else instruction(request, words, document)
+        return Prompt(tokenizer.encode(text, verbose=False))
+
+    if tokenizer.chat_template:
+        turns = [
+            {"role": role, "content": content}
+            for example, story in shown
+            for role, content in (("user", instruction(example, round(count_words(story), -1))), ("assistant", story))
+        ]
+        ask = {"role": "user", "content": instruction(request, words, document)}
+        preamble = tokenizer.apply_chat_template(turns, tokenize=False) if turns else ""
+        text = tokenizer.apply_chat_template([*turns, ask], tokenize=False, add_generation_prompt=True)
+    else:
+        preamble = "".join(f"{continuation(example)} {story}\n\n" for example, story in shown)
+        text = preamble + continuation(request, document)
+    tokens, shared = (
+        tokenizer.encode(part, add_special_tokens=not tokenizer.chat_template, verbose=False)
+        for part in (text, preamble)
+    )
+    common = takewhile(lambda pair: pair[0] == pair[1], zip(tokens[:-1], shared, strict=False))
+    return Prompt(tokens, preamble_size=len(list(common)))
+
+
+def _reads_document_alone(model: Model, request: Request) -> bool:
+    """BART and its kin would copy an instruction into the summary; the T5 family expects one."""
+    return request.task == "summary" and model.is_encoder_decoder and "t5" not in model.network.config.model_type
+
+
+def _tenth(keyword: Keyword) -> int | None:
+    return int(sum(keyword.position) / 20) * 10 if keyword.position else None
+
+
+def _defuse(model: Model, request: Request) -> Request:
+    """Break up special tokens in the user's text, so that it cannot end a turn or the document."""
+    if model.manifest:  # control prompts encode text as text already
+        return request
+    special = [token.content for token in model.tokenizer.added_tokens_decoder.values() if token.special]
+
+    def defused(text: str) -> str:
+        for token in special:
+            text = text.replace(token, f"{token[0]} {token[1:]}")
+        return text
+
+    return replace(
+        request,
+        keywords=tuple(replace(keyword, text=defused(keyword.text)) for keyword in request.keywords),
+        prompt=request.prompt and defused(request.prompt),
+        document=request.document and defused(request.document),
+    )

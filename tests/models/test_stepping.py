@@ -1,0 +1,59 @@
+"""The tuned step against the plain one: a whole forward pass, without a cache, for each candidate."""
+
+import random
+
+import pytest
+import tiny_models
+import torch
+
+from keywright.models.model import load_model
+from keywright.models.stepping import TreeStepper
+from keywright.models.tuning import OneDnnLinear, best_precision
+
+PROMPT = list(range(10, 30))
+TOLERANCE = {"fp32": 1e-3, "packed-fp16": 0.05, "packed-bf16": 0.6, "bf16": 1.0}
+
+
+def plain_logits(model, texts):
+    if model.is_encoder_decoder:
+        written = torch.tensor([model.decoder_start + text for text in texts])
+        return model.network(input_ids=torch.tensor([PROMPT] * len(texts)), decoder_input_ids=written).logits[:, -1]
+    return model.network(input_ids=torch.tensor([PROMPT + text for text in texts])).logits[:, -1]
+
+
+@pytest.mark.parametrize("kind", tiny_models.SHAPES)
+@pytest.mark.parametrize("tuned", [False, True])
+@torch.no_grad()
+def test_stepping_equals_the_plain_forward_pass(kind, tuned, tmp_path, monkeypatch):
+    monkeypatch.setattr("keywright.models.stepping._SPARE_SLOTS", 8)  # so that slots are freed and regrown
+    folder = tiny_models.save(tmp_path, kind)
+    plain, model = load_model(folder, "cpu", tuned=False), load_model(folder, "cpu", tuned=tuned)
+    stepper, rng = model.stepper(PROMPT, preamble_size=7), random.Random(0)
+    assert isinstance(stepper, TreeStepper) == (kind not in ("bart", "t5", "opt"))
+
+    for opening in ([], [40, 41, 42], []):
+        texts, logits = [opening], stepper.start(opening)
+        for _ in range(12):
+            torch.testing.assert_close(logits, plain_logits(plain, texts), atol=TOLERANCE[model.precision], rtol=0)
+            parents = rng.choices(range(len(texts)), k=rng.randint(1, 5))
+            texts = [[*texts[parent], rng.randrange(4, 400)] for parent in parents]
+            logits = stepper.step(parents, [text[-1] for text in texts])
+
+
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="needs oneDNN")
+@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-4), (torch.bfloat16, 0.05)])
+@torch.no_grad()
+def test_onednn_layer_equals_a_linear_layer(dtype, tolerance):
+    if dtype == torch.bfloat16 and not torch.ops.mkldnn._is_mkldnn_bf16_supported():
+        pytest.skip("this processor has no bf16")
+    torch.manual_seed(0)
+    linear, inputs = torch.nn.Linear(48, 20), torch.randn(2, 3, 48)
+    packed = OneDnnLinear(linear.weight.detach(), linear.bias.detach(), dtype)
+    torch.testing.assert_close(packed(inputs), linear(inputs), atol=tolerance, rtol=0)
+
+
+def test_a_processor_without_bf16_is_not_given_it(monkeypatch):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx2": True})
+    assert "bf16" not in best_precision(torch.device("cpu"))
+    monkeypatch.setattr(torch.cpu, "get_capabilities", dict)
+    assert best_precision(torch.device("cpu")) == "fp32"

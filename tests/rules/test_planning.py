@@ -1,0 +1,93 @@
+import pytest
+from hypothesis import given, settings
+from request_strategies import SEPARATE, requests
+
+from keywright import ImpossibleRequestError, InputError, TooTightError
+from keywright.rules.parsing import parse_request
+from keywright.rules.planning import plan
+
+
+def planned(keywords, **fields):
+    return plan(parse_request({"keywords": keywords, **fields}))
+
+
+def brute_force(record):
+    """Try every start for every keyword at every length, each keyword taking words of its own."""
+
+    def place(keywords, total, used, previous):
+        if not keywords:
+            return True
+        size = len(keywords[0]["text"].split())
+        low, high = keywords[0]["position"] or (0, 100)
+        return any(
+            place(keywords[1:], total, used | set(range(start, start + size)), start)
+            for start in range(previous + 1 if record["ordered"] else 0, total - size + 1)
+            if low * total <= 100 * start < high * total and used.isdisjoint(range(start, start + size))
+        )
+
+    shortest, longest = record["words"]
+    return any(place(record["keywords"], total, set(), -1) for total in range(shortest, longest + 1))
+
+
+@settings(max_examples=1000)
+@given(requests(SEPARATE, most_keywords=6))
+def test_feasibility_agrees_with_brute_force(record):
+    if brute_force(record):
+        assert plan(parse_request(record)) == tuple(record["words"])
+    else:
+        with pytest.raises(ImpossibleRequestError):
+            plan(parse_request(record))
+
+
+def test_every_length_is_tried():
+    assert planned(["cat@50"], words=[3, 4]) == (3, 4)
+    for words in (3, 5):
+        with pytest.raises(ImpossibleRequestError, match='"cat" at 50-60%'):
+            planned(["cat@50"], words=[words, words])
+
+
+def test_only_the_parts_that_clash_are_named():
+    with pytest.raises(ImpossibleRequestError) as refusal:
+        planned(["free", "late@80", "innocent", "early@10"], words=50, ordered=True)
+    assert '"late" at 80-90% and "early" at 10-20% in a text of 45-50 words, in that order' in str(refusal.value)
+    assert "innocent" not in str(refusal.value)
+
+
+def test_a_keyword_inside_another_shares_its_words_and_its_place():
+    assert planned(["ice", "ice cream", "cream"], words=[2, 2]) == (2, 2)
+    assert planned(["ice@10", "ice cream@90"], words=50) == (45, 50)
+    with pytest.raises(ImpossibleRequestError, match="inside another"):
+        planned(["ice@90", "ice cream@10"], words=50)
+
+
+def test_without_proof_a_request_is_too_tight_not_impossible():
+    with pytest.raises(TooTightError, match="allow other lengths"):
+        planned(["ice cream", "cream cheese"], words=[3, 3])
+
+
+def test_many_keywords():
+    words = [f"word{number}" for number in range(50)]
+    assert planned(words, words=[50, 50]) == (50, 50)
+    assert planned([f"{word}@{2 * number}-{2 * number + 2}" for number, word in enumerate(words)], words=[50, 50])
+    with pytest.raises(ImpossibleRequestError, match="40 more"):
+        planned(words, words=[40, 49])
+
+
+def test_a_keyword_cannot_hold_an_avoided_word_unless_another_form_is_free():
+    with pytest.raises(ImpossibleRequestError, match='"hot dog" holds the avoided "dog"'):
+        planned(["hot dog"], avoid=["Dog"])
+    assert planned([{"text": "hot dog", "forms": ["frankfurter"]}], avoid=["dog"], words=[1, 1])
+
+
+def test_the_default_length_leaves_the_keywords_room():
+    assert planned(["cat"]) == (45, 75)
+    assert planned(["cat@99-100"])[1] >= 100
+    assert planned([f"word{number}" for number in range(30)])[0] >= 150
+
+
+def test_a_summary_keyword_must_be_grounded():
+    summary = {"task": "summary", "document": "The mice ran to Zoë’s selfies."}
+    assert planned(["a running mouse", "zoë", "selfie"], **summary)
+    assert planned(["running cat"], allow_new=True, **summary)
+    with pytest.raises(InputError, match=r'"running cat" is not grounded.*"cat"'):
+        planned(["running cat"], **summary)

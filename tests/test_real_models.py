@@ -1,0 +1,38 @@
+"""The joins with real tokenizers, chat templates and weights, on the smallest model of each family."""
+
+import pytest
+import torch
+
+import keywright
+from keywright import ModelError, Writer
+
+pytestmark = pytest.mark.real_model
+
+CHAT = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+@pytest.mark.parametrize("model", [CHAT, "openai-community/gpt2"])
+def test_story_with_keywords_of_split_bytes(model):
+    keywords = ["Zoë@start", "東京", "AT&T@end"]
+    result = keywright.story(keywords, words=(16, 20), seed=1, beams=4, model=model)
+    assert keywright.check(result.text, keywords, words=(16, 20)).satisfied
+    assert len(result.revision) == 40
+
+
+def test_summary_with_sentencepiece():
+    writer = Writer("google/flan-t5-small")
+    document = "The river flooded the town on Monday. Volunteers rescued a dog from a roof. Nobody was hurt."
+    assert writer.summarize(document, ["rescued@middle"], words=12, seed=1).satisfied
+    with pytest.raises(ModelError, match="cannot spell"):
+        writer.story(["東京"])
+
+
+def test_the_tuned_model_predicts_what_the_plain_one_does():
+    plain, tuned = (Writer(CHAT, device="cpu", tuned=tuned).model_for("story") for tuned in (False, True))
+    tokens = plain.tokenizer.encode("The old keeper climbed the stairs of the lighthouse and lit the lamp")
+    with torch.no_grad():
+        expected = plain.network(torch.tensor([tokens])).logits[0, -1].log_softmax(-1)
+        stepper = tuned.stepper(tokens[:-1], preamble_size=4)
+        stepper.start()
+        found = stepper.step([0, 0], [tokens[0], tokens[-1]])[1].log_softmax(-1)
+    assert (expected.exp() * (expected - found)).sum() < 0.01
