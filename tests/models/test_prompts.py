@@ -33,6 +33,6 @@ def test_the_reference_never_reaches_the_model():
 
 
 def test_the_weightiest_keyword_is_the_subject():
-    assert 'subject is "cat"' in prompt_for("t5", keywords=["cat", "dog"])[1]
-    assert 'subject is "dog"' in prompt_for("t5", keywords=["cat", {"text": "dog", "weight": 3}])[1]
+    assert "subject: cat" in prompt_for("t5", keywords=["cat", "dog"])[1]
+    assert "subject: dog" in prompt_for("t5", keywords=["cat", {"text": "dog", "weight": 3}])[1]
     assert "subject" not in prompt_for("t5", keywords=["cat", "dog"], unranked=True)[1]

@@ -12,8 +12,9 @@ from keywright.decoding.candidate import Candidate
 from keywright.decoding.guard import Guard
 from keywright.decoding.moves import Move, Moves
 from keywright.decoding.settings import GuidedSettings
-from keywright.decoding.style import at_sentence_end, repeats_words
+from keywright.decoding.style import at_sentence_end, repeats_words, stuffing_penalty
 from keywright.models.model import Model
+from keywright.rules.inflection import content_words
 from keywright.rules.layout import members
 
 _SAMPLED_CHILDREN = 3
@@ -56,8 +57,10 @@ class Expander:
         self._tokens_seen = min(
             max(settings.top_k or _MOST_TOKENS_SEEN, _FEWEST_TOKENS_SEEN), _MOST_TOKENS_SEEN, int((~self._banned).sum())
         )
+        keywords = moves.layout.rules.keywords
+        self._keyword_words = {word for k in keywords for word in content_words(k.text) if word in k.text}  # not names
         # The best price at which each keyword has been on offer: what a candidate that still owes it can hope to pay.
-        self.best_offers = [-20.0] * len(moves.layout.rules.keywords)
+        self.best_offers = [-20.0] * len(keywords)
 
     def predict(self, logits: torch.Tensor) -> list[Prediction]:
         log_probs = logits.float().log_softmax(dim=-1).nan_to_num(-1e4, neginf=-1e4).cpu()
@@ -111,7 +114,7 @@ class Expander:
             elif child and self._reads_well(parent, child):
                 if not ordinary:
                     first_log_prob = log_prob
-                child.weight += greed * noisy_log_prob
+                child.weight += greed * noisy_log_prob - stuffing_penalty(child.progress.text, self._keyword_words)
                 if parent.seam_left:
                     child.weight += (1 - greed) * (log_prob + _USUAL_SEAM_SURPRISAL)
                 child.handicap = (1 - greed) * (_SPARE_HANDICAP * len(ordinary) + max(first_log_prob - log_prob, 0) / 2)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Collection
 from functools import lru_cache
 
 from keywright.rules.text import ends_in_title, ends_sentence
@@ -9,6 +10,8 @@ from keywright.rules.text import ends_in_title, ends_sentence
 _FAR_FROM_THE_END = 30  # words
 _SENTENCE_SPREAD = 0.35  # of a sentence's log length
 _UNFINISHED_PENALTY = 8.0
+_STUFFING_PENALTY = 1.0
+_RECENT_CHARACTERS = 250
 _LAST_WORDS = re.compile(r"[\w']+")
 
 
@@ -26,6 +29,12 @@ def repeats_words(text: str, count: int) -> bool:
         return False
     words = f" {' '.join(_LAST_WORDS.findall(text.lower()))} "
     return f" {' '.join(last)} " in words[: -len(last[-1]) - 1]
+
+
+def stuffing_penalty(text: str, keyword_words: Collection[str]) -> float:
+    """For a last word that is part of a keyword and was used only just before: a prompt makes a model harp on those."""
+    *earlier, last = _LAST_WORDS.findall(text[-_RECENT_CHARACTERS:].lower()) or [""]
+    return _STUFFING_PENALTY * earlier.count(last) if last in keyword_words and text[-1].isalnum() else 0.0
 
 
 def ending_penalty(text: str) -> float:

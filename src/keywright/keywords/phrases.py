@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from random import Random
 
 from keywright.keywords.counting import Counting, Word, split_words
-from keywright.keywords.stopwords import STOP_WORDS
 from keywright.rules.matching import find_first
+from keywright.rules.stopwords import STOP_WORDS
 from keywright.rules.text import is_word, normalize, word_index
 
 LONGEST_PHRASE = 3

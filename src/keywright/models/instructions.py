@@ -8,22 +8,28 @@ LONGEST_WITH_EXAMPLES = 120  # past this many words, short examples only teach a
 # Short plain sentences: a small model that copies them has many places at which it can end.
 EXAMPLES = (
     (
-        Request((Keyword("bakery", position=(10, 20)), Keyword("power cut", position=(40, 50)), Keyword("sold"))),
-        "Every morning the baker opened her bakery before dawn. One day, the ovens suddenly went cold. "
-        "A power cut had hit the whole street. She carried her dough to a friend who had a wood stove. "
-        "The bread was late, but she sold every loaf.",
+        Request(tuple(map(Keyword, ("wallet", "lunch", "embarrassed", "could", "paid", "seat", "red", "finally")))),
+        "Tom took his sister out for lunch. When the bill came, he could not find his wallet. "
+        "He was so embarrassed that his ears turned red. His sister laughed and paid for them both. "
+        "That night, he finally found it under the seat of his car.",
     ),
     (
-        Request((Keyword("wallet"), Keyword("embarrassed"), Keyword("under the seat", position=(80, 90)))),
-        "Tom took his sister out for lunch on her birthday. When the bill came, he could not find his wallet. "
-        "He was so embarrassed that his ears turned red. His sister laughed and paid for them both. "
-        "On the drive home, they found it under the seat of his car.",
+        Request(
+            (
+                Keyword("piano", position=(10, 20)),
+                Keyword("told her to", position=(50, 60)),
+                Keyword("clapped", position=(80, 90)),
+            )
+        ),
+        "Anna had practised the piano all winter. On the day of the concert, her hands would not stop shaking. "
+        "Her teacher smiled and told her to think of home. She closed her eyes and began to play. "
+        "When she finished, everyone clapped for a long time.",
     ),
 )
 
 
 def instruction(request: Request, words: int, document: str = "") -> str:
-    keywords = f" Use these words: {keyword_list(request)}." if request.keywords else ""
+    keywords = f" Use these words: {_keyword_list(request)}." if request.keywords else ""
     if request.task == "summary":
         wish = f" {request.prompt}" if request.prompt else ""
         return f"{document}\n\nSummarize the text above in about {words} words.{wish}{keywords}"
@@ -42,8 +48,9 @@ def continuation(request: Request, document: str = "") -> str:
     return f"Premise: {request.prompt}\n" * bool(request.prompt) + f"{keywords}Story:"
 
 
-def keyword_list(request: Request) -> str:
-    return ", ".join(f'"{keyword.text}"{_place(keyword)}' for keyword in _in_text_order(request))
+def _keyword_list(request: Request) -> str:
+    # Without quotation marks, which a small model would copy into its text.
+    return ", ".join(f"{keyword.text}{_place(keyword)}" for keyword in _in_text_order(request))
 
 
 def _subject(request: Request) -> str:
@@ -52,7 +59,7 @@ def _subject(request: Request) -> str:
     weights = request.weights()
     if len(set(weights)) < 2:
         return ""
-    return f' Its main subject is "{request.keywords[weights.index(max(weights))].text}".'
+    return f" Main subject: {request.keywords[weights.index(max(weights))].text}."
 
 
 def _middle(keyword: Keyword) -> float:

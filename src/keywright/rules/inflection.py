@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from keywright.keywords.stopwords import STOP_WORDS
 from keywright.rules.matching import letter_runs
+from keywright.rules.stopwords import STOP_WORDS
 from keywright.rules.text import fold_characters
 
 

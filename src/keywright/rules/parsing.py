@@ -188,7 +188,8 @@ def _passage(value: Any, name: str) -> str | None:
 def _number(value: Any, name: str, low: float, high: float, whole: bool = False) -> Any:
     if value is None:
         return None
-    if isinstance(value, bool) or not isinstance(value, int | float) or not low <= value <= high or (whole and value % 1):
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    if not is_number or not low <= value <= high or (whole and value % 1):
         kind = "a whole number" if whole else "a number"
         raise InputError(f"{name} must be {kind} from {low:,} to {high:,}, not {_show.repr(value)}")
     return int(value) if whole else value
