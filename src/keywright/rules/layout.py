@@ -12,7 +12,7 @@ from keywright.rules.checking import Rules
 from keywright.rules.matching import spellings
 from keywright.rules.text import count_words, word_index
 
-_EXACT_KEYWORDS = 8  # up to this many, the search is never cut short
+EXACT_KEYWORDS = 8  # up to this many, the search is never cut short
 _WORK_PER_SEARCH = 30_000
 
 
@@ -93,7 +93,7 @@ class Layout:
         if any(self._overloaded(owed, at, total, since) for since in sorted(releases)):
             self._earliest_failure[owed, total] = at
             return False
-        self._work_limit = self.work + _WORK_PER_SEARCH if owed.bit_count() > _EXACT_KEYWORDS else math.inf
+        self._work_limit = self.work + _WORK_PER_SEARCH if owed.bit_count() > EXACT_KEYWORDS else math.inf
         return self._search(owed, at, total)
 
     def _recall(self, owed: int, at: int, total: int) -> bool | None:

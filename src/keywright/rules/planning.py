@@ -6,14 +6,14 @@ from itertools import combinations
 from keywright.errors import ImpossibleRequestError, InputError, TooTightError
 from keywright.rules.checking import Rules
 from keywright.rules.inflection import content_words, word_family
-from keywright.rules.layout import Layout, members
+from keywright.rules.layout import EXACT_KEYWORDS, Layout, members
 from keywright.rules.matching import find_first, letter_runs
 from keywright.rules.request import MAX_WORDS, Request
 from keywright.rules.text import count_words, fold_characters
 
 _DEFAULT_WORDS = {"story": (45, 75), "summary": (40, 70), "text": (40, 90)}
 _WORDS_PER_KEYWORD_WORD = 5
-_WORK_PER_REQUEST = 400_000
+_WORK_PER_REQUEST = 300_000
 _KEYWORDS_NAMED = 10
 
 
@@ -29,10 +29,17 @@ def plan(request: Request) -> tuple[int, int]:
             "remove one of them"
         )
     ranges = [request.words] if request.words else _default_ranges(request)
+    # Most clashes lie between two keywords, and those are proved quickly however many others there are.
+    singles = [1 << keyword for keyword in members(layout.everything)]
+    for few in [*singles, *map(sum, combinations(singles, 2))]:
+        if not _fits(layout, few, ranges[-1]):
+            raise _refusal(layout, few, ranges[-1], exhaustive=True)
     for lengths in ranges:
         if _fits(layout, layout.everything, lengths):
             return lengths
-    raise _refusal(layout, ranges[-1])
+    if layout.gave_up:
+        raise _refusal(layout, layout.everything, ranges[-1], exhaustive=False)
+    raise _refusal(layout, _smallest_clash(layout, ranges[-1]), ranges[-1], exhaustive=True)
 
 
 def _check_grounded(rules: Rules) -> None:
@@ -71,15 +78,15 @@ def _fits(layout: Layout, keywords: int, lengths: tuple[int, int]) -> bool:
     for total in range(lengths[1], lengths[0] - 1, -1):
         if layout.fits(keywords, 0, total):
             return True
-        if layout.work > _WORK_PER_REQUEST and layout.gave_up:
+        if layout.work > _WORK_PER_REQUEST and keywords.bit_count() > EXACT_KEYWORDS and total > lengths[0]:
+            layout.gave_up = True
             break
     return False
 
 
-def _refusal(layout: Layout, lengths: tuple[int, int]) -> InputError:
+def _refusal(layout: Layout, keywords: int, lengths: tuple[int, int], exhaustive: bool) -> InputError:
     request = layout.rules.request
-    exhaustive = not layout.gave_up
-    clash = list(members(_smallest_clash(layout, lengths) if exhaustive else layout.everything))
+    clash = list(members(keywords))
     names = [str(request.keywords[keyword]) for keyword in clash[:_KEYWORDS_NAMED]]
     if len(clash) > _KEYWORDS_NAMED:
         names.append(f"{len(clash) - _KEYWORDS_NAMED} more")
@@ -107,9 +114,6 @@ def _refusal(layout: Layout, lengths: tuple[int, int]) -> InputError:
 def _smallest_clash(layout: Layout, lengths: tuple[int, int]) -> int:
     """Drop each keyword without which the rest still clash, for as long as that is quick."""
     clash = layout.everything
-    for keyword in members(clash):
-        if not _fits(layout, 1 << keyword, lengths):
-            return 1 << keyword
     for keyword in reversed(list(members(clash))):
         if layout.work > _WORK_PER_REQUEST:
             break
