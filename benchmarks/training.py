@@ -12,20 +12,21 @@ from random import Random
 import torch
 from transformers import DataCollatorForSeq2Seq, PrinterCallback, Trainer, TrainingArguments
 
-from keywright.training.base_model import load_base_model, window_of
+from keywright.models.pretrained import window_of
+from keywright.training.base_model import load_base_model
 from keywright.training.plan import Plan, plan_training
 from keywright.training.trainer import train
 
 
 def plain_tokens_per_second(plan: Plan) -> float:
     """Every weight in fp32, with `Trainer`'s defaults: random batches, each padded to its longest story."""
-    model, tokenizer = load_base_model(plan.settings.model, plan.recipe.task)
+    model, tokenizer, _ = load_base_model(plan.settings.model, plan.recipe.task)
     tokenizer.add_tokens(list(plan.recipe.new_tokens), special_tokens=True)
     tokenizer.pad_token = tokenizer.eos_token
     model.resize_token_embeddings(len(tokenizer), mean_resizing=False)
     random = Random(0)
     records = (plan.corpus[number] for number in range(plan.training_records))
-    examples = [plan.recipe.example(record, tokenizer, window_of(model), random) for record in records]
+    examples = [plan.recipe.example(record, tokenizer, window_of(model, tokenizer), random) for record in records]
     rows = [{"input_ids": e.prompt + e.target, "labels": [-100] * len(e.prompt) + e.target} for e in examples]
     arguments = TrainingArguments(
         str(plan.out),

@@ -23,3 +23,13 @@ class TooTightError(InputError):
 
 class ModelError(KeywrightError):
     """The model cannot be loaded, or cannot serve this request."""
+
+
+class MissingExtraError(KeywrightError):
+    """An optional part is not installed."""
+
+    def __init__(self, job: str, package: str, extra: str) -> None:
+        super().__init__(
+            f'{job} needs {package}; install Keywright with its "{extra}" extra: '
+            f"pip install '.[{extra}]' in its folder"
+        )

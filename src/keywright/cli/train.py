@@ -6,7 +6,7 @@ from dataclasses import Field, fields
 from importlib.util import find_spec
 from typing import Any
 
-from keywright.errors import KeywrightError
+from keywright.errors import MissingExtraError
 from keywright.training.plan import PRESETS, RECIPES, plan_training
 from keywright.training.settings import Settings, TrainerSettings, flag_name
 
@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if missing := [name for name in ("accelerate", "peft", "nltk") if find_spec(name) is None]:
-        raise KeywrightError(f"Training needs {', '.join(missing)}: pip install 'keywright[train]'")
+        raise MissingExtraError("training", ", ".join(missing), "train")
     names = [declared.name for settings_type in _SETTINGS.values() for declared in fields(settings_type)]
     plan = plan_training(
         args.recipe,

@@ -12,7 +12,7 @@ from keywright.decoding.candidate import Candidate
 from keywright.decoding.guard import Guard
 from keywright.decoding.moves import Move, Moves
 from keywright.decoding.settings import GuidedSettings
-from keywright.decoding.style import at_sentence_end, repeats_words, stuffing_penalty
+from keywright.decoding.style import at_sentence_end, is_stalling, repeats_words, stuffing_penalty
 from keywright.models.model import Model
 from keywright.rules.inflection import content_words
 from keywright.rules.layout import members
@@ -199,4 +199,6 @@ class Expander:
             return at_sentence_end(parent.progress.text) and not parent.written.endswith(b"\n\n")
         if parent.progress.complete and child.progress.words == parent.progress.words and child.progress.complete:
             return not child.progress.text.endswith((".", "!", "?"))  # closing a quotation, not "..."
-        return not repeats_words(child.progress.text, self._settings.no_repeat_ngram)
+        text = child.progress.text
+        starts_emoji = child.progress.partial_character.startswith(b"\xf0")
+        return not (starts_emoji or is_stalling(text) or repeats_words(text, self._settings.no_repeat_ngram))

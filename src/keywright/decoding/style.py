@@ -12,12 +12,19 @@ _SENTENCE_SPREAD = 0.35  # of a sentence's log length
 _UNFINISHED_PENALTY = 8.0
 _STUFFING_PENALTY = 1.0
 _RECENT_CHARACTERS = 250
+_LONGEST_WORD = 40  # characters
+_STALLING = re.compile(rf"(?:[\W_]{{6}}|[\u2190-\u2bff\ufe0f\U0001f000-\U0001ffff]|^\S{{{_LONGEST_WORD}}})$")
 _LAST_WORDS = re.compile(r"[\w']+")
 
 
 def at_sentence_end(text: str) -> bool:
     text = text.rstrip()
     return ends_sentence(text) and not ends_in_title(text)
+
+
+def is_stalling(text: str) -> bool:
+    """Whether the text ends in emoji, a row of symbols or an endless word: ways to go on without adding a word."""
+    return _STALLING.search(text[-_LONGEST_WORD:]) is not None
 
 
 def repeats_words(text: str, count: int) -> bool:

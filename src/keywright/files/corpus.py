@@ -13,7 +13,7 @@ from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any
 
-from keywright.errors import InputError, KeywrightError
+from keywright.errors import InputError, MissingExtraError
 from keywright.files.tables import column_key, read_table
 from keywright.rules.text import is_word, normalize
 
@@ -219,7 +219,7 @@ def _dataset_rows(source: str, split: str) -> _Rows:
     try:
         import datasets
     except ImportError as error:
-        raise KeywrightError("Reading a Hugging Face data set needs: pip install 'keywright[train]'") from error
+        raise MissingExtraError("reading a Hugging Face data set", "datasets", "train") from error
     name, config, named_split = (*source.removeprefix(_DATASET_PREFIX).split(":", 2), "", "")[:3]
     try:
         dataset = datasets.load_dataset(name, config or None, split=named_split or split)

@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
-from keywright.errors import KeywrightError
+from keywright.errors import MissingExtraError
 from keywright.rules.text import is_word, split_sentences
 
 Counting = Literal["contract", "paper"]
@@ -50,5 +50,5 @@ def _treebank_tokenizer() -> Any:
     try:
         from nltk.tokenize import NLTKWordTokenizer
     except ImportError as error:
-        raise KeywrightError("The paper's way of counting words needs NLTK: pip install 'keywright[train]'") from error
+        raise MissingExtraError("the paper's way of counting words", "nltk", "train") from error
     return NLTKWordTokenizer()

@@ -9,6 +9,7 @@ from typing import Any
 import torch
 from torch import nn
 from transformers import AttentionInterface, AttentionMaskInterface
+from transformers.activations import NewGELUActivation
 from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.masking_utils import sdpa_mask
 from transformers.pytorch_utils import Conv1D
@@ -35,21 +36,26 @@ def choose_device(name: str | None) -> torch.device:
     return device
 
 
-def best_precision(device: torch.device) -> str:
+def has_fast_bf16(device: torch.device) -> bool:
+    """Whether the hardware multiplies in bf16. Emulating it is much slower than fp32."""
     if device.type == "cuda":
-        return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp32"
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16")))
+
+
+def best_precision(device: torch.device) -> str:
     if device.type != "cpu":
-        return "fp32"
-    features = torch.cpu.get_capabilities()
-    if (features.get("avx512_bf16") or features.get("amx_bf16")) and torch.ops.mkldnn._is_mkldnn_bf16_supported():
+        return "bf16" if has_fast_bf16(device) else "fp32"
+    if has_fast_bf16(device) and torch.ops.mkldnn._is_mkldnn_bf16_supported():
         return "packed-bf16"
-    if features.get("avx2") and torch.backends.quantized.engine in ("x86", "fbgemm"):
+    if torch.cpu.get_capabilities().get("avx2") and torch.backends.quantized.engine in ("x86", "fbgemm"):
         return "packed-fp16"
     return "fp32"
 
 
 def tune(network: Any, device: torch.device, precision: str) -> None:
     """Change a network, in place, for inference only."""
+    fuse_activations(network)
     if precision.startswith("packed"):
         _pack_linear_layers(network, OneDnnLinear if precision == "packed-bf16" else HalfWeightLinear)
     network.to(device=device, dtype=torch.bfloat16 if precision == "bf16" else torch.float32)
@@ -61,6 +67,14 @@ def tune(network: Any, device: torch.device, precision: str) -> None:
         AttentionInterface.register(_SHARED_KEYS_ATTENTION, _attend_to_shared_keys)
         AttentionMaskInterface.register(_SHARED_KEYS_ATTENTION, sdpa_mask)
         network.set_attn_implementation(_SHARED_KEYS_ATTENTION)
+
+
+def fuse_activations(model: nn.Module) -> None:
+    """GPT-2's GELU is eight tensor operations; torch has the same function as one."""
+    for module in list(model.modules()):
+        for name, child in module.named_children():
+            if isinstance(child, NewGELUActivation):
+                setattr(module, name, nn.GELU(approximate="tanh"))
 
 
 class HalfWeightLinear(nn.Module):

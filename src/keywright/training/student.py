@@ -10,9 +10,9 @@ from peft import LoraConfig, get_peft_model
 from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
-from transformers.activations import NewGELUActivation
 from transformers.pytorch_utils import Conv1D
 
+from keywright.models.tuning import fuse_activations
 from keywright.training.recipe import Example, Recipe
 from keywright.training.settings import TrainerSettings
 
@@ -32,7 +32,7 @@ class Student(nn.Module):
         self._adapter: LoraConfig | None = None
         self._targets = torch.empty(0)
         self.model = model
-        _fuse_activations(model)
+        fuse_activations(model)
         self._hooks.append(model.get_output_embeddings().register_forward_pre_hook(self._keep_targets))
         if settings.tuning == "lora":
             self._add_adapter(settings.lora_rank)
@@ -141,11 +141,3 @@ def _add_tokens(model: Any, tokenizer: Any, recipe: Recipe) -> range:
     if added:
         model.get_input_embeddings().weight[ids] = rows
     return unlearned
-
-
-def _fuse_activations(model: nn.Module) -> None:
-    """GPT-2's GELU is eight tensor operations; torch has the same function as one."""
-    for module in list(model.modules()):
-        for name, child in module.named_children():
-            if isinstance(child, NewGELUActivation):
-                setattr(module, name, nn.GELU(approximate="tanh"))

@@ -9,7 +9,9 @@ from accelerate import Accelerator
 
 from keywright.errors import InputError
 from keywright.models.manifest import Manifest
-from keywright.training.base_model import base_model_name, has_fast_bf16, load_base_model, window_of
+from keywright.models.pretrained import window_of
+from keywright.models.tuning import has_fast_bf16
+from keywright.training.base_model import base_model_name, load_base_model
 from keywright.training.batches import steps_per_epoch, training_batches
 from keywright.training.checkpoint import Checkpoint
 from keywright.training.loop import Loop
@@ -36,8 +38,8 @@ def train(plan: Plan) -> Manifest:
         raise InputError(f"The machines hold different checkpoints. Share {plan.out}, or copy the first machine's.")
 
     base = base_model_name(settings.model)
-    model, tokenizer = load_base_model(base, recipe.task)
-    window = window_of(model)
+    model, tokenizer, revision = load_base_model(base, recipe.task)
+    window = window_of(model, tokenizer)
     bf16 = has_fast_bf16(accelerator.device) if settings.precision == "auto" else settings.precision == "bf16"
     precision = "bf16" if bf16 else "fp32"
     torch.manual_seed(settings.seed)
@@ -68,7 +70,7 @@ def train(plan: Plan) -> Manifest:
             "records": plan.training_records,
             "skipped": dict(plan.corpus.skipped),
             "corpus_sha256": plan.corpus.digest,
-            "base_revision": getattr(model.config, "_commit_hash", None),
+            "base_revision": revision,
             "device": accelerator.device.type,
             "precision": precision,
             "processes": accelerator.num_processes,

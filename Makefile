@@ -1,0 +1,25 @@
+# Each target makes its own environment, so a fresh machine needs only Python 3.11+ and make.
+PYTHON ?= python3
+# Installed first. Set it to choose a build, e.g. TORCH=torch==2.13.0
+TORCH ?= torch
+ARGS ?= lighthouse@10 violin@50 forgave@90 --words 50-54 --seed 1
+
+.PHONY: story test lint
+
+story: .venv/installed
+	.venv/bin/keywright story $(ARGS)
+
+test: .venv-dev/installed
+	.venv-dev/bin/pytest -q
+
+lint: .venv-dev/installed
+	.venv-dev/bin/ruff check .
+	.venv-dev/bin/ruff format --check .
+	.venv-dev/bin/mypy
+
+.venv-dev/installed: EXTRAS = [dev]
+.venv/installed .venv-dev/installed: pyproject.toml
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet $(TORCH)
+	$(@D)/bin/pip install --quiet --editable '.$(EXTRAS)'
+	touch $@

@@ -1,0 +1,28 @@
+from keywright.decoding.style import ending_penalty, is_stalling, log_chance_of_ending, repeats_words, stuffing_penalty
+
+
+def test_stalling():
+    assert all(map(is_stalling, ["Gone. 🔥", "Wait -- ...", "A " + "ha" * 20]))
+    assert not any(map(is_stalling, ['"Why?" "', "It was 20°", "An otorhinolaryngologist"]))
+
+
+def test_repeats():
+    assert repeats_words("He went to the shop. Then he went to the", 4)
+    assert not repeats_words("He went to them. Then he went to the", 4)
+    assert not repeats_words("he went he went", 0)
+
+
+def test_only_a_keyword_that_was_just_used_is_stuffing():
+    assert stuffing_penalty("The band played, and the band", {"band"}) > 0
+    assert stuffing_penalty("They heard the band", {"band"}) == stuffing_penalty("The band and the", {"band"}) == 0
+
+
+def test_endings_that_are_not_finished():
+    assert all(map(ending_penalty, ["She met Dr.", 'He said, "Go.', "It was (so."]))
+    assert ending_penalty('He said, "Go."') == 0
+
+
+def test_a_sentence_should_not_open_with_three_words_left():
+    assert log_chance_of_ending(0, 2, 3, 12) < log_chance_of_ending(0, 9, 13, 12) - 3
+    assert log_chance_of_ending(0, 2, 3, 12) < log_chance_of_ending(9, 2, 3, 12) - 3
+    assert log_chance_of_ending(0, 0, 3, 12) >= 0
