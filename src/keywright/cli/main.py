@@ -23,6 +23,9 @@ COMMANDS = {
     "batch": "answer a file of requests",
     "check": "check any text against keywords, positions and length",
     "train": "teach a model your own texts",
+    "draw": "draw test requests from a corpus",
+    "evaluate": "score any system's results against their requests",
+    "reproduce": "train, run and score a paper's systems",
 }
 
 

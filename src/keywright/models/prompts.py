@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from keywright.errors import ModelError
+from keywright.keywords.counting import Counting
 from keywright.keywords.passages import select_passages
 from keywright.models.control_tokens import control_prompt_ids, text_ids
 from keywright.models.instructions import EXAMPLES, LONGEST_WITH_EXAMPLES, continuation, instruction
@@ -23,8 +24,8 @@ class Prompt:
     notes: tuple[str, ...] = ()
 
 
-def build_prompt(model: Model, request: Request, lengths: tuple[int, int]) -> Prompt:
-    """`lengths` is the range to aim for. A trained model is told it only if the request states `words`."""
+def build_prompt(model: Model, request: Request, lengths: tuple[int, int], counting: Counting = "contract") -> Prompt:
+    """`lengths` is the range to aim for, by `counting`. A trained model is told it only if the request has `words`."""
     if model.manifest and model.manifest.task != request.task:
         raise ModelError(
             f'"{model.name}" was trained to write a {model.manifest.task}, not a {request.task}; '
@@ -32,11 +33,11 @@ def build_prompt(model: Model, request: Request, lengths: tuple[int, int]) -> Pr
         )
     request = _defuse(model, request)
     if request.document is not None:
-        prompt = _with_document(model, request, lengths)
+        prompt = _with_document(model, request, lengths, counting)
     else:
-        prompt = _encode(model, request, lengths, "", examples=lengths[1] <= LONGEST_WITH_EXAMPLES)
+        prompt = _encode(model, request, lengths, counting, "", examples=lengths[1] <= LONGEST_WITH_EXAMPLES)
         if model.room_after(prompt.tokens) < _TOKENS_KEPT_PER_WORD * lengths[1]:
-            prompt = _encode(model, request, lengths, "")
+            prompt = _encode(model, request, lengths, counting, "")
     if not model.room_after(prompt.tokens):
         raise _too_long(model, prompt)
     if request.prompt and (model.manifest or _reads_document_alone(model, request)):
@@ -46,9 +47,9 @@ def build_prompt(model: Model, request: Request, lengths: tuple[int, int]) -> Pr
     return prompt
 
 
-def _with_document(model: Model, request: Request, lengths: tuple[int, int]) -> Prompt:
+def _with_document(model: Model, request: Request, lengths: tuple[int, int], counting: Counting) -> Prompt:
     document = request.document or ""
-    frame = _encode(model, request, lengths, "")
+    frame = _encode(model, request, lengths, counting, "")
     allowed = model.window - (0 if model.is_encoder_decoder else _TOKENS_KEPT_PER_WORD * lengths[1])
     trained_on = model.manifest and model.manifest.source_tokens
     budget = min(allowed - len(frame.tokens), trained_on or _MOST_DOCUMENT_TOKENS)
@@ -59,7 +60,7 @@ def _with_document(model: Model, request: Request, lengths: tuple[int, int]) -> 
 
     while budget >= _FEWEST_DOCUMENT_TOKENS:
         passages = " ".join(select_passages(document, keywords, budget, cost).split())
-        prompt = _encode(model, request, lengths, passages)
+        prompt = _encode(model, request, lengths, counting, passages)
         if (excess := len(prompt.tokens) - allowed) > 0:
             budget -= excess  # sentences can take a few more tokens together than apart
         elif (read := count_words(passages)) < (total := count_words(document)):
@@ -80,13 +81,16 @@ def _too_long(model: Model, prompt: Prompt) -> ModelError:
     )
 
 
-def _encode(model: Model, request: Request, lengths: tuple[int, int], document: str, examples: bool = False) -> Prompt:
+def _encode(
+    model: Model, request: Request, lengths: tuple[int, int], counting: Counting, document: str, examples: bool = False
+) -> Prompt:
     tokenizer, words = model.tokenizer, sum(lengths) // 2
     shown = EXAMPLES if examples and request.task == "story" else ()
     if model.manifest:
         keywords = [(keyword.text, _tenth(keyword)) for keyword in request.keywords]
         source = document if request.task == "summary" else None
-        return Prompt(control_prompt_ids(tokenizer, model.manifest.settings, keywords, request.words and words, source))
+        settings, length = model.manifest.settings, request.words and words
+        return Prompt(control_prompt_ids(tokenizer, settings, keywords, length, source, counting=counting))
     if model.is_encoder_decoder:
         text = document if _reads_document_alone(model, request) else instruction(request, words, document)
         return Prompt(tokenizer.encode(text, verbose=False))

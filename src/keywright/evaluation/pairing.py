@@ -1,0 +1,121 @@
+"""Reading a file of requests and any system's results, and finding each request's texts."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from keywright.errors import InputError
+from keywright.files.records import parse_json_line, read_json_lines
+from keywright.rules.parsing import parse_request
+from keywright.rules.request import Request
+
+_Parsed = TypeVar("_Parsed")
+_Key = str | int  # an id as text, or the place in order among the records that have none
+
+
+@dataclass(frozen=True)
+class Pair:
+    request: Request
+    texts: tuple[str | None, ...]  # one for each draft; None where it failed or is missing
+
+
+@dataclass(frozen=True)
+class Pairing:
+    pairs: list[Pair]
+    results: list[dict[str, Any]]  # those that answer a request
+    failed: list[str]  # each of these three lists names requests, or results, by id
+    missing: list[str]
+    surplus: list[str]
+
+
+def read_requests(name: str) -> list[Request]:
+    return _read(name, parse_request)
+
+
+def read_results(name: str) -> list[dict[str, Any]]:
+    return _read(name, _checked_result)
+
+
+def text_of(result: dict[str, Any]) -> str | None:
+    return None if result.get("error") else result.get("text")
+
+
+def pair_up(requests: Sequence[Request], results: Sequence[dict[str, Any]]) -> Pairing:
+    """Pair by id; requests and results that have none are paired in order."""
+    asked, answers = _requests_by_key(requests), _results_by_key(results)
+    unnamed_requests, unnamed_results = (sum(isinstance(key, int) for key in keys) for keys in (asked, answers))
+    if unnamed_requests != unnamed_results:
+        raise InputError(
+            f'{unnamed_requests:,} requests and {unnamed_results:,} results have no "id", so they cannot be paired '
+            "in order; give every request an id, and every result its request's"
+        )
+    if asked.keys().isdisjoint(answers):
+        raise InputError(
+            f"no result has the id of a request: the first request is {_label(next(iter(asked)))!r} and the first "
+            f"result {_label(next(iter(answers)))!r}; give the results of these requests"
+        )
+    pairing = Pairing([], [], [], [], [_label(key) for key in answers if key not in asked])
+    for key, request in asked.items():
+        drafts = answers.get(key, [])
+        texts = [text_of(result) for result in drafts]
+        absent = (request.n or 1) - len(texts)
+        if None in texts:
+            pairing.failed.append(_label(key))
+        elif absent > 0:
+            pairing.missing.append(_label(key))
+        pairing.pairs.append(Pair(request, (*texts, *[None] * absent)))
+        pairing.results.extend(drafts)
+    return pairing
+
+
+def _read(name: str, parse: Callable[[dict[str, Any]], _Parsed]) -> list[_Parsed]:
+    parsed = []
+    for number, line in read_json_lines(name):
+        try:
+            parsed.append(parse(parse_json_line(line)))
+        except InputError as error:
+            raise InputError(f"{name}, line {number}: {error}") from None
+    return parsed
+
+
+def _checked_result(record: dict[str, Any]) -> dict[str, Any]:
+    if not record.get("error") and ("text" not in record or not isinstance(record["text"], str | None)):
+        raise InputError(
+            'a result needs "text", a string, or else "error", as in {"id": "a1", "text": "..."}; '
+            "the requests' file comes first and the results' second"
+        )
+    if not isinstance(record.get("id"), str | int | None):
+        raise InputError('"id" must be a string or a whole number, as in the request')
+    if (draft := record.get("draft")) is not None and (not isinstance(draft, int | float) or draft % 1):
+        raise InputError('"draft" must be a whole number; remove it, or number a request\'s drafts from 1')
+    return record
+
+
+def _requests_by_key(requests: Sequence[Request]) -> dict[_Key, Request]:
+    keyed: dict[_Key, Request] = {}
+    unnamed = 0
+    for request in requests:
+        unnamed += request.id is None
+        key = unnamed if request.id is None else str(request.id)
+        if key in keyed:
+            raise InputError(f"two requests have the id {key!r}; give each its own")
+        keyed[key] = request
+    return keyed
+
+
+def _results_by_key(results: Sequence[dict[str, Any]]) -> dict[_Key, list[dict[str, Any]]]:
+    keyed: dict[_Key, list[dict[str, Any]]] = defaultdict(list)
+    unnamed = 0
+    for result in results:
+        draft = result.get("draft")
+        unnamed += result.get("id") is None and draft in (None, 1)
+        key = unnamed if result.get("id") is None else str(result["id"])
+        if draft is not None and any(other.get("draft") == draft for other in keyed[key]):
+            raise InputError(f"two results are draft {draft} of {_label(key)!r}; remove one")
+        keyed[key].append(result)
+    return keyed
+
+
+def _label(key: _Key) -> str:
+    return key if isinstance(key, str) else f"number {key} without an id"

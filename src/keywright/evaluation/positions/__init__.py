@@ -1,0 +1,1 @@
+"""Reproducing "Controlling keywords and their positions in text generation" (Sasazawa et al., 2023)."""

@@ -1,0 +1,217 @@
+import json
+import shutil
+from dataclasses import replace
+from random import Random
+
+import pytest
+from filelock import FileLock
+from training.toys import NOUNS, save_base, write_rows
+
+from keywright.cli.main import run
+from keywright.evaluation.journal import read_journal
+from keywright.evaluation.positions.generation import condition_prompt, guided_results
+from keywright.evaluation.positions.layout import Row
+from keywright.evaluation.positions.report import write_report
+from keywright.models.manifest import read_manifest
+from keywright.models.model import load_model
+from keywright.rules.parsing import parse_request
+
+TRAINING = ["--max-steps", 1, "--frequent-limit", 0, "--device", "cpu", "--precision", "fp32", "--valid-size", 0]
+WRITING = ["--stories", 3, "--summaries", 2, "--guided", 1, "--beams", 1, "--guided-beams", 1]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def short_texts():
+    """A random model never stops by itself."""
+    with pytest.MonkeyPatch.context() as patch:
+        decoding = {"story": {"temperature": 1.0, "max_tokens": 8}, "summary": {"beams": 2, "max_tokens": 8}}
+        patch.setattr("keywright.training.positions.PositionsRecipe.decoding", lambda recipe: decoding[recipe.task])
+        patch.setattr("keywright.evaluation.positions.data._CASE_STORY_WORDS", (10, 14))
+        yield
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    folder, random = tmp_path_factory.mktemp("data"), Random(0)
+    for split in ("train", "valid", "test"):
+        texts = [", the ".join(random.sample(NOUNS, 6)) + "." for _ in range(6)]
+        (folder / f"rocstories-{split}.txt").write_text("\n".join(texts))
+        write_rows(folder / f"cnndm-{split}.jsonl", [{"article": f"{text} " * 9, "highlights": text} for text in texts])
+    return folder
+
+
+@pytest.fixture(scope="module")
+def bases(tmp_path_factory):
+    return {
+        name: save_base(tmp_path_factory.mktemp(name), kind) for name, kind in [("stories", "gpt2"), ("cnndm", "bart")]
+    }
+
+
+@pytest.fixture(scope="module")
+def finished(data, bases, tmp_path_factory):
+    out = tmp_path_factory.mktemp("finished")
+    for corpus, base in bases.items():
+        flags = ["--data", data, "--out", out, "--corpora", corpus, "--model", base, *TRAINING, *WRITING]
+        assert run(["reproduce", "positions", *map(str, flags)]) == 0
+    return out
+
+
+@pytest.fixture
+def out(finished, tmp_path):
+    return shutil.copytree(finished, tmp_path / "out")
+
+
+@pytest.fixture
+def again(keywright, data, out):
+    return lambda *flags: keywright(
+        "reproduce", "positions", "--data", data, "--out", out, "--corpora", "stories", *WRITING, *flags
+    )
+
+
+@pytest.fixture
+def no_models(monkeypatch):
+    for loader in ("keywright.training.trainer.load_base_model", "keywright.models.model.load_model"):
+        monkeypatch.setattr(loader, lambda *_: pytest.fail("a model was loaded"))
+
+
+def rows_of(out, corpus="stories"):
+    return json.loads((out / "scores.json").read_text())["corpora"][corpus]["rows"]
+
+
+def test_the_report_has_every_table_and_says_what_differs(finished):
+    report = (finished / "report.md").read_text()
+    for expected in ["## Table 1", "## Table 2", "## Table 3", "## Tables 4 and 5", '"dealership" at 80-90%']:
+        assert expected in report
+    for expected in [
+        "- XSum: not run",
+        "| 58.8 ",
+        "| 41.4 ",
+        "| 46.4 ",
+        "--beams 1 (paper: 2)",
+        "3 of the test file's 6",
+    ]:
+        assert expected in report
+    assert (finished / "table-2.png").read_bytes().startswith(b"\x89PNG")
+    for corpus in ("stories", "cnndm"):
+        rows = rows_of(finished, corpus)
+        assert len(rows) == 12
+        assert [score["value"] for score in rows["guided-1"]["contract_counting"].values()] == [100, 100, 100]
+
+
+def test_evaluate_gives_the_reports_figures(keywright, finished):
+    files = finished / "cnndm/requests-1.jsonl", finished / "cnndm/run-1/pos+len-1.jsonl"
+    found = json.loads(keywright("evaluate", *files, "--json", "--counting", "paper", "--targets", "reference")[1])
+    row = rows_of(finished, "cnndm")["pos+len-1"]
+    assert (found["scores"], found["by_tenth"], found["rouge"]) == (
+        row["paper_counting"],
+        row["by_tenth"],
+        row["rouge"],
+    )
+
+
+@pytest.mark.parametrize(
+    ("system", "controls"),
+    [
+        ("none", "<length_none><text>"),
+        ("keyword", "<length_none><keyword><position_none> comet<text>"),
+        ("len", "<length_10><keyword><position_none> comet<text>"),
+        ("pos", "<length_none><keyword><position_60> comet<text>"),
+        ("pos+len", "<length_10><keyword><position_60> comet<text>"),
+    ],
+)
+def test_a_condition_is_given_its_own_controls_as_the_paper_counts_them(finished, system, controls):
+    model = load_model(str(finished / "stories/run-1/model"), "cpu")
+    request = parse_request({"keywords": ["comet@50"], "words": [5, 9], "reference": "the, the, the, comet the comet."})
+    assert model.tokenizer.decode(condition_prompt(model, request, Row(system, 1)).tokens) == "<s>" + controls
+
+
+def test_a_hidden_keyword_does_not_choose_the_passages(finished):
+    model = load_model(str(finished / "cnndm/run-1/model"), "cpu")
+    document = " ".join(f"The violin {n} the harbor." for n in range(20)) + " The comet."
+    request = parse_request({"task": "summary", "keywords": ["comet"], "document": document, "reference": "the comet"})
+
+    def read(system):
+        return model.tokenizer.decode(condition_prompt(model, request, Row(system, 1)).tokens).partition("<text>")[2]
+
+    assert ("comet" in read("keyword"), "comet" in read("none")) == (True, False)
+    model.manifest = replace(model.manifest, settings=model.manifest.settings | {"shorten": "cut", "source_tokens": 20})
+    assert read("keyword").startswith(" The violin 0")
+    assert len(condition_prompt(model, request, Row("keyword", 1)).tokens) == 20
+
+
+def test_a_refused_request_is_a_counted_miss(out):
+    impossible = parse_request({"id": "x", "keywords": ["comet@50"], "words": [3, 3]})
+    (refusal,) = guided_results(load_model(str(out / "stories/run-1/model"), "cpu"), [impossible])
+    path = out / "stories/run-1/guided-1.jsonl"
+    (result,) = read_journal(path)
+    write_rows(path, [refusal | {"id": result["id"], "origin": result["origin"]}])
+    write_report(out)
+    row = rows_of(out)["guided-1"]
+    assert (row["failed"], row["contract_counting"]["include"]) == (1, {"value": 0, "low": 0, "high": 0, "n": 1})
+
+
+def test_a_killed_row_is_reported_missing_and_then_resumed(again, out):
+    path = out / "stories/run-1/pos-1.jsonl"
+    before = [(result["id"], result["text"]) for result in read_journal(path)]
+    path.write_bytes(path.read_bytes()[:-30])
+    assert "run-1/pos-1 (2 of 3 texts)" in write_report(out).read_text()
+    assert "pos-1" not in rows_of(out)
+    status, _, err = again()
+    assert (status, err.count("Writing"), "1 of 3 texts to go" in err, "Training" in err) == (0, 1, True, False)
+    assert [(result["id"], result["text"]) for result in read_journal(path)] == before
+    assert "pos-1" in rows_of(out)
+
+
+def test_a_further_run_is_trained_like_the_first_and_averaged(again, out):
+    assert again("--runs", 2, "--guided", 0, "--stories", 4)[0] == 0
+    first, second = (read_manifest(out / f"stories/run-{n}/model").settings for n in (1, 2))
+    assert (second["max_steps"], second["model"], second["seed"]) == (1, first["model"], first["seed"] + 1)
+    row = rows_of(out)["pos+len-3"]
+    assert (row["runs"], row["paper_counting"]["include"]["n"]) == ([1, 2], 4)
+
+
+def test_the_paper_preset_has_a_model_for_each_condition(again, bases, tmp_path):
+    flags = ["--out", tmp_path / "paper", "--preset", "paper", "--guided", 0, "--model", bases["stories"], *TRAINING]
+    assert again(*flags)[0] == 0
+    folder = tmp_path / "paper/stories/run-1"
+    for condition in ("none", "keyword", "len", "pos", "pos+len"):
+        (model,) = {result["model"] for result in read_journal(folder / f"{condition}-1.jsonl")}
+        assert read_manifest(folder / model).settings["condition"] == condition
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--max-steps", 2], "trained with --max-steps 1, and this run needs 2. Leave out --max-steps"),
+        (["--minutes", 5], "trained without --minutes"),
+        (["--seed", 4], "trained with --seed 0"),
+        (["--preset", "paper"], "trained with --preset default"),
+        (["--guided-beams", 3], "Pass --guided-beams 1"),
+        (["--corpora", "cnndm", "--beams", 2], "Pass --beams 1"),
+        (["--corpora", "stories", "xsum"], "has no xsum-train, xsum-valid, xsum-test"),
+        (["--corpora", "stories", "cnndm", "--model", "gpt2"], "both stories and summaries"),
+        (["--runs", 0], "--runs must be at least 1"),
+    ],
+)
+def test_contradictions_are_refused_before_a_model_loads(again, no_models, flags, message):
+    status, _, err = again(*flags)
+    assert status == 2
+    assert message in err
+
+
+@pytest.mark.parametrize(("split", "message"), [("train", "was not trained on"), ("test", "for other test texts")])
+def test_another_corpus_is_refused(again, no_models, data, tmp_path, split, message):
+    changed = shutil.copytree(data, tmp_path / "data")
+    (changed / f"rocstories-{split}.txt").write_text("The comet.")
+    assert message in again("--data", changed)[2]
+
+
+def test_results_do_not_outlive_their_model(again, no_models, out):
+    shutil.rmtree(out / "stories/run-1/model")
+    assert "was not written by the model now in" in again()[2]
+
+
+def test_one_process_at_a_time_works_on_a_corpus(again, no_models, out):
+    with FileLock(out / "stories/.lock"):
+        assert "Another process is working" in again()[2]
+        assert again("--corpora", "cnndm")[0] == 0
