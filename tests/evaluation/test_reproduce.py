@@ -12,7 +12,7 @@ from keywright.evaluation.journal import read_journal
 from keywright.evaluation.positions.generation import condition_prompt, guided_results
 from keywright.evaluation.positions.layout import Row
 from keywright.evaluation.positions.report import write_report
-from keywright.models.manifest import read_manifest
+from keywright.models.manifest import read_manifest, write_manifest
 from keywright.models.model import load_model
 from keywright.rules.parsing import parse_request
 
@@ -204,6 +204,17 @@ def test_another_corpus_is_refused(again, no_models, data, tmp_path, split, mess
     changed = shutil.copytree(data, tmp_path / "data")
     (changed / f"rocstories-{split}.txt").write_text("The comet.")
     assert message in again("--data", changed)[2]
+
+
+def test_a_setting_that_a_manifest_lacks_is_at_its_default(again, out):
+    folder = out / "stories/run-1"
+    manifest = read_manifest(folder / "model")
+    del manifest.settings["frequent_limit"]
+    write_manifest(folder / "model", manifest)
+    for results in folder.glob("*.jsonl"):
+        results.unlink()
+    assert "trained with --frequent-limit 100" in again("--frequent-limit", 5)[2]
+    assert again("--guided", 0, "--stories", 1)[0] == 0
 
 
 def test_results_do_not_outlive_their_model(again, no_models, out):

@@ -1,14 +1,13 @@
 """How a reproduction differs from the paper, read from its models and results."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict
 from typing import Any
 
 from keywright.evaluation.positions import published
 from keywright.evaluation.positions.findings import Findings
-from keywright.evaluation.positions.models import SHARED_SETTINGS
-from keywright.training.positions import PositionsRecipe, PositionsSettings
-from keywright.training.settings import TrainerSettings, flag_name
+from keywright.evaluation.positions.models import SHARED_SETTINGS, with_defaults
+from keywright.training.positions import PositionsRecipe
+from keywright.training.settings import flag_name
 
 ALWAYS = (
     "A keyword's position token is the tenth of its first occurrence in the reference, which is the one scored. The "
@@ -34,9 +33,9 @@ def departures(findings: Findings) -> Iterator[str]:
     manifest = next(iter(findings.models.values()), None)
     if manifest is None:
         return
-    paper = asdict(TrainerSettings()) | asdict(PositionsSettings()) | PositionsRecipe.preset("paper", manifest.task)
+    paper = with_defaults(PositionsRecipe.preset("paper", manifest.task))
     compared = [name for name in SHARED_SETTINGS if manifest.task == "summary" or name != "source_tokens"]
-    if changed := _changes(manifest.settings, {name: paper[name] for name in compared}):
+    if changed := _changes(with_defaults(manifest.settings), {name: paper[name] for name in compared}):
         yield f"Training: {changed}."
     if manifest.task == "summary" and manifest.settings["shorten"] == "sentences":
         yield (

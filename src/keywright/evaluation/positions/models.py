@@ -3,7 +3,7 @@
 import contextlib
 import logging
 from collections.abc import Iterator, Mapping
-from dataclasses import fields
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,11 @@ SHARED_SETTINGS = tuple(
 )
 
 
+def with_defaults(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """A setting that a preset or a model's manifest does not name is at its default."""
+    return asdict(TrainerSettings()) | asdict(PositionsSettings()) | dict(settings)
+
+
 def finished_models(folder: Path) -> dict[Path, Manifest]:
     return {path: manifest for path in sorted(folder.glob("run-*/model*")) if (manifest := read_manifest(path))}
 
@@ -39,8 +44,8 @@ class Models:
         found = finished_models(study.folder)
         self._settings: dict[str, Any] = dict(given)
         if first := next((folder for folder in self._wanted if folder in found), None):
-            used, (run, _) = found[first].settings, self._wanted[first]
-            inherited = {name: used[name] for name in SHARED_SETTINGS if name in used}
+            used, (run, _) = with_defaults(found[first].settings), self._wanted[first]
+            inherited = {name: used[name] for name in SHARED_SETTINGS}
             self._settings = inherited | {"seed": used["seed"] - (run - 1)} | self._settings
 
         corpus = read_for_task(files.train, study.source.task)
@@ -83,11 +88,11 @@ class Models:
                 f"{folder} was not trained on the texts of {self._files.train}. Give --data its corpus. {start_again}"
             )
         wanted: dict[str, Any] = {"preset": self._study.preset, "condition": condition}
-        wanted |= {name: self._settings.get(name) for name in SHARED_SETTINGS}
+        wanted |= {name: self._settings[name] for name in SHARED_SETTINGS}
         if "seed" in given:
             wanted["seed"] = self._seed(run)
         for name, value in wanted.items():
-            if (used := manifest.settings.get(name)) != value:
+            if (used := with_defaults(manifest.settings).get(name)) != value:
                 flag = flag_name(name)
                 fix = f"Leave out {flag} to reuse it." if name in given else "A corpus's models must be trained alike."
                 was = f"without {flag}" if used is None else f"with {flag} {used}"
