@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from keywright.cli.output import note, printable
-from keywright.cli.train import _flag_options
+from keywright.cli.train import flag_options
 from keywright.evaluation.positions.layout import CORPORA
 from keywright.evaluation.positions.reproduction import Budget, reproduce
 from keywright.training.plan import PRESETS
@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for title, declarations in [("writing", _BUDGET), ("training each model, as in `keywright train`", _TRAINING)]:
         group = parser.add_argument_group(title)
         for declared in declarations:
-            group.add_argument(flag_name(declared.name), **_flag_options(declared))
+            group.add_argument(flag_name(declared.name), **flag_options(declared))
 
 
 def run(args: argparse.Namespace) -> int:

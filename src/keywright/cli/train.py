@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for title, settings_type in _SETTINGS.items():
         group = parser.add_argument_group(f"{title} settings (defaults shown are for stories, without a preset)")
         for declared in fields(settings_type):
-            group.add_argument(flag_name(declared.name), **_flag_options(declared))
+            group.add_argument(flag_name(declared.name), **flag_options(declared))
 
 
 def run(args: argparse.Namespace) -> int:
@@ -66,7 +66,7 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _flag_options(declared: Field[Any]) -> dict[str, Any]:
+def flag_options(declared: Field[Any]) -> dict[str, Any]:
     kind, description = declared.metadata["kind"], declared.metadata["help"]
     if declared.default is not None:
         description += f" (default: {declared.default})"

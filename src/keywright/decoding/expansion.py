@@ -29,6 +29,8 @@ _SEAM_TOKENS = 2
 _USUAL_SEAM_SURPRISAL = 1.5
 _SPARE_HANDICAP = 0.8
 _MUST_GROW_PENALTY = 4.0
+_TOO_EARLY_PENALTY = 2.0
+_LIST_PENALTY = 1.5  # for a keyword hard on the heels of another
 _LAST_RESORT_PENALTY = 10.0
 
 
@@ -52,6 +54,8 @@ class Expander:
         self._newlines = model.vocabulary.newlines
         self._end_tokens = model.end_tokens
         self._banned = model.vocabulary.not_prose.clone()
+        if moves.layout.rules.request.task != "summary":  # which may have to quote a hashtag or a formula
+            self._banned |= model.vocabulary.markup
         if longest >= _FEWEST_WORDS_FOR_PARAGRAPHS:
             self._banned[self._newlines] = False
         self._tokens_seen = min(
@@ -84,9 +88,12 @@ class Expander:
             token, weight = parent.queue[0], parent.weight + float(log_probs[parent.queue[0]])
             return [replace(parent, token=token, queue=parent.queue[1:], weight=weight, handicap=0.0)]
 
-        keywords, wanted_for_keywords = self._keyword_children(parent, log_probs)
-        children = [*self._sampled_children(parent, prediction, wanted_for_keywords, rng), *keywords]
         progress = parent.progress
+        owed = list(self._moves.keywords(progress))
+        children = [
+            *self._sampled_children(parent, prediction, owed, rng),
+            *self._keyword_children(parent, owed, log_probs),
+        ]
         if not progress.owed and progress.words == progress.shortest and not progress.complete:
             children += self._paid_children(parent, self._moves.endings(progress), log_probs)
         if progress.safe and not progress.complete and not any(child.progress.safe for child in children):
@@ -94,16 +101,22 @@ class Expander:
         return children
 
     def _sampled_children(
-        self, parent: Candidate, prediction: Prediction, refused: set[int], rng: random.Random
+        self, parent: Candidate, prediction: Prediction, owed: list[Move], rng: random.Random
     ) -> list[Candidate]:
         """The first is the parent's own next token. The others are spares, to take the place of worse candidates."""
         greed, log_probs = self._settings.greed, prediction.log_probs
         ordinary: list[Candidate] = []
         placing: list[Candidate] = []
-        refused = {*refused, *self._end_tokens}
+        refused = {*(move.tokens[0] for move in owed if len(move.tokens) == 1), *self._end_tokens}
+        # The first piece of a word that may not stand here yet leads nowhere: " deal" of "dealership".
+        too_early = {
+            move.tokens[0]
+            for move in owed
+            if len(move.tokens) > 1 and self._pieces[move.tokens[1]].isalpha() and not self._may_start(parent, move)
+        }
         first_log_prob = 0.0
         for token, noisy_log_prob, favoured in self._draw(prediction, rng):
-            if len(ordinary) >= (_SAMPLED_CHILDREN if favoured else 1):
+            if sum(not child.progress.must_grow for child in ordinary) >= (_SAMPLED_CHILDREN if favoured else 1):
                 break
             log_prob = float(log_probs[token])
             child = self._child(parent, Move(self._pieces[token], (token,)))
@@ -119,12 +132,14 @@ class Expander:
                     child.weight += (1 - greed) * (log_prob + _USUAL_SEAM_SURPRISAL)
                 child.handicap = (1 - greed) * (_SPARE_HANDICAP * len(ordinary) + max(first_log_prob - log_prob, 0) / 2)
                 child.ending_price = -(1 - greed) * log_prob
+                child.weight -= _TOO_EARLY_PENALTY * (token in too_early)
                 ordinary.append(child)
             else:
                 refused.add(token)
 
         # A candidate pays for what the model wanted to write here and could not.
         refused -= {child.token for child in ordinary}
+        refused |= {child.token for child in ordinary if child.progress.must_grow}
         allowed = max(1 - float(np.exp(log_probs[list(refused)]).sum()), 1e-3)
         for child in ordinary:
             child.weight += (1 - greed) * math.log(allowed)
@@ -145,23 +160,23 @@ class Expander:
         for token, log_prob in zip(prediction.likeliest[favoured:], log_probs[favoured:].tolist(), strict=True):
             yield token, log_prob, False
 
-    def _keyword_children(self, parent: Candidate, log_probs: np.ndarray) -> tuple[list[Candidate], set[int]]:
-        """Also returns the tokens that are a keyword by themselves, and so cannot be an ordinary child."""
-        progress = parent.progress
-        early, late = (self._moves.layout.windows(total) for total in (progress.shortest, progress.longest))
-        offers, whole = [], set()
-        for move in self._moves.keywords(progress):
-            assert move.spelling
-            log_prob = float(log_probs[move.tokens[0]])
-            placed = list(members(move.spelling.mask & progress.owed))
-            if len(move.tokens) == 1:
-                whole.add(move.tokens[0])
-            if any(early[keyword][0] <= progress.words <= late[keyword][1] for keyword in placed):
+    def _keyword_children(self, parent: Candidate, owed: list[Move], log_probs: np.ndarray) -> list[Candidate]:
+        offers = []
+        for move in owed:
+            if self._may_start(parent, move):
+                log_prob = float(log_probs[move.tokens[0]])
+                placed = list(members(move.keywords & parent.progress.owed))
                 offers.append((log_prob - self.best_offers[placed[0]], move))
                 for keyword in placed:
                     self.best_offers[keyword] = max(self.best_offers[keyword], log_prob)
         offers.sort(key=lambda offer: -offer[0])
-        return self._paid_children(parent, (move for _, move in offers[:_KEYWORD_TRIES]), log_probs), whole
+        return self._paid_children(parent, (move for _, move in offers[:_KEYWORD_TRIES]), log_probs)
+
+    def _may_start(self, parent: Candidate, move: Move) -> bool:
+        """A quick look at the keyword's window. The guard has the last word."""
+        progress = parent.progress
+        early, late = (self._moves.layout.windows(total) for total in (progress.shortest, progress.longest))
+        return any(early[k][0] <= progress.words <= late[k][1] for k in members(move.keywords & progress.owed))
 
     def _paid_children(
         self, parent: Candidate, moves: Iterator[Move], log_probs: np.ndarray, penalty: float = 0.0
@@ -183,11 +198,12 @@ class Expander:
             return None
         placed_keyword = progress.owed.bit_count() < parent.progress.owed.bit_count()
         opens_sentence = progress.words > parent.progress.words and at_sentence_end(parent.progress.text)
+        penalty = _MUST_GROW_PENALTY * progress.must_grow + _LIST_PENALTY * (placed_keyword and parent.seam_left > 0)
         return Candidate(
             progress,
             written=parent.written + move.piece,
             token_count=token_count,
-            weight=parent.weight - _MUST_GROW_PENALTY * progress.must_grow,
+            weight=parent.weight - penalty,
             token=move.tokens[0],
             queue=move.tokens[1:],
             seam_left=_SEAM_TOKENS if placed_keyword else max(parent.seam_left - 1, 0),

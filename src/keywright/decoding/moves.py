@@ -10,7 +10,7 @@ from keywright.decoding.guard import Progress
 from keywright.errors import ModelError
 from keywright.models.vocabulary import Vocabulary
 from keywright.rules.checking import Rules
-from keywright.rules.layout import Layout, Spelling, members
+from keywright.rules.layout import Layout, members
 from keywright.rules.matching import letter_runs, spellings
 from keywright.rules.text import ends_sentence, normalize
 
@@ -23,7 +23,7 @@ _ENDINGS = (".", "!", "?")
 class Move:
     piece: bytes
     tokens: tuple[int, ...]
-    spelling: Spelling | None = None
+    keywords: int = 0  # the mask of those that it places
 
 
 class Moves:
@@ -63,7 +63,7 @@ class Moves:
             choices = self._opening if ends_sentence(text.rstrip()) else self._inner
         for spelling in choices:
             if spelling.mask & progress.owed:
-                yield from filter(None, (self._move(space + spelling.text, spelling) for space in spaces))
+                yield from filter(None, (self._move(space + spelling.text, spelling.mask) for space in spaces))
 
     def endings(self, progress: Progress) -> Iterator[Move]:
         return filter(None, [self._move('."' if progress.text.count('"') % 2 else ".")])
@@ -75,10 +75,8 @@ class Moves:
         for separator in ("", *_SEPARATORS):
             for choice in self.layout.choices:
                 if choice.mask & progress.owed and (move := self._move(f" {choice.text}")):
-                    if not separator:
-                        yield Move(move.piece, move.tokens, choice)
-                    elif before := self._move(separator):
-                        yield Move(before.piece + move.piece, before.tokens + move.tokens, choice)
+                    before = self._move(separator) or Move(b"", ())
+                    yield Move(before.piece + move.piece, before.tokens + move.tokens)
         yield from filter(None, [self._move(" " + self._filler)])
 
     def tokens_to_finish(self, progress: Progress) -> int:
@@ -88,9 +86,9 @@ class Moves:
         keywords = sum(self._keyword_costs[keyword] for keyword in members(progress.owed))
         return (progress.shortest - progress.words) * self._filler_cost + keywords + self._ending_cost
 
-    def _spell(self, text: str, spelling: Spelling | None = None) -> Move | None:
+    def _spell(self, text: str, keywords: int = 0) -> Move | None:
         tokens = self._vocabulary.spell(text)
-        return Move(text.encode(), tokens, spelling) if tokens else None
+        return Move(text.encode(), tokens, keywords) if tokens else None
 
     def _cost(self, text: str) -> int:
         move = self._move(text)

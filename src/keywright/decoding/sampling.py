@@ -26,13 +26,13 @@ def sample_texts(
         place = slice(len(prompt)) if model.is_encoder_decoder else slice(width - len(prompt), None)
         ids[row, place], mask[row, place] = torch.tensor(prompt), 1
 
+    given = 1 if model.is_encoder_decoder else width
     beam_settings = {"length_penalty": settings.length_penalty, "early_stopping": True} if settings.beams > 1 else {}
     config = GenerationConfig(
         do_sample=False,
         num_beams=settings.beams,
-        max_new_tokens=min(most_tokens, *map(model.room_after, prompts)),
-        min_length=0,
-        min_new_tokens=settings.min_tokens,
+        max_length=given + min(most_tokens, *map(model.room_after, prompts)),
+        min_length=given + settings.min_tokens,
         no_repeat_ngram_size=settings.no_repeat_ngram,
         repetition_penalty=1.0,
         eos_token_id=ends,
@@ -47,8 +47,7 @@ def sample_texts(
         generation_config=config,
         logits_processor=LogitsProcessorList([_RowNoise(settings, rngs)] if settings.temperature else []),
     )
-    written = output if model.is_encoder_decoder else output[:, width:]
-    return [model.vocabulary.join(row).decode(errors="replace").strip() for row in written.tolist()]
+    return [model.vocabulary.join(row).decode(errors="replace").strip() for row in output[:, given:].tolist()]
 
 
 class _RowNoise:

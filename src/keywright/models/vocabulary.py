@@ -10,6 +10,7 @@ from transformers.convert_slow_tokenizer import bytes_to_unicode
 from keywright.errors import ModelError
 
 _BYTE_FALLBACK = re.compile(r"<0x([0-9A-Fa-f]{2})>")
+_MARKUP = re.compile(rb"[#*<=>\[\\\]^_`{|}~]")
 _CONTROL = re.compile(rb"[\x00-\x1f\x7f]")
 
 
@@ -22,6 +23,7 @@ class Vocabulary:
         self._longest_piece = max(map(len, self._by_piece))
         self.newlines = [token for piece, token in self._by_piece.items() if not piece.strip(b"\n")]
         self.not_prose = torch.tensor([not piece or _CONTROL.search(piece) is not None for piece in self.pieces])
+        self.markup = torch.tensor([_MARKUP.search(piece) is not None for piece in self.pieces])
 
     def spell(self, text: str) -> tuple[int, ...] | None:
         """Tokens whose bytes are exactly this text: the tokenizer's own choice where it has one."""
