@@ -119,7 +119,7 @@ def test_a_plot_is_not_overwritten_unasked(command, tmp_path):
 
 
 def test_without_the_extra_the_other_scores_are_still_given(command, monkeypatch):
-    monkeypatch.setattr("keywright.evaluation.extras.find_spec", lambda name: None)
+    monkeypatch.setattr("keywright.extras.find_spec", lambda name: None)
     files = [{"keywords": ["five"], "reference": TEN}], [{"text": TEN}]
     status, out, err = command(*files)
     assert (status, "Include" in out, "ROUGE" in out) == (0, True, False)

@@ -11,13 +11,11 @@ from pathlib import Path
 from keywright.cli.output import note
 from keywright.errors import InputError
 from keywright.evaluation.drawing import draw_requests
-from keywright.evaluation.extras import require
+from keywright.extras import require
 from keywright.files.corpus import flowing_text, read_corpus
 from keywright.files.records import json_line, open_output
 from keywright.keywords.phrases import FREQUENT_WORDS, PhraseSampler, frequent_words
 from keywright.rules.request import MAX_KEYWORDS
-
-_TEXTS_COUNTED = 5000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -53,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
         if value is not None and value < least:
             raise InputError(f"{flag} must be at least {least}, not {value}")
     if args.counting == "paper":
-        require("the paper's way of counting words", "nltk")
+        require("the paper's way of counting words", "nltk", extra="evaluate")
     columns = {"text_column": args.text_column, "document_column": args.document_column}
     corpus = read_corpus(args.corpus, split="test", **columns)
     note(corpus.describe())
@@ -63,8 +61,7 @@ def run(args: argparse.Namespace) -> int:
         note(training.describe())
 
     with open_output(args.out, args.overwrite, source=args.corpus if Path(args.corpus).is_file() else "-") as write:
-        counted = min(len(training), _TEXTS_COUNTED)
-        texts = (flowing_text(training[number * len(training) // counted]) for number in range(counted))
+        texts = map(flowing_text, training.spread())
         sampler = PhraseSampler(args.counting, frequent_words(texts, args.counting, args.frequent_limit))
         requests, skipped = draw_requests(corpus, sampler, args.keywords, args.size, args.seed)
         write("".join(map(json_line, requests)))

@@ -13,13 +13,13 @@ from pathlib import Path
 from keywright.cli.output import note, printable
 from keywright.errors import InputError
 from keywright.evaluation.control import MEASURES
-from keywright.evaluation.extras import require
 from keywright.evaluation.intervals import CONFIDENCE
 from keywright.evaluation.pairing import pair_up, read_requests, read_results
 from keywright.evaluation.plot import IMAGE_FORMATS, Panel, plot_breakdowns
 from keywright.evaluation.rouge import ROUGE_TYPES
 from keywright.evaluation.scoring import Evaluation, evaluate
 from keywright.evaluation.tables import breakdown_table, literal, table
+from keywright.extras import require
 from keywright.files.records import json_line
 
 
@@ -70,7 +70,7 @@ def _image_format(path: Path) -> str:
 
 
 def _check_plot(path: Path, overwrite: bool) -> None:
-    require("--plot", "matplotlib")
+    require("--plot", "matplotlib", extra="evaluate")
     if _image_format(path) not in IMAGE_FORMATS:
         raise InputError(f"cannot tell what kind of image {path} is; end its name in .png, .svg or .pdf")
     if not path.parent.is_dir():

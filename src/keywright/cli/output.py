@@ -1,8 +1,11 @@
 """Writing to a terminal, where text must never act as a control sequence."""
 
+import contextlib
+import logging
 import os
 import re
 import sys
+from collections.abc import Iterator
 
 from keywright.rules.result import Verdict
 
@@ -16,6 +19,23 @@ def printable(text: str) -> str:
 
 def note(message: str) -> None:
     print(printable(message), file=sys.stderr)
+
+
+@contextlib.contextmanager
+def progress_notes() -> Iterator[None]:
+    """Show what the library logs."""
+    log, handler = logging.getLogger("keywright"), _NoteHandler()
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+
+
+class _NoteHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())
 
 
 def marked(verdict: Verdict) -> str:

@@ -6,12 +6,11 @@ Repeat an interrupted command to resume it. Finished models and texts under --ou
 """
 
 import argparse
-import logging
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from keywright.cli.output import note, printable
+from keywright.cli.output import printable, progress_notes
 from keywright.cli.train import flag_options
 from keywright.evaluation.positions.layout import CORPORA
 from keywright.evaluation.positions.reproduction import Budget, reproduce
@@ -42,17 +41,7 @@ def run(args: argparse.Namespace) -> int:
     def given(declarations: tuple[Any, ...]) -> dict[str, Any]:
         return {field.name: value for field in declarations if (value := getattr(args, field.name)) is not None}
 
-    log, to_stderr = logging.getLogger("keywright"), _Notes()
-    log.setLevel(logging.INFO)
-    log.addHandler(to_stderr)
-    try:
+    with progress_notes():
         report = reproduce(args.data, args.out, args.corpora, Budget(**given(_BUDGET)), given(_TRAINING), args.preset)
-    finally:
-        log.removeHandler(to_stderr)
     print(printable(str(report)))
     return 0
-
-
-class _Notes(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        note(record.getMessage())

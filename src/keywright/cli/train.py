@@ -1,12 +1,11 @@
 """Teach a model your own texts. Repeat an interrupted command to resume it."""
 
 import argparse
-import logging
 from dataclasses import Field, fields
-from importlib.util import find_spec
 from typing import Any
 
-from keywright.errors import MissingExtraError
+from keywright.cli.output import progress_notes
+from keywright.extras import require
 from keywright.training.plan import PRESETS, RECIPES, plan_training
 from keywright.training.settings import Settings, TrainerSettings, flag_name
 
@@ -33,8 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if missing := [name for name in ("accelerate", "peft", "nltk") if find_spec(name) is None]:
-        raise MissingExtraError("training", ", ".join(missing), "train")
+    require("training", "accelerate", "peft", "nltk", extra="train")
     names = [declared.name for settings_type in _SETTINGS.values() for declared in fields(settings_type)]
     plan = plan_training(
         args.recipe,
@@ -49,18 +47,11 @@ def run(args: argparse.Namespace) -> int:
     )
 
     import torch.distributed
-    import transformers
 
     from keywright.training.trainer import train
 
-    transformers.logging.disable_progress_bar()
-    log, to_stderr = logging.getLogger("keywright.training"), logging.StreamHandler()
-    log.setLevel(logging.INFO)
-    log.addHandler(to_stderr)
-    try:
+    with progress_notes():
         train(plan)
-    finally:
-        log.removeHandler(to_stderr)
     if torch.distributed.is_available() and torch.distributed.is_initialized():
         torch.distributed.destroy_process_group()
     return 0

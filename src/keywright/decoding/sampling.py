@@ -31,7 +31,7 @@ def sample_texts(
     config = GenerationConfig(
         do_sample=False,
         num_beams=settings.beams,
-        max_length=given + min(most_tokens, *map(model.room_after, prompts)),
+        max_new_tokens=min(most_tokens, *map(model.room_after, prompts)),
         min_length=given + settings.min_tokens,
         no_repeat_ngram_size=settings.no_repeat_ngram,
         repetition_penalty=1.0,

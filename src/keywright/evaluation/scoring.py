@@ -9,11 +9,11 @@ from typing import Any, Literal
 from keywright.errors import MissingExtraError
 from keywright.evaluation import intervals
 from keywright.evaluation.control import Breakdown, control_scores, position_breakdown
-from keywright.evaluation.extras import require
 from keywright.evaluation.intervals import Score
 from keywright.evaluation.locating import aimed_at_reference
 from keywright.evaluation.pairing import Pair, Pairing
 from keywright.evaluation.rouge import ROUGE_METHOD, rouge_scores
+from keywright.extras import require
 from keywright.keywords.counting import Counting
 from keywright.version import __version__
 
@@ -39,7 +39,7 @@ class Evaluation:
 def evaluate(pairing: Pairing, counting: Counting = "contract", targets: Targets = "request") -> Evaluation:
     """Score the texts alone: what a result says of its own keywords and length is not read."""
     if counting == "paper":
-        require("the paper's way of counting words", "nltk")
+        require("the paper's way of counting words", "nltk", extra="evaluate")
     pairs = pairs_aimed_at_references(pairing.pairs, counting) if targets == "reference" else pairing.pairs
     counts = _counts(pairs, pairing)
     notes = _notes(counts, pairing)
@@ -54,7 +54,7 @@ def evaluate(pairing: Pairing, counting: Counting = "contract", targets: Targets
     rouge = without_keywords = {}
     if counts["with_reference"]:
         try:
-            require("ROUGE", "rouge_score")
+            require("ROUGE", "rouge_score", extra="evaluate")
         except MissingExtraError as error:
             notes.append(str(error))
         else:

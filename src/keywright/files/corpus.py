@@ -25,6 +25,7 @@ _TABLE_SUFFIXES = (".csv", ".tsv")
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _TEXT_SUFFIXES = (".txt", ".text", ".md")
 _DATASET_PREFIX = "hf:"
+_STATISTICS_SAMPLE = 5000
 _OPENING_ROWS = 50  # the columns are those that any of these rows has
 
 # A row's number, and its cells or the reason why it has none.
@@ -74,6 +75,12 @@ class Corpus:
     def digest(self) -> str:
         """Equal for the same texts in the same order, whatever file they came from."""
         return self._digest.hexdigest()
+
+    def spread(self, most: int = _STATISTICS_SAMPLE, among_first: int | None = None) -> list[Record]:
+        """Evenly spaced records; by default, enough to count a corpus's words on."""
+        records = among_first or len(self)
+        size = min(records, most)
+        return [self[number * records // size] for number in range(size)]
 
     def append(self, record: Record) -> None:
         self._offsets.append(self._file.seek(0, 2))

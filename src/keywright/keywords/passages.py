@@ -44,13 +44,13 @@ def select_passages(document: str, keywords: Sequence[str], budget: int, cost: C
 
 def _split_to_fit(text: str, largest: int, cost: Callable[[str], int]) -> Iterator[tuple[str, int]]:
     size = cost(text)
-    words = text.split()
-    if size <= largest or len(words) < 2:
+    if size <= largest or len(text) < 2:
         yield text, size
         return
-    middle = len(words) // 2
-    for half in (words[:middle], words[middle:]):
-        yield from _split_to_fit(" ".join(half), largest, cost)
+    words = text.split()
+    parts, joint = (words, " ") if len(words) > 1 else (list(text), "")  # some scripts have no spaces
+    for half in (parts[: len(parts) // 2], parts[len(parts) // 2 :]):
+        yield from _split_to_fit(joint.join(half), largest, cost)
 
 
 def _centrality(words: list[list[str]]) -> list[float]:

@@ -18,7 +18,6 @@ PRESETS = ("default", "paper")
 
 _FULL_TUNING_RATES = {"learning_rate": 1e-4, "embedding_rate": 1e-4}
 _HELD_OUT_SHARE = 20  # without a validation corpus, at most one record in this many is held out
-_STATISTICS_SAMPLE = 5000
 _FREE_TO_CHANGE = ("checkpoint_seconds", "micro_batch", "device", "precision")
 
 
@@ -76,9 +75,9 @@ def plan_training(
         other = read_corpus(valid, text_column=text_column, document_column=document_column, split="validation")
         if other.task != corpus.task:
             raise InputError(f"{data} is a {corpus.task} corpus but {valid} is a {other.task} corpus. Match them.")
-        training_records, validation = len(corpus), _spread(other, len(other), settings.valid_size)
+        training_records, validation = len(corpus), other.spread(settings.valid_size)
         notes.append(f"{other.describe()}; validating on {len(validation)}")
-    sample = _spread(corpus, training_records, _STATISTICS_SAMPLE)
+    sample = corpus.spread(among_first=training_records)
     ready = recipe_type(recipe_settings, corpus.task, sample)
     return Plan(ready, preset, settings, corpus, training_records, validation, Path(out), overwrite, notes)
 
@@ -94,8 +93,3 @@ def _settings(recipe: type[Recipe], values: Mapping[str, Any]) -> tuple[TrainerS
         TrainerSettings(**{name: values[name] for name in trainer_names if name in values}),
         recipe.settings_type(**{name: values[name] for name in recipe_names if name in values}),
     )
-
-
-def _spread(corpus: Corpus, records: int, most: int) -> list[Record]:
-    size = min(records, most)
-    return [corpus[number * records // size] for number in range(size)]

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from keywright.errors import InputError
-from keywright.evaluation.extras import require
 from keywright.evaluation.positions.data import Files, read_for_task
 from keywright.evaluation.positions.layout import Study
+from keywright.extras import require
 from keywright.models.manifest import Manifest, read_manifest
 from keywright.training.plan import Plan, plan_training
 from keywright.training.positions import PositionsRecipe, PositionsSettings

@@ -13,13 +13,13 @@ from tqdm import tqdm
 
 from keywright.decoding.settings import guided_settings, sample_settings
 from keywright.errors import InputError
-from keywright.evaluation.extras import require
 from keywright.evaluation.journal import append_journal, read_journal
 from keywright.evaluation.pairing import read_requests
 from keywright.evaluation.positions.data import Files, find_files, read_for_task, write_requests
 from keywright.evaluation.positions.layout import CORPORA, Row, Study
 from keywright.evaluation.positions.models import Models, finished_models
 from keywright.evaluation.positions.report import write_report
+from keywright.extras import require
 from keywright.models.manifest import Manifest, read_manifest
 from keywright.rules.request import MAX_BEAMS, Decoding, Request
 from keywright.training.settings import Settings, setting
@@ -62,7 +62,7 @@ def reproduce(
 
     `training` holds the training settings that the user chose. A preset of None is that of the models found.
     """
-    require("reproducing the paper", "nltk", "rouge_score", "matplotlib", "filelock")
+    require("reproducing the paper", "nltk", "rouge_score", "matplotlib", "filelock", extra="evaluate")
     if "model" in training and len({CORPORA[name].task for name in corpora}) > 1:
         raise InputError("One --model cannot write both stories and summaries. Choose one kind with --corpora.")
     files = find_files(data, list(corpora))
