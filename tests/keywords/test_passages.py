@@ -16,6 +16,12 @@ def test_keyword_passages_and_main_points_are_kept_in_order():
     assert chosen.index(lead) < chosen.index(inflected) < chosen.index(late)
 
 
+def test_a_document_without_spaces_still_gives_up_its_keyword():
+    chosen = select_passages("川が流れた。" * 200 + "「東京」に着いた。", ["東京"], 100, len)
+    assert "東京" in chosen
+    assert len(chosen.replace(" ", "")) <= 100
+
+
 def test_a_document_without_punctuation_still_gives_up_its_keyword():
     document = " ".join(f"word{number}" for number in range(3000))
     chosen = select_passages(document, ["word2990"], 60, count_words)

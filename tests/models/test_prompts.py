@@ -20,7 +20,7 @@ def test_a_long_document_keeps_its_lead_and_its_keyword_and_says_so(kind):
     assert "The harbour flooded." in text
     assert "A violin was found." in text
     assert model.room_after(prompt.tokens) >= 50
-    assert "of 2,007 words" in prompt.notes[0]
+    assert f"of {len(document):,} characters" in prompt.notes[0]
 
 
 def test_special_tokens_in_a_users_text_stay_text():

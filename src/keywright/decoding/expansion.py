@@ -124,7 +124,7 @@ class Expander:
                 child.weight += log_prob
                 placing.append(child)
                 refused.add(token)
-            elif child and self._reads_well(parent, child):
+            elif child and self._reads_well(parent, child, prediction):
                 if not ordinary:
                     first_log_prob = log_prob
                 child.weight += greed * noisy_log_prob - stuffing_penalty(child.progress.text, self._keyword_words)
@@ -210,11 +210,17 @@ class Expander:
             sentence_start=parent.progress.words if opens_sentence else parent.sentence_start,
         )
 
-    def _reads_well(self, parent: Candidate, child: Candidate) -> bool:
+    def _reads_well(self, parent: Candidate, child: Candidate, prediction: Prediction) -> bool:
         if child.token in self._newlines:
             return at_sentence_end(parent.progress.text) and not parent.written.endswith(b"\n\n")
         if parent.progress.complete and child.progress.words == parent.progress.words and child.progress.complete:
             return not child.progress.text.endswith((".", "!", "?"))  # closing a quotation, not "..."
-        text = child.progress.text
+        text, before = child.progress.text, parent.progress.text
+        if not before and text[:1].islower():
+            return False
+        # Where the model takes a word to be whole, more letters would only dodge the word count: "hadapproved".
+        glued, word_goes_on = (self._pieces[token][:1].isalnum() for token in (child.token, prediction.likeliest[0]))
+        if glued and not word_goes_on and before[-1:].strip():
+            return False
         starts_emoji = child.progress.partial_character.startswith(b"\xf0")
         return not (starts_emoji or is_stalling(text) or repeats_words(text, self._settings.no_repeat_ngram))

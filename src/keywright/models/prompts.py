@@ -59,14 +59,14 @@ def _with_document(model: Model, request: Request, lengths: tuple[int, int], cou
         return len(text_ids(model.tokenizer, " " + sentence))
 
     while budget >= _FEWEST_DOCUMENT_TOKENS:
-        passages = " ".join(select_passages(document, keywords, budget, cost).split())
-        prompt = _encode(model, request, lengths, counting, passages)
+        passages = select_passages(document, keywords, budget, cost)
+        prompt = _encode(model, request, lengths, counting, " ".join(passages.split()))
         if (excess := len(prompt.tokens) - allowed) > 0:
             budget -= excess  # sentences can take a few more tokens together than apart
-        elif (read := count_words(passages)) < (total := count_words(document)):
+        elif passages != document:
             note = (
                 f"the document is longer than this model reads; it was given the keywords' passages "
-                f"and the main points, {read:,} of {total:,} words"
+                f"and the main points, {len(passages):,} of {len(document):,} characters"
             )
             return replace(prompt, notes=(note,))
         else:

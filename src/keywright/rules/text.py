@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from bisect import bisect_right
 
 _APOSTROPHES = str.maketrans("‘’ʼ", "'''")
 _CLOSING = r"""[.!?…。।؟]["'“”»)\]]*"""
@@ -76,10 +77,14 @@ def original_span(text: str, start: int, end: int) -> tuple[int, int]:
         size = len(fold_characters(raw))
         while wanted and wanted[0] <= chunk_start + size:
             inside = wanted.pop(0) - chunk_start
-            if size != len(raw):  # take the longest prefix that composes to this many characters
-                inside = max(i for i in range(len(raw) + 1) if len(fold_characters(raw[:i])) <= inside)
+            if size != len(raw):
+                inside = _longest_prefix(raw, inside)
             span.append(chunk.start() + inside)
         if not wanted:
             break
         chunk_start += size + 1
     return span[0], span[1]
+
+
+def _longest_prefix(raw: str, composed_size: int) -> int:
+    return bisect_right(range(len(raw) + 1), composed_size, key=lambda end: len(fold_characters(raw[:end]))) - 1
