@@ -52,6 +52,21 @@ def test_check(keywright, tmp_path):
     assert "put keywords before" in keywright("check", draft, "--avoid", "storm", "violin")[2]
 
 
+@pytest.mark.parametrize(
+    ("typed", "slip"),
+    [
+        (["violin@30%"], True),
+        (["cat@10 violin@50"], True),
+        (["cat,", "dog"], True),
+        (["--words", "50", "54"], True),
+        (["me@example.org", "violin@30", "5", "--words", "50"], False),
+    ],
+)
+def test_a_likely_slip_is_pointed_out(keywright, tmp_path, typed, slip):
+    (tmp_path / "draft.txt").write_text("A cat.")
+    assert ("note:" in keywright("check", tmp_path / "draft.txt", *typed)[2]) == slip
+
+
 def test_a_file_that_is_not_utf8_text_is_refused(keywright, tmp_path):
     (tmp_path / "wide.txt").write_text("A cat.", encoding="utf-16")
     for name, message in [("wide.txt", "UTF-8"), ("absent\x1b[2J.txt", "absent\\x1b[2J.txt")]:

@@ -38,6 +38,12 @@ def test_scores_come_from_the_texts_and_not_from_what_results_claim(scores):
     assert found["scores"]["include"]["n"] == 4
 
 
+def test_rules_that_batch_took_as_flags_can_be_repeated(scores):
+    files = [{"id": 1, "keywords": ["forgive"]}], [{"id": 1, "text": "She forgave him.", "satisfied": True}]
+    assert "repeat them" in scores(*files)["notes"][-1]
+    assert [scores(*files, "--inflect", "--words", "10")[name] for name in ("include", "length")] == [100, 0]
+
+
 def test_failed_and_missing_results_miss_and_surplus_ones_are_reported(command):
     requests = [{"id": name, "keywords": ["two"]} for name in "abc"] + [{"id": "d", "keywords": ["two"], "n": 4}]
     results = [{"id": "a", "text": TEN}, {"id": "b", "error": "too tight"}, {"id": "z\x1b[2J", "text": TEN}]

@@ -57,6 +57,11 @@ def test_plain_text_is_read_by_paragraph_or_else_by_line(read, content):
     assert [record.text for record in read("a.txt", content)] == ["One two.", "Three."]
 
 
+def test_a_title_does_not_join_the_lines_under_it(read):
+    corpus = read("a.txt", "My stories\n\nOne two.\nThree.\n")
+    assert ([record.text for record in corpus], corpus.skipped) == (["One two.", "Three."], {"a title": 1})
+
+
 def test_skipped_rows_are_counted_with_the_reason(read):
     lines = ['{"text": "Good."}', '{"text": ""}', "{broken", '{"text": 5}', "", "{}", '{"text": "a\\ud83d"}']
     corpus = read("a.jsonl", "\n".join(lines))

@@ -40,7 +40,7 @@ def test_damaged_weights_give_one_message(tiny_folder, tmp_path):
 
 @pytest.mark.parametrize(
     ("failure", "message"),
-    [(LocalEntryNotFoundError("offline"), "connect to the network"), (OSError(errno.ENOSPC, "full"), "HF_HOME")],
+    [(LocalEntryNotFoundError("offline"), "could not be downloaded"), (OSError(errno.ENOSPC, "full"), "HF_HOME")],
 )
 def test_a_failed_download_names_the_fix(failure, message, monkeypatch):
     def download(name, local_files_only, **_):

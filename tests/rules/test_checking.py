@@ -71,6 +71,7 @@ def test_inflect_and_any_case():
     assert broken("She forgave the mice and gave up.", ["forgive", "mouse", "give up"], inflect=True) == []
     assert broken("Dogs ran.", avoid=["dog", "run"], inflect=True) == ["avoid", "avoid"]
     assert broken("Tell us.", ["US"], any_case=True) == []
+    assert broken("To İstanbul.", ["İstanbul"], any_case=True, avoid=["İstanbul"]) == ["avoid"]
 
 
 def test_words_and_sentences():

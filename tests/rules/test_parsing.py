@@ -1,3 +1,6 @@
+import json
+
+import numpy as np
 import pytest
 
 from keywright import InputError, Keyword
@@ -47,6 +50,8 @@ def test_words(typed, lengths):
         ({"keywords": ["a " * 21]}, "limit is 20"),
         ({"avoid": ["cat"] * 501}, "limit is 500"),
         ({"avoids": []}, 'did you mean "avoid"'),
+        ({"length": 50}, 'did you mean "words"'),
+        ({"id": float("nan")}, "id must be"),
         ({"words": [54, 50]}, "reversed"),
         ({"words": 1001}, "1,000"),
         ({"words": "many"}, "such as 50"),
@@ -63,6 +68,11 @@ def test_words(typed, lengths):
 def test_malformed_request_names_the_cause(fields, message):
     with pytest.raises(InputError, match=message):
         parse_request({"keywords": [], **fields})
+
+
+def test_numbers_as_numpy_and_pandas_give_them():
+    request = parse_request({"keywords": [], "id": 1.0, "seed": np.int64(2), "words": [np.int64(4), 5.0]})
+    assert json.dumps([request.id, request.seed, request.words]) == "[1, 2, [4, 5]]"
 
 
 def test_weights_follow_rank_unless_given():

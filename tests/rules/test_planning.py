@@ -74,8 +74,10 @@ def test_many_keywords():
 
 
 def test_a_keyword_cannot_hold_an_avoided_word_unless_another_form_is_free():
-    with pytest.raises(ImpossibleRequestError, match='"hot dog" holds the avoided "dog"'):
+    with pytest.raises(ImpossibleRequestError, match='"hot dog" holds the avoided "Dog"'):
         planned(["hot dog"], avoid=["Dog"])
+    with pytest.raises(InputError, match='inflection of the avoided "leaves"'):
+        planned(["left"], avoid=["leaves"], inflect=True)
     assert planned([{"text": "hot dog", "forms": ["frankfurter"]}], avoid=["dog"], words=[1, 1])
 
 

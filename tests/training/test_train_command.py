@@ -48,6 +48,7 @@ def test_flags_override_the_paper_preset(bases, corpora, tmp_path, family, task)
         ([{"text": "A story."}], ["--minutes", "nan"], "--minutes must be a number"),
         ([{"text": "A story."}], ["--length-dropout", 2], "--length-dropout must be at most 1"),
         ([{"text": "A story."}], ["--out", "corpus.jsonl/model"], "Cannot write to the folder"),
+        ([{"text": "A story."}], ["--model", "./out", "--overwrite"], "replace its own base"),
         ([{"text": "A story."}], ["--valid", "absent.csv"], "absent.csv does not exist"),
     ],
 )

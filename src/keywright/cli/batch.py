@@ -16,7 +16,7 @@ from keywright.cli.options import add_writing_flags, request_fields
 from keywright.cli.output import note, printable
 from keywright.errors import KeywrightError
 from keywright.files.records import json_line, open_output, parse_json_line, read_json_lines
-from keywright.rules.parsing import parse_request
+from keywright.rules.parsing import parse_id, parse_request
 from keywright.rules.planning import plan
 from keywright.writer import Writer
 
@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     defaults = request_fields(args)
-    parse_request({"keywords": [], **defaults})
+    parse_request({"keywords": []}, defaults)
     lines = read_json_lines(args.file)
     writer = Writer(args.model, device=args.device)
     failures = 0
@@ -48,16 +48,17 @@ def run(args: argparse.Namespace) -> int:
 
 def _answers(writer: Writer, line: str, defaults: dict[str, Any]) -> Iterator[dict[str, Any]]:
     """A request's results, or its error. A model that cannot be loaded is no one request's fault, and ends the run."""
-    record: dict[str, Any] = {}
+    identifier = None
     try:
         record = parse_json_line(line)
-        request = parse_request(defaults | {name: value for name, value in record.items() if value is not None})
+        identifier = parse_id(record.get("id"))
+        request = parse_request(record, defaults)
         plan(request)
     except KeywrightError as error:
-        yield {"id": record.get("id"), "error": str(error)}
+        yield {"id": identifier, "error": str(error)}
         return
     drafts = writer.run(request)
     try:
         yield from (result.to_dict() for result in drafts)
     except KeywrightError as error:
-        yield {"id": request.id, "error": str(error)}
+        yield {"id": identifier, "error": str(error)}

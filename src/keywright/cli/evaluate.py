@@ -10,6 +10,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from keywright.cli.options import add_scored_rule_flags, request_fields
 from keywright.cli.output import note, printable
 from keywright.errors import InputError
 from keywright.evaluation.control import MEASURES
@@ -42,6 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--plot", type=Path, metavar="FILE", help="draw the scores by target tenth: .png, .svg or .pdf")
     parser.add_argument("--overwrite", action="store_true", help="replace the plot's file if it exists")
+    add_scored_rule_flags(parser.add_argument_group("rules given to `batch` as flags, which the requests do not hold"))
 
 
 def run(args: argparse.Namespace) -> int:
@@ -49,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("only one of the two files can be standard input; save the other and give its name")
     if args.plot:
         _check_plot(args.plot, args.overwrite)
-    pairing = pair_up(read_requests(args.requests), read_results(args.results))
+    pairing = pair_up(read_requests(args.requests, request_fields(args)), read_results(args.results))
     evaluation = evaluate(pairing, args.counting, args.targets)
     if args.plot:
         if not evaluation.by_tenth:

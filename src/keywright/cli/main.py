@@ -40,6 +40,9 @@ def main() -> NoReturn:
 
 
 def run(arguments: Sequence[str]) -> int:
+    if not arguments:
+        _command_parser().print_help(sys.stderr)
+        return 2
     name = _command_parser().parse_args(arguments[:1]).command
     command = import_module(f"keywright.cli.{name}")
     parser = argparse.ArgumentParser(

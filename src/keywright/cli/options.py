@@ -2,12 +2,15 @@
 
 import argparse
 import re
+from collections.abc import Iterator
 from typing import Any
 
+from keywright.cli.output import note
 from keywright.errors import InputError
 from keywright.rules.parsing import REQUEST_FIELDS, parse_keyword
 from keywright.rules.request import METHODS
 
+_NEARLY_A_POSITION = re.compile(r"\w@(?:\d|(?:start|beginning|middle|end)\b(?!\.\w))", re.IGNORECASE)
 _LIST_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
 
 
@@ -21,13 +24,17 @@ def add_keywords(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_rule_flags(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("rules")
+def add_scored_rule_flags(group: Any) -> None:
     group.add_argument("--words", metavar="N|A-B", help="the length: 50-54, or 50 for 45 to 50")
-    group.add_argument("--avoid", nargs="+", action="append", metavar="WORD", help="words or phrases to leave out")
-    _add_switch(group, "--ordered", "the keywords first appear in the order given")
     _add_switch(group, "--inflect", "English inflections count too, of keywords and of avoided words")
     _add_switch(group, "--any-case", "read keywords as if typed in lower case")
+
+
+def add_rule_flags(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("rules")
+    add_scored_rule_flags(group)
+    group.add_argument("--avoid", nargs="+", action="append", metavar="WORD", help="words or phrases to leave out")
+    _add_switch(group, "--ordered", "the keywords first appear in the order given")
     _add_switch(group, "--allow-obscene", "do not avoid obscenities and slurs")
 
 
@@ -55,15 +62,32 @@ def add_json_flag(parser: argparse.ArgumentParser) -> None:
 def request_fields(args: argparse.Namespace) -> dict[str, Any]:
     """The request fields that the flags set."""
     fields = {name: value for name, value in vars(args).items() if name in REQUEST_FIELDS and value is not None}
-    for words in args.avoid or ():
+    for words in fields.get("avoid", ()):
         # `--avoid storm violin` takes both words, which may not be what was meant.
         if len(words) > 1 and (fields.get("keywords") == [] or any(parse_keyword(word).position for word in words)):
             raise InputError(
                 f'--avoid would take "{words[-1]}" too; put keywords before --avoid, or join avoided words with commas'
             )
-    if args.avoid:
+    if "avoid" in fields:
         fields["avoid"] = [part for words in args.avoid for word in words for part in _split_list(word)]
+    for slip in _likely_slips(fields):
+        note(f"note: {slip}")
     return fields
+
+
+def _likely_slips(fields: dict[str, Any]) -> Iterator[str]:
+    """What is valid as typed, but was probably meant otherwise."""
+    words = fields.get("words", "")
+    for typed in fields.get("keywords", ()):
+        text = parse_keyword(typed).text
+        if _NEARLY_A_POSITION.search(text):
+            yield f'"{text}" is one keyword, @ and all; positions are written violin@30, violin@20-50 or violin@start'
+        elif text.endswith(","):
+            yield f'the comma is part of the keyword "{text}"; spaces alone separate keywords'
+        elif words.isdecimal() and text.isdecimal() and 0 < float(text) - float(words) <= float(words):
+            yield f'"{text}" is a keyword; a range of lengths is written --words {words}-{text}'
+    if _NEARLY_A_POSITION.search(prompt := fields.get("prompt", "")) and len(prompt.split()) == 1:
+        yield f'"{prompt}" is the instruction, not a keyword; say first what to write'
 
 
 def _split_list(text: str) -> list[str]:

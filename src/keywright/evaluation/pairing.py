@@ -1,13 +1,13 @@
 """Reading a file of requests and any system's results, and finding each request's texts."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from keywright.errors import InputError
 from keywright.files.records import parse_json_line, read_json_lines
-from keywright.rules.parsing import parse_request
+from keywright.rules.parsing import parse_id, parse_request
 from keywright.rules.request import Request
 
 _Parsed = TypeVar("_Parsed")
@@ -29,8 +29,8 @@ class Pairing:
     surplus: list[str]
 
 
-def read_requests(name: str) -> list[Request]:
-    return _read(name, parse_request)
+def read_requests(name: str, defaults: Mapping[str, Any] | None = None) -> list[Request]:
+    return _read(name, lambda record: parse_request(record, defaults))
 
 
 def read_results(name: str) -> list[dict[str, Any]]:
@@ -85,11 +85,9 @@ def _checked_result(record: dict[str, Any]) -> dict[str, Any]:
             'a result needs "text", a string, or else "error", as in {"id": "a1", "text": "..."}; '
             "the requests' file comes first and the results' second"
         )
-    if not isinstance(record.get("id"), str | int | None):
-        raise InputError('"id" must be a string or a whole number, as in the request')
     if (draft := record.get("draft")) is not None and (not isinstance(draft, int | float) or draft % 1):
         raise InputError('"draft" must be a whole number; remove it, or number a request\'s drafts from 1')
-    return record
+    return record | {"id": parse_id(record.get("id"))}
 
 
 def _requests_by_key(requests: Sequence[Request]) -> dict[_Key, Request]:

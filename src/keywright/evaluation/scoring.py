@@ -51,6 +51,11 @@ def evaluate(pairing: Pairing, counting: Counting = "contract", targets: Targets
         "revisions": _distinct(result.get("revision") for result in pairing.results),
         "decoding": _distinct(map(_decoding, pairing.results)),
     }
+    scores = control_scores(pairs, counting)
+    claimed = sum(result.get("satisfied") is True for result in pairing.results)
+    met = scores["position"].value == 100 or counts["failed"] or counts["missing"]
+    if claimed == counts["texts"] and not met and (counting, targets) == ("contract", "request"):
+        notes.append("the results claim to meet rules that they miss here; if `batch` had flags, repeat them")
     rouge = without_keywords = {}
     if counts["with_reference"]:
         try:
@@ -63,7 +68,7 @@ def evaluate(pairing: Pairing, counting: Counting = "contract", targets: Targets
     methods = _distinct(result.get("method") for result in pairing.results if not result.get("error"))
     return Evaluation(
         method=", ".join(map(str, methods)) or "unknown",
-        scores=control_scores(pairs, counting),
+        scores=scores,
         rouge=rouge,
         rouge_without_keywords=without_keywords,
         by_tenth=position_breakdown(pairs, counting),

@@ -7,7 +7,7 @@ import tempfile
 import weakref
 from array import array
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, groupby, islice
 from pathlib import Path
@@ -15,7 +15,7 @@ from typing import Any
 
 from keywright.errors import InputError, MissingExtraError
 from keywright.files.tables import column_key, read_table
-from keywright.rules.text import is_word, normalize
+from keywright.rules.text import ends_sentence, is_word, normalize
 
 _TEXT_COLUMNS = ("text", "story")
 _DOCUMENT_COLUMNS = ("document", "article")
@@ -212,14 +212,29 @@ def _json_rows(path: Path) -> _Rows:
 def _plain_rows(path: Path) -> _Rows:
     """One text a paragraph if blank lines divide the file, and otherwise one a line."""
     with path.open(encoding="utf-8-sig") as file:
-        paragraphs = sum(filled for filled, _ in groupby(file, key=lambda line: bool(line.strip())))
+        opening = [list(islice(lines, 2)) for lines in islice(_paragraphs(file), 3)]
         file.seek(0)
-        for filled, lines in groupby(enumerate(file, 1), key=lambda numbered: bool(numbered[1].strip())):
-            if filled and paragraphs == 1:
+        paragraphs = _paragraphs(file)
+        if len(opening) > 1 and _is_title(opening[0], opening[1]):
+            yield next(next(paragraphs))[0], "a title"
+            del opening[0]
+        for lines in paragraphs:
+            if len(opening) == 1:
                 yield from ((number, {"text": line}) for number, line in lines)
-            elif filled:
+            else:
                 numbers, texts = zip(*lines, strict=True)
-                yield numbers[0], {"text": " ".join(text.strip() for text in texts)}
+                yield numbers[0], {"text": " ".join(texts)}
+
+
+def _paragraphs(file: Iterable[str]) -> Iterator[Iterator[tuple[int, str]]]:
+    groups = groupby(enumerate(map(str.strip, file), 1), key=lambda numbered: bool(numbered[1]))
+    return (lines for filled, lines in groups if filled)
+
+
+def _is_title(paragraph: list[tuple[int, str]], following: list[tuple[int, str]]) -> bool:
+    """One line without closing punctuation, above text that has it."""
+    closed = [any(ends_sentence(normalize(line)) for _, line in lines) for lines in (paragraph, following)]
+    return len(paragraph) == 1 and closed == [False, True]
 
 
 def _dataset_rows(source: str, split: str) -> _Rows:

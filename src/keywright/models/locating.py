@@ -16,8 +16,10 @@ _WANTED = ["*.json", "*.txt", "*.model", "*.jinja", "model*.safetensors", "adapt
 def locate(name: str) -> tuple[Path, str | None]:
     """The model's folder and, for a Hub model, its revision. A model once downloaded needs no network."""
     path = Path(name).expanduser()
-    if name and os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name too long for a file)
+    if name and path.is_dir():
         folder, revision = path, None
+    elif path.is_file():
+        raise InputError(f'"{name}" is a file; give the folder that holds the model')
     else:
         folder = _cached(name) or _download(name)
         revision = folder.name
@@ -65,7 +67,8 @@ def _download(name: str) -> Path:
                 f'"{name}" could not be saved in {constants.HF_HUB_CACHE}: {os.strerror(error.errno)}; '  # type: ignore[attr-defined]
                 "make room there, or set HF_HOME to another folder"
             ) from error
+        remedy = "unset HF_HUB_OFFLINE" if constants.HF_HUB_OFFLINE else "connect to the network"
         raise ModelError(
-            f'"{name}" is not on this machine and could not be downloaded from the Hugging Face Hub; '
-            "connect to the network and run this again, or give a model folder"
+            f'"{name}" is not a folder here, and could not be downloaded from the Hugging Face Hub; '
+            f"check the name, or {remedy} and run this again"
         ) from error

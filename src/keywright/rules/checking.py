@@ -8,7 +8,15 @@ from keywright.rules.matching import PhraseFinder
 from keywright.rules.obscenities import OBSCENITIES
 from keywright.rules.request import Keyword, Request
 from keywright.rules.result import Fault, Placement, Verdict
-from keywright.rules.text import count_words, ends_sentence, has_broken_character, normalize, original_span, word_index
+from keywright.rules.text import (
+    count_words,
+    ends_sentence,
+    has_broken_character,
+    lower_case,
+    normalize,
+    original_span,
+    word_index,
+)
 
 
 class Rules:
@@ -17,9 +25,9 @@ class Rules:
         self.keywords = request.keywords
         self.forms = [self._forms(keyword) for keyword in request.keywords]
         self.keyword_finder = PhraseFinder(
-            [[form.lower() for form in forms] for forms in self.forms] if request.any_case else self.forms
+            [list(map(lower_case, forms)) for forms in self.forms] if request.any_case else self.forms
         )
-        self.avoided = [self._inflected(normalize(word).lower()) for word in request.avoid]
+        self.avoided = [self._inflected(lower_case(normalize(word))) for word in request.avoid]
         if not request.allow_obscene:
             self.avoided += [[word] for word in self._obscenities()]
         self.avoided_finder = PhraseFinder(self.avoided)
@@ -70,7 +78,7 @@ class Rules:
 
     def _forms(self, keyword: Keyword) -> list[str]:
         listed = [normalize(form) for form in (keyword.text, *keyword.forms)]
-        stems = [form.lower() if self.request.any_case else form for form in listed]
+        stems = [lower_case(form) if self.request.any_case else form for form in listed]
         inflections = [form for stem in stems for form in self._inflected(stem)[1:]]
         return list(dict.fromkeys([*listed, *inflections]))
 

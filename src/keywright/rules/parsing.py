@@ -6,6 +6,7 @@ import math
 import re
 import reprlib
 from collections.abc import Collection, Mapping, Sequence
+from numbers import Real
 from typing import Any
 
 from keywright.errors import InputError
@@ -17,6 +18,7 @@ _SWITCHES = ("ordered", "inflect", "any_case", "unranked", "allow_new", "allow_o
 _DECODING_FIELDS = tuple(field.name for field in dataclasses.fields(Decoding))
 REQUEST_FIELDS = (*(field.name for field in dataclasses.fields(Request) if field.name != "decoding"), *_DECODING_FIELDS)
 _KEYWORD_FIELDS = tuple(field.name for field in dataclasses.fields(Keyword))
+_OTHER_NAMES = {"about": "prompt", "article": "document", "length": "words", "drafts": "n"}
 _NAMED_POSITIONS = {"start": (0, 20), "middle": (40, 60), "end": (80, 100)}
 _RANGE = re.compile(r"(\d{1,20})(?:-(\d{1,20}))?")
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f]")
@@ -24,18 +26,18 @@ _show = reprlib.Repr()
 _show.maxstring = 60
 
 
-def parse_request(record: Mapping[str, Any]) -> Request:
+def parse_request(record: Mapping[str, Any], defaults: Mapping[str, Any] | None = None) -> Request:
     """Check a request's fields. A field set to None counts as absent."""
     if not isinstance(record, Mapping):
         raise InputError(f'a request is an object such as {{"keywords": ["violin"]}}, not {_show.repr(record)}')
+    if "satisfied" in record:
+        raise InputError("this is a result, not a request; give the file of requests here")
     if "model" in record:
         raise InputError('a request cannot name a model; remove "model" and choose one with --model or Writer(...)')
     _reject_unknown(record, REQUEST_FIELDS, "request")
-    given = {name: value for name, value in record.items() if value is not None}
+    given = dict(defaults or {}) | {name: value for name, value in record.items() if value is not None}
     if "keywords" not in given:
         raise InputError('the request has no "keywords"; give a list, which may be empty')
-    if not isinstance(given.get("id", ""), str | int):
-        raise InputError(f"id must be a string or a whole number, not {_show.repr(given['id'])}")
 
     request = Request(
         keywords=tuple(map(parse_keyword, _list(given["keywords"], "keywords", limits.MAX_KEYWORDS))),
@@ -55,7 +57,7 @@ def parse_request(record: Mapping[str, Any]) -> Request:
         ),
         seed=_number(given.get("seed"), "seed", 0, 2**63 - 1, whole=True),
         n=_number(given.get("n"), "n", 1, limits.MAX_DRAFTS, whole=True),
-        id=given.get("id"),
+        id=parse_id(given.get("id")),
         reference=_passage(given.get("reference") or None, "reference"),
         **{name: _switch(given.get(name, False), name) for name in _SWITCHES},
     )
@@ -87,6 +89,14 @@ def parse_keyword(item: str | Mapping[str, Any] | Keyword) -> Keyword:
         position=None if item.get("position") is None else _position(item["position"], text),
         weight=_number(item.get("weight"), f'the weight of "{text}"', 0, 10**6),
     )
+
+
+def parse_id(value: Any) -> str | int | None:
+    if isinstance(value, str | None):
+        return value
+    if isinstance(value, Real) and value % 1 == 0:
+        return int(value)  # type: ignore[call-overload]
+    raise InputError(f"id must be a string or a whole number, not {_show.repr(value)}")
 
 
 def parse_words(value: Any) -> tuple[int, int]:
@@ -138,9 +148,11 @@ def _check_task(request: Request) -> None:
 def _reject_unknown(record: Mapping[str, Any], known: Collection[str], kind: str) -> None:
     for name in record:
         if name not in known:
-            close = "prompt" if name == "about" else str(name)[:100].lower()
-            nearest = difflib.get_close_matches(close, known, n=1, cutoff=0)[0]
-            raise InputError(f'unknown {kind} field {_show.repr(name)}; did you mean "{nearest}"?')
+            typed = str(name)[:100].lower()
+            nearest = difflib.get_close_matches(_OTHER_NAMES.get(typed, typed), known, n=1, cutoff=0)[0]
+            raise InputError(
+                f'unknown {kind} field {_show.repr(name)}; did you mean "{nearest}"? The fields are {", ".join(known)}'
+            )
 
 
 def _list(value: Any, name: str, limit: int) -> Sequence[Any]:
@@ -188,11 +200,11 @@ def _passage(value: Any, name: str) -> str | None:
 def _number(value: Any, name: str, low: float, high: float, whole: bool = False) -> Any:
     if value is None:
         return None
-    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
     if not is_number or not low <= value <= high or (whole and value % 1):
         kind = "a whole number" if whole else "a number"
         raise InputError(f"{name} must be {kind} from {low:,} to {high:,}, not {_show.repr(value)}")
-    return int(value) if whole else value
+    return int(value) if whole or not value % 1 else float(value)
 
 
 def _switch(value: Any, name: str) -> Any:

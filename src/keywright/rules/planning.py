@@ -9,7 +9,7 @@ from keywright.rules.inflection import content_words, word_family
 from keywright.rules.layout import EXACT_KEYWORDS, Layout, members
 from keywright.rules.matching import find_first, letter_runs
 from keywright.rules.request import MAX_WORDS, Request
-from keywright.rules.text import count_words, fold_characters
+from keywright.rules.text import count_words, fold_characters, lower_case, normalize
 
 _DEFAULT_WORDS = {"story": (45, 75), "summary": (40, 70), "text": (40, 90)}
 _WORDS_PER_KEYWORD_WORD = 5
@@ -21,13 +21,8 @@ def plan(request: Request) -> tuple[int, int]:
     """The range of lengths to write in. Raises an `InputError` that names the clash if there is none."""
     rules = Rules(request)
     _check_grounded(rules)
+    _check_not_avoided(rules)
     layout = Layout(rules)
-    for keyword in layout.unwritable:
-        avoided = next(iter(rules.avoided_finder.find(rules.forms[keyword][0]).values())).group()
-        raise ImpossibleRequestError(
-            f'impossible: the keyword "{request.keywords[keyword].text}" holds the avoided "{avoided}"; '
-            "remove one of them"
-        )
     ranges = [request.words] if request.words else _default_ranges(request)
     # Most clashes lie between two keywords, and those are proved quickly however many others there are.
     singles = [1 << keyword for keyword in members(layout.everything)]
@@ -40,6 +35,23 @@ def plan(request: Request) -> tuple[int, int]:
     if layout.gave_up:
         raise _refusal(layout, layout.everything, ranges[-1], exhaustive=False)
     raise _refusal(layout, _smallest_clash(layout, ranges[-1]), ranges[-1], exhaustive=True)
+
+
+def _check_not_avoided(rules: Rules) -> None:
+    request = rules.request
+    for keyword in request.keywords:
+        held = [rules.avoided_finder.find(normalize(form)) for form in (keyword.text, *keyword.forms)]
+        if all(held):
+            number, match = next(iter(held[0].items()))
+            avoided = request.avoid[number]
+            if not find_first(match.group(), [lower_case(normalize(avoided))]):
+                raise InputError(
+                    f'the keyword "{keyword.text}" holds an inflection of the avoided "{avoided}"; '
+                    "remove one of them, or turn off inflect"
+                )
+            raise ImpossibleRequestError(
+                f'impossible: the keyword "{keyword.text}" holds the avoided "{avoided}"; remove one of them'
+            )
 
 
 def _check_grounded(rules: Rules) -> None:

@@ -50,7 +50,7 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Result(Verdict):
-    """A written text, with all that is needed to write it again."""
+    """A written text, and how it was written."""
 
     seed: int
     model: str

@@ -50,6 +50,11 @@ def has_broken_character(text: str) -> bool:
     return re.search("[\ufffd\ud800-\udfff]", text) is not None
 
 
+def lower_case(text: str) -> str:
+    """Lower case that still matches the original: `str.lower` makes two characters of "İ"."""
+    return text.replace("İ", "i").lower()
+
+
 def capitalize(text: str) -> str:
     return text[:1].upper() + text[1:]
 

@@ -66,6 +66,9 @@ def plan_training(
         chosen = chosen | _FULL_TUNING_RATES
     settings, recipe_settings = _settings(recipe_type, chosen | overrides)
 
+    if settings.tuning == "lora" and Path(settings.model).resolve() == Path(out).resolve():
+        raise InputError(f"The adapter would replace its own base model in {out}. Choose another --out.")
+
     notes = [corpus.describe()]
     if valid is None:
         training_records = len(corpus) - min(settings.valid_size, len(corpus) // _HELD_OUT_SHARE)
