@@ -8,7 +8,7 @@ from typing import Any
 from keywright.cli.output import note
 from keywright.errors import InputError
 from keywright.rules.parsing import REQUEST_FIELDS, parse_keyword
-from keywright.rules.request import METHODS
+from keywright.rules.request import ATTRIBUTES, EFFORTS, METHODS
 
 _NEARLY_A_POSITION = re.compile(r"\w@(?:\d|(?:start|beginning|middle|end)\b(?!\.\w))", re.IGNORECASE)
 _LIST_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
@@ -35,6 +35,10 @@ def add_rule_flags(parser: argparse.ArgumentParser) -> None:
     add_scored_rule_flags(group)
     group.add_argument("--avoid", nargs="+", action="append", metavar="WORD", help="words or phrases to leave out")
     _add_switch(group, "--ordered", "the keywords first appear in the order given")
+    group.add_argument("--begin", metavar="TEXT", help="the text's opening; it counts toward words and positions")
+    group.add_argument("--max-chars", type=int, metavar="N", help="the most characters, spaces included")
+    group.add_argument("--max-uses", type=int, metavar="N", help="the most times that each keyword may occur")
+    _add_switch(group, "--headline", "end without closing punctuation")
     _add_switch(group, "--allow-obscene", "do not avoid obscenities and slurs")
 
 
@@ -48,11 +52,24 @@ def add_writing_flags(parser: argparse.ArgumentParser, summaries: bool = False) 
     group.add_argument("--seed", type=int, help="the same seed gives the same text (default: drawn and reported)")
     group.add_argument("-m", "--model", help="a Hub id or a folder (default: the task's own)")
     group.add_argument("--device", help="cpu, cuda, cuda:1 or mps (default: the best present)")
-    group.add_argument("--method", choices=METHODS, help="guided meets every rule (default); sample enforces none")
+    group.add_argument("--method", choices=METHODS, help="guided meets every rule (default); the others enforce none")
+    group.add_argument("--effort", choices=EFFORTS, help="trade time for quality (default: normal)")
     group.add_argument("--temperature", type=float, metavar="T", help="higher is more varied; 0 is not random")
     group.add_argument("--top-k", type=int, metavar="K", help="draw from the K likeliest tokens")
     group.add_argument("--top-p", type=float, metavar="P", help="draw from the likeliest tokens that make up P")
     group.add_argument("--beams", type=int, metavar="N", help="candidates kept at each step; more read better")
+    add_perturbation_flags(parser)
+
+
+def add_perturbation_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("--method pplm").add_argument
+    add("--attribute", choices=ATTRIBUTES, help="the attribute model (default: synonyms)")
+    add("--step-size", type=float, metavar="A", help="the strength of each gradient step (default: 0.02)")
+    add("--iterations", type=int, metavar="N", help="gradient steps for each token (default: 3)")
+    add("--kl-scale", type=float, metavar="L", help="the weight of the KL term (default: 0.01)")
+    add("--gamma", type=float, metavar="G", help="the power of the gradient's norm that divides it (default: 1.5)")
+    add("--fusion", type=float, metavar="F", help="the perturbed distribution's share of the mix (default: 0.9)")
+    add("--cache-window", type=int, metavar="N", help="perturb only the last N tokens (default: 0, all of them)")
 
 
 def add_json_flag(parser: argparse.ArgumentParser) -> None:

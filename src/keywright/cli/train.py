@@ -25,10 +25,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--document-column", metavar="NAME", help="the column of documents to summarize")
     parser.add_argument("--preset", choices=PRESETS, default="default", help="short-run settings, or the paper's")
     parser.add_argument("--overwrite", action="store_true", help="replace a finished model or another run's checkpoint")
+    added: set[str] = set()
     for title, settings_type in _SETTINGS.items():
         group = parser.add_argument_group(f"{title} settings (defaults shown are for stories, without a preset)")
         for declared in fields(settings_type):
-            group.add_argument(flag_name(declared.name), **flag_options(declared))
+            if declared.name not in added:
+                added.add(declared.name)
+                group.add_argument(flag_name(declared.name), **flag_options(declared))
 
 
 def run(args: argparse.Namespace) -> int:

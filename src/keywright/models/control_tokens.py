@@ -72,7 +72,7 @@ def control_prompt_ids(
         ratio = manifest_settings["paper_words_per_word"]
         length = round(length * ratio if counting == "contract" else length / ratio)
 
-    ids = [_control_id(tokenizer, length_token(length if "length" in controls else None))]
+    ids = [control_id(tokenizer, length_token(length if "length" in controls else None))]
     if not paper_layout:
         keywords = sorted(keywords, key=lambda keyword: 100 if keyword[1] is None else keyword[1])
         if tokenizer.bos_token_id is not None:  # a model's first token is a sink for attention, and hard to read
@@ -80,16 +80,16 @@ def control_prompt_ids(
     for text, percent in keywords:
         text = " ".join(word.text for word in paper_words(text)) if paper_layout else normalize(text)
         spelled = text_ids(tokenizer, " " + text if manifest_settings["keyword_space"] else text)
-        position = [_control_id(tokenizer, position_token(percent))]
+        position = [control_id(tokenizer, position_token(percent))]
         # With the position first, a left-to-right model knows it while it reads the keyword.
-        ids += [_control_id(tokenizer, KEYWORD_TOKEN), *(spelled + position if paper_layout else position + spelled)]
-    ids.append(_control_id(tokenizer, TEXT_TOKEN))
+        ids += [control_id(tokenizer, KEYWORD_TOKEN), *(spelled + position if paper_layout else position + spelled)]
+    ids.append(control_id(tokenizer, TEXT_TOKEN))
     if document is not None:
         ids += [*text_ids(tokenizer, " " + " ".join(document.split())), tokenizer.eos_token_id]
     return ids
 
 
-def _control_id(tokenizer: Any, token: str) -> int:
+def control_id(tokenizer: Any, token: str) -> int:
     number = tokenizer.convert_tokens_to_ids(token)
     if number is None or number == tokenizer.unk_token_id:
         raise ModelError(f"The tokenizer has no {token} token. Use the tokenizer saved in the trained model's folder.")

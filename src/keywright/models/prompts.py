@@ -9,7 +9,9 @@ from keywright.keywords.passages import select_passages
 from keywright.models.control_tokens import control_prompt_ids, text_ids
 from keywright.models.instructions import EXAMPLES, LONGEST_WITH_EXAMPLES, continuation, instruction
 from keywright.models.model import Model
-from keywright.rules.request import Keyword, Request
+from keywright.models.ranked_prompt import ranked_prompt_ids
+from keywright.models.story_prompt import story_prompt_ids
+from keywright.rules.request import Request
 from keywright.rules.text import count_words
 
 _MOST_DOCUMENT_TOKENS = 4096  # a prompt's cost grows with its square, so even a huge window is not filled
@@ -86,8 +88,12 @@ def _encode(
 ) -> Prompt:
     tokenizer, words = model.tokenizer, sum(lengths) // 2
     shown = EXAMPLES if examples and request.task == "story" else ()
+    if model.manifest and model.manifest.recipe == "story":
+        return Prompt(_story_tokens(model, request, words))
+    if model.manifest and model.manifest.recipe in ("ranked", "seq2seq"):
+        return Prompt(ranked_prompt_ids(tokenizer, model.manifest.settings, [k.text for k in request.by_weight()]))
     if model.manifest:
-        keywords = [(keyword.text, _tenth(keyword)) for keyword in request.keywords]
+        keywords = [(keyword.text, keyword.tenth) for keyword in request.keywords]
         source = document if request.task == "summary" else None
         settings, length = model.manifest.settings, request.words and words
         return Prompt(control_prompt_ids(tokenizer, settings, keywords, length, source, counting=counting))
@@ -120,8 +126,11 @@ def _reads_document_alone(model: Model, request: Request) -> bool:
     return request.task == "summary" and model.is_encoder_decoder and "t5" not in model.network.config.model_type
 
 
-def _tenth(keyword: Keyword) -> int | None:
-    return int(sum(keyword.position) / 20) * 10 if keyword.position else None
+def _story_tokens(model: Model, request: Request, words: int) -> list[int]:
+    listed = request.keywords if request.ordered else request.by_weight()
+    keywords = [(keyword.text, keyword.position and sum(keyword.position) / 2) for keyword in listed]
+    topic = request.topic()
+    return story_prompt_ids(model.tokenizer, keywords, words, topic=topic and topic.text, ordered=request.ordered)
 
 
 def _defuse(model: Model, request: Request) -> Request:

@@ -11,12 +11,16 @@ from typing import Any
 
 from keywright.errors import InputError
 from keywright.rules import request as limits
-from keywright.rules.request import METHODS, TASKS, Decoding, Keyword, Request
+from keywright.rules.request import ATTRIBUTES, EFFORTS, METHODS, TASKS, Decoding, Keyword, Perturbation, Request
 from keywright.rules.text import count_words, has_broken_character, is_word
 
-_SWITCHES = ("ordered", "inflect", "any_case", "unranked", "allow_new", "allow_obscene")
-_DECODING_FIELDS = tuple(field.name for field in dataclasses.fields(Decoding))
-REQUEST_FIELDS = (*(field.name for field in dataclasses.fields(Request) if field.name != "decoding"), *_DECODING_FIELDS)
+_SWITCHES = ("ordered", "inflect", "any_case", "unranked", "allow_new", "allow_obscene", "headline")
+REQUEST_FIELDS = tuple(
+    field.name
+    for group in (Request, Decoding, Perturbation)
+    for field in dataclasses.fields(group)
+    if field.name not in ("decoding", "perturbation")
+)
 _KEYWORD_FIELDS = tuple(field.name for field in dataclasses.fields(Keyword))
 _OTHER_NAMES = {"about": "prompt", "article": "document", "length": "words", "drafts": "n"}
 _NAMED_POSITIONS = {"start": (0, 20), "middle": (40, 60), "end": (80, 100)}
@@ -55,6 +59,11 @@ def parse_request(record: Mapping[str, Any], defaults: Mapping[str, Any] | None 
             top_p=_number(given.get("top_p"), "top_p", 0, 1),
             beams=_number(given.get("beams"), "beams", 1, limits.MAX_BEAMS, whole=True),
         ),
+        perturbation=_perturbation(given),
+        effort=_choice(given.get("effort", "normal"), "effort", EFFORTS),
+        begin=_passage(given.get("begin") or None, "opening (begin)"),
+        max_chars=_number(given.get("max_chars"), "max_chars", 1, 10**6, whole=True),
+        max_uses=_number(given.get("max_uses"), "max_uses", 1, limits.MAX_WORDS, whole=True),
         seed=_number(given.get("seed"), "seed", 0, 2**63 - 1, whole=True),
         n=_number(given.get("n"), "n", 1, limits.MAX_DRAFTS, whole=True),
         id=parse_id(given.get("id")),
@@ -88,6 +97,7 @@ def parse_keyword(item: str | Mapping[str, Any] | Keyword) -> Keyword:
         forms=tuple(_phrase(form, f'form of "{text}"') for form in forms),
         position=None if item.get("position") is None else _position(item["position"], text),
         weight=_number(item.get("weight"), f'the weight of "{text}"', 0, 10**6),
+        max_uses=_number(item.get("max_uses"), f'the max_uses of "{text}"', 1, limits.MAX_WORDS, whole=True),
     )
 
 
@@ -109,6 +119,18 @@ def parse_words(value: Any) -> tuple[int, int]:
     if shortest > longest:
         raise InputError(f"the length {shortest}-{longest} is reversed; write {longest}-{shortest}")
     return shortest, longest
+
+
+def _perturbation(given: Mapping[str, Any]) -> Perturbation:
+    return Perturbation(
+        attribute=_choice(given["attribute"], "attribute", ATTRIBUTES) if "attribute" in given else None,
+        step_size=_number(given.get("step_size"), "step_size", 0, 100),
+        iterations=_number(given.get("iterations"), "iterations", 0, 100, whole=True),
+        kl_scale=_number(given.get("kl_scale"), "kl_scale", 0, 100),
+        gamma=_number(given.get("gamma"), "gamma", 0, 10),
+        fusion=_number(given.get("fusion"), "fusion", 0, 1),
+        cache_window=_number(given.get("cache_window"), "cache_window", 0, 10**6, whole=True),
+    )
 
 
 def _position(value: Any, keyword: str) -> tuple[float, float]:
@@ -137,6 +159,8 @@ def _range_ends(value: Any) -> list[Any] | None:
 
 
 def _check_task(request: Request) -> None:
+    if request.method != "pplm" and (unused := list(request.perturbation.given())):
+        raise InputError(f'{unused[0]} is a setting of the method "pplm"; choose that method, or remove it')
     if request.task == "summary" and request.document is None:
         raise InputError('a summary needs a "document"')
     if request.task == "text" and request.prompt is None:

@@ -4,9 +4,12 @@ from dataclasses import dataclass, fields, replace
 from typing import Any, Literal
 
 Task = Literal["story", "summary", "text"]
-Method = Literal["guided", "sample"]
+Method = Literal["guided", "sample", "pplm"]
+Effort = Literal["fast", "normal", "best"]
 TASKS = ("story", "summary", "text")
-METHODS = ("guided", "sample")
+METHODS = ("guided", "sample", "pplm")
+EFFORTS = ("fast", "normal", "best")
+ATTRIBUTES = ("weighted", "pop", "synonyms", "adaptive")
 
 MAX_KEYWORDS = 50
 MAX_KEYWORD_WORDS = 20
@@ -26,6 +29,12 @@ class Keyword:
     forms: tuple[str, ...] = ()
     position: tuple[float, float] | None = None  # percent of the text, low <= first occurrence < high
     weight: float | None = None
+    max_uses: int | None = None
+
+    @property
+    def tenth(self) -> int | None:
+        """The lower edge, in percent, of the tenth that holds the middle of its position."""
+        return int(sum(self.position) / 20) * 10 if self.position else None
 
     def __str__(self) -> str:
         place = f" at {self.position[0]:g}-{self.position[1]:g}%" if self.position else ""
@@ -33,7 +42,13 @@ class Keyword:
 
 
 @dataclass(frozen=True)
-class Decoding:
+class _Overrides:
+    def given(self) -> dict[str, Any]:
+        return {field.name: value for field in fields(self) if (value := getattr(self, field.name)) is not None}
+
+
+@dataclass(frozen=True)
+class Decoding(_Overrides):
     """How tokens are chosen. A setting left as None is taken from the model's recipe, or else the task."""
 
     temperature: float | None = None
@@ -41,8 +56,18 @@ class Decoding:
     top_p: float | None = None
     beams: int | None = None
 
-    def given(self) -> dict[str, Any]:
-        return {field.name: value for field in fields(self) if (value := getattr(self, field.name)) is not None}
+
+@dataclass(frozen=True)
+class Perturbation(_Overrides):
+    """The settings of the method "pplm". One left as None is the ranked-keywords paper's."""
+
+    attribute: str | None = None
+    step_size: float | None = None
+    iterations: int | None = None
+    kl_scale: float | None = None
+    gamma: float | None = None
+    fusion: float | None = None
+    cache_window: int | None = None
 
 
 @dataclass(frozen=True)
@@ -67,6 +92,12 @@ class Request:
     n: int | None = None
     id: str | int | None = None
     reference: str | None = None
+    begin: str | None = None
+    max_chars: int | None = None
+    max_uses: int | None = None  # of each keyword that sets no limit of its own
+    headline: bool = False
+    effort: Effort = "normal"
+    perturbation: Perturbation = Perturbation()
 
     def weights(self) -> list[float]:
         """Each keyword's own weight, or else its rank's: 2(n-i+1)/(n+1) for the i-th of n, which sum to n."""
@@ -77,6 +108,17 @@ class Request:
             2 * (count - rank) / (count + 1) if keyword.weight is None else keyword.weight
             for rank, keyword in enumerate(self.keywords)
         ]
+
+    def by_weight(self) -> list[Keyword]:
+        weighted = zip(self.keywords, self.weights(), strict=True)
+        return [keyword for keyword, _ in sorted(weighted, key=lambda pair: -pair[1])]
+
+    def topic(self) -> Keyword | None:
+        """The keyword that outweighs every other, if one does."""
+        weights = self.weights()
+        if self.unranked or not weights or weights.count(max(weights)) > 1:
+            return None
+        return self.by_weight()[0]
 
     def with_words(self, words: tuple[int, int]) -> "Request":
         return replace(self, words=words)

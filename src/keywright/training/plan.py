@@ -10,10 +10,12 @@ from keywright.errors import InputError
 from keywright.files.corpus import Corpus, Record, read_corpus
 from keywright.training.output import check_output_folder
 from keywright.training.positions import PositionsRecipe
+from keywright.training.ranked import RankedRecipe
 from keywright.training.recipe import Recipe
 from keywright.training.settings import TrainerSettings
+from keywright.training.story import StoryRecipe
 
-RECIPES: dict[str, type[Recipe]] = {PositionsRecipe.name: PositionsRecipe}
+RECIPES: dict[str, type[Recipe]] = {recipe.name: recipe for recipe in (PositionsRecipe, RankedRecipe, StoryRecipe)}
 PRESETS = ("default", "paper")
 
 _FULL_TUNING_RATES = {"learning_rate": 1e-4, "embedding_rate": 1e-4}

@@ -11,7 +11,8 @@ from keywright.keywords.counting import Counting, paper_words
 from keywright.keywords.passages import select_passages
 from keywright.keywords.phrases import FREQUENT_WORDS, Phrase, PhraseSampler, frequent_words
 from keywright.models.control_tokens import CONDITIONS, CONTROL_TOKENS, control_prompt_ids, text_ids
-from keywright.rules.text import count_words, split_sentences
+from keywright.rules.text import count_words
+from keywright.training.fitting import opening_sentences
 from keywright.training.recipe import Example, Recipe
 from keywright.training.settings import Settings, setting
 
@@ -126,7 +127,7 @@ class PositionsRecipe(Recipe):
         settings, notes = self.settings, []
         whole = text = flowing_text(record)
         if settings.shorten == "sentences":
-            text = _opening_sentences(whole, tokenizer, min(settings.text_tokens, window - _control_room(window)) - 2)
+            text = opening_sentences(whole, tokenizer, min(settings.text_tokens, window - _control_room(window)) - 2)
         phrases, keywords, length = self._draw_controls(text, random)
 
         document = record.document
@@ -186,22 +187,6 @@ class PositionsRecipe(Recipe):
 
 def _control_room(window: int) -> int:
     return min(_CONTROL_ROOM, window // 2)
-
-
-def _opening_sentences(text: str, tokenizer: Any, budget: int) -> str:
-    """As many whole sentences as fit; failing that, as many words of the first."""
-    if len(text_ids(tokenizer, " " + text)) <= budget:
-        return text
-    for parts in (split_sentences(text), text.split()):
-        kept, left = [], budget
-        for part in parts:
-            left -= len(text_ids(tokenizer, " " + part))
-            if left < 0:
-                break
-            kept.append(part)
-        if kept:
-            return " ".join(kept)
-    return text[: budget // 4]  # a character is at most four tokens
 
 
 def _cut(sequence: list[Any], limit: int) -> list[Any]:

@@ -50,6 +50,7 @@ class TrainerSettings(Settings):
     model: str = setting("openai-community/gpt2", str, "the base model: a Hub id or a folder")
     tuning: str = setting("lora", str, "train an adapter, or every weight", choices=("lora", "full"))
     lora_rank: int = setting(16, int, "the adapter's rank", least=1)
+    lora_layers: int | None = setting(None, int, "adapt only this many of the last layers, to save time", least=1)
     minutes: float | None = setting(None, float, "stop after this much training time", above=0)
     max_steps: int | None = setting(None, int, "stop after this many steps", least=1)
     epochs: int | None = setting(

@@ -35,7 +35,7 @@ class Student(nn.Module):
         fuse_activations(model)
         self._hooks.append(model.get_output_embeddings().register_forward_pre_hook(self._keep_targets))
         if settings.tuning == "lora":
-            self._add_adapter(settings.lora_rank)
+            self._add_adapter(settings.lora_rank, settings.lora_layers)
 
     def forward(self, examples: Sequence[Example], label_smoothing: float = 0.0) -> Tensor:
         if self.model.config.is_encoder_decoder:
@@ -79,7 +79,7 @@ class Student(nn.Module):
         adapted.save_pretrained(folder, save_embedding_layers=False)
         (folder / "README.md").unlink(missing_ok=True)  # PEFT's blank model card
 
-    def _add_adapter(self, rank: int) -> None:
+    def _add_adapter(self, rank: int, last_layers: int | None) -> None:
         # PEFT's own trainable tokens take a gradient for the whole matrix. The hooks take one for the new rows only,
         # and `save` hands those rows to PEFT.
         matrix = self.model.get_input_embeddings().weight
@@ -91,11 +91,14 @@ class Student(nn.Module):
                 self._hooks.append(module.register_forward_hook(self._score_new if module is head else self._embed_new))
 
         layers = [module for module in self.model.modules() if isinstance(module, nn.Linear | Conv1D)]
+        depth = self.model.config.num_hidden_layers
+        skipped = "|".join(map(str, range(depth - (last_layers or depth))))  # no gradient need pass through these
         self._adapter = LoraConfig(
             task_type="SEQ_2_SEQ_LM" if self.model.config.is_encoder_decoder else "CAUSAL_LM",
             r=rank,
             lora_alpha=_LORA_ALPHA,
             target_modules="all-linear",
+            exclude_modules=rf".*\.(?:h|layers|block)\.(?:{skipped})\..*" if skipped else None,
             fan_in_fan_out=any(isinstance(layer, Conv1D) for layer in layers),
         )
         self.model = get_peft_model(self.model, replace(self._adapter))

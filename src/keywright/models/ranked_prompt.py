@@ -1,0 +1,17 @@
+"""The prompt of a `ranked` model, as in the paper's Figure 1: BOS, the keywords by rank, a separator."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from keywright.models.control_tokens import control_id, text_ids
+from keywright.rules.text import lower_case, normalize
+
+SEPARATOR = "<sep>"
+
+
+def ranked_prompt_ids(tokenizer: Any, manifest_settings: Mapping[str, Any], keywords: Sequence[str]) -> list[int]:
+    start = tokenizer.eos_token_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id
+    listed = "".join(f" {normalize(keyword)}" for keyword in keywords)
+    if manifest_settings["ranking"] == "paper":  # its RAKE showed the model nothing but lower case
+        listed = lower_case(listed)
+    return [start, *text_ids(tokenizer, listed), control_id(tokenizer, SEPARATOR)]
