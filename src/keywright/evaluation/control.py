@@ -31,7 +31,7 @@ def position_breakdown(pairs: Sequence[Pair], counting: Counting) -> Breakdown:
         drafts = _locate_drafts(pair, counting)
         for number, keyword in enumerate(pair.request.keywords):
             if keyword.position:
-                tenth = int(sum(keyword.position) / 20) * 10
+                tenth = keyword.tenth or 0
                 outcomes[tenth].append([_outcome(located, number, keyword.position) for located in drafts])
     return {
         tenth: {name: mean_score([drafts.count(name) / len(drafts) for drafts in outcomes[tenth]]) for name in OUTCOMES}

@@ -20,11 +20,11 @@ _CLITIC = re.compile(r"'(?:s|d|ll|re|ve|m)$", re.IGNORECASE)
 _GENERAL = """
 able actually ago almost already also always another anymore anything around ask away back bad become begin best better
 big bit call can't cannot come could day decide dr eager else end enough even eventually ever every everyone everything
-feel felt finally find first get give go good great happen happy hour however instead keep kind know last late later leave
-let like little long look lot love luckily make many may might minute moment month morning mr mrs ms much must need
-never new next nice night nothing notice often old one people put quickly realize really right said say see seem
-several since someone something soon start still suddenly sure take tell thing think though three time today together
-try turn two unfortunately upon us use want way week well went whole without would year yesterday yet
+feel felt finally find first get give go good great happen happy hour however instead keep kind know last late
+later leave let like little long look lot love luckily make many may might minute moment month morning mr mrs ms
+much must need never new next nice night nothing notice often old one people put quickly realize really right
+said say see seem several since someone something soon start still suddenly sure take tell thing think though three time
+today together try turn two unfortunately upon us use want way week well went whole without would year yesterday yet
 """
 _GENERAL_WORDS = frozenset(_GENERAL.split())
 _KIND_WEIGHTS = {"NOUN": 1.0, "VERB": 0.7, "ADJ": 0.6, "ADV": 0.3}
