@@ -22,9 +22,12 @@ COMMANDS = {
     "write": "write a short text to an instruction",
     "batch": "answer a file of requests",
     "check": "check any text against keywords, positions and length",
+    "keywords": "find a text's keywords, the most important first",
+    "serve": "open the writing page and its HTTP API",
     "train": "teach a model your own texts",
     "draw": "draw test requests from a corpus",
     "evaluate": "score any system's results against their requests",
+    "rate": "write and read blind rating sheets",
     "reproduce": "train, run and score a paper's systems",
 }
 
