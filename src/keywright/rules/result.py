@@ -23,6 +23,15 @@ class Fault:
 
 
 @dataclass(frozen=True)
+class Step:
+    """How far the writing of one draft has got. The search may still change its text."""
+
+    draft: int
+    text: str
+    fraction: float  # from 0 to 1
+
+
+@dataclass(frozen=True)
 class Verdict:
     """A text judged against a request's rules."""
 
