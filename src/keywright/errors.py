@@ -1,5 +1,7 @@
 """The failures that a user can mend. Each message names the cause and the fix."""
 
+from collections.abc import Iterable
+
 
 class KeywrightError(Exception):
     """The call was sound but could not be carried out."""
@@ -8,9 +10,13 @@ class KeywrightError(Exception):
 
 
 class InputError(KeywrightError, ValueError):
-    """A request, setting or file is malformed, or past a limit."""
+    """A request, setting or file is malformed, or past a limit. `keywords` are the indexes of those at fault."""
 
     exit_status = 2
+
+    def __init__(self, message: str, keywords: Iterable[int] = ()) -> None:
+        super().__init__(message)
+        self.keywords = tuple(keywords)
 
 
 class ImpossibleRequestError(InputError):

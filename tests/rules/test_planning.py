@@ -1,3 +1,5 @@
+import pickle
+
 import pytest
 from hypothesis import given, settings
 from request_strategies import SEPARATE, requests
@@ -93,3 +95,21 @@ def test_a_summary_keyword_must_be_grounded():
     assert planned(["running cat"], allow_new=True, **summary)
     with pytest.raises(InputError, match=r'"running cat" is not grounded.*"cat"'):
         planned(["running cat"], **summary)
+
+
+@pytest.mark.parametrize(
+    ("keywords", "fields", "at_fault"),
+    [
+        (["free", "late@80", "innocent", "early@10"], {"ordered": True}, (1, 3)),
+        (["ice cream", "cream cheese"], {"words": [3, 3]}, (0, 1)),
+        (["cat", "hot dog"], {"avoid": ["dog"]}, (1,)),
+        (["mice", "cat"], {"task": "summary", "document": "The mice ran."}, (1,)),
+        (["cat", "dog", "bird@60-40"], {}, (2,)),
+        (["cat"], {"words": "9-5"}, ()),
+    ],
+)
+def test_a_refusal_points_at_its_keywords_even_from_another_process(keywords, fields, at_fault):
+    with pytest.raises(InputError) as refusal:
+        planned(keywords, **fields)
+    copy = pickle.loads(pickle.dumps(refusal.value))
+    assert (type(copy), str(copy), copy.keywords) == (refusal.type, str(refusal.value), at_fault)

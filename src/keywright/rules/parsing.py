@@ -44,7 +44,7 @@ def parse_request(record: Mapping[str, Any], defaults: Mapping[str, Any] | None 
         raise InputError('the request has no "keywords"; give a list, which may be empty')
 
     request = Request(
-        keywords=tuple(map(parse_keyword, _list(given["keywords"], "keywords", limits.MAX_KEYWORDS))),
+        keywords=_keywords(given["keywords"]),
         avoid=tuple(
             _phrase(item, "avoided word") for item in _list(given.get("avoid", ()), "avoid", limits.MAX_AVOIDED)
         ),
@@ -119,6 +119,17 @@ def parse_words(value: Any) -> tuple[int, int]:
     if shortest > longest:
         raise InputError(f"the length {shortest}-{longest} is reversed; write {longest}-{shortest}")
     return shortest, longest
+
+
+def _keywords(value: Any) -> tuple[Keyword, ...]:
+    keywords = []
+    for number, item in enumerate(_list(value, "keywords", limits.MAX_KEYWORDS)):
+        try:
+            keywords.append(parse_keyword(item))
+        except InputError as error:
+            error.keywords = (number,)
+            raise
+    return tuple(keywords)
 
 
 def _perturbation(given: Mapping[str, Any]) -> Perturbation:

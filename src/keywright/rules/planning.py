@@ -39,7 +39,7 @@ def plan(request: Request) -> tuple[int, int]:
 
 def _check_not_avoided(rules: Rules) -> None:
     request = rules.request
-    for keyword in request.keywords:
+    for index, keyword in enumerate(request.keywords):
         held = [rules.avoided_finder.find(normalize(form)) for form in (keyword.text, *keyword.forms)]
         if all(held):
             number, match = next(iter(held[0].items()))
@@ -47,10 +47,11 @@ def _check_not_avoided(rules: Rules) -> None:
             if not find_first(match.group(), [lower_case(normalize(avoided))]):
                 raise InputError(
                     f'the keyword "{keyword.text}" holds an inflection of the avoided "{avoided}"; '
-                    "remove one of them, or turn off inflect"
+                    "remove one of them, or turn off inflect",
+                    [index],
                 )
             raise ImpossibleRequestError(
-                f'impossible: the keyword "{keyword.text}" holds the avoided "{avoided}"; remove one of them'
+                f'impossible: the keyword "{keyword.text}" holds the avoided "{avoided}"; remove one of them', [index]
             )
 
 
@@ -59,7 +60,7 @@ def _check_grounded(rules: Rules) -> None:
     if request.document is None or request.allow_new:
         return
     present = set(letter_runs(fold_characters(request.document)))
-    for keyword, forms in zip(request.keywords, rules.forms, strict=True):
+    for index, (keyword, forms) in enumerate(zip(request.keywords, rules.forms, strict=True)):
         absent = [
             [word for word in content_words(form) if word not in present and word_family(word).isdisjoint(present)]
             for form in forms
@@ -67,7 +68,8 @@ def _check_grounded(rules: Rules) -> None:
         if all(absent):
             raise InputError(
                 f'the keyword "{keyword.text}" is not grounded: the document never uses "{absent[0][0]}" in any form; '
-                "choose another keyword, or set allow_new (--allow-new)"
+                "choose another keyword, or set allow_new (--allow-new)",
+                [index],
             )
 
 
@@ -118,9 +120,9 @@ def _refusal(layout: Layout, keywords: int, lengths: tuple[int, int], exhaustive
     advice = f"{advice}, or drop a keyword" if advice else "drop a keyword"
     pairs = [(layout.rules.forms[a], layout.rules.forms[b]) for a, b in combinations(clash, 2)]
     if not exhaustive or any(_may_overlap(*pair) for pair in pairs):
-        return TooTightError(f"too tight: no layout was found for {listing} {where}; {advice}")
+        return TooTightError(f"too tight: no layout was found for {listing} {where}; {advice}", clash)
     nested = " (one lies inside another, and the first occurrence counts)" * any(_nested(*pair) for pair in pairs)
-    return ImpossibleRequestError(f"impossible: there is no room for {listing} {where}{nested}; {advice}")
+    return ImpossibleRequestError(f"impossible: there is no room for {listing} {where}{nested}; {advice}", clash)
 
 
 def _smallest_clash(layout: Layout, lengths: tuple[int, int]) -> int:
