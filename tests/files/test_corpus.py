@@ -85,7 +85,8 @@ def test_skipped_rows_are_counted_with_the_reason(read):
         ("a.jsonl", '{"summary": "Short."}', "no document or article column"),
         ("a.json", '[{"text": "A."}]', "not JSON Lines"),
         ("a.txt", "café".encode("cp1252"), "Save it as UTF-8"),
-        ("a.xlsx", "", "should end in one of"),
+        ("a.xlsx", "", "not an Excel workbook"),
+        ("a.ods", "", "should end in one of"),
     ],
 )
 def test_a_bad_corpus_is_refused_with_the_cause(read, name, content, message):

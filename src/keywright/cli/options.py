@@ -7,6 +7,7 @@ from typing import Any
 
 from keywright.cli.output import note
 from keywright.errors import InputError
+from keywright.files.word_lists import read_word_list
 from keywright.rules.parsing import REQUEST_FIELDS, parse_keyword
 from keywright.rules.request import ATTRIBUTES, EFFORTS, METHODS
 
@@ -22,6 +23,13 @@ def add_keywords(parser: argparse.ArgumentParser) -> None:
         help="a word or quoted phrase, the most important first; place it with violin@30 (30-40%% of the way "
         "through), violin@20-50, @start, @middle or @end",
     )
+    add_keywords_file(parser)
+
+
+def add_keywords_file(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--keywords-file", metavar="LIST", help="keywords, one a line, between commas or in a spreadsheet's column"
+    )
 
 
 def add_scored_rule_flags(group: Any) -> None:
@@ -34,6 +42,7 @@ def add_rule_flags(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("rules")
     add_scored_rule_flags(group)
     group.add_argument("--avoid", nargs="+", action="append", metavar="WORD", help="words or phrases to leave out")
+    group.add_argument("--avoid-file", metavar="LIST", help="more of them, listed as for --keywords-file")
     _add_switch(group, "--ordered", "the keywords first appear in the order given")
     group.add_argument("--begin", metavar="TEXT", help="the text's opening; it counts toward words and positions")
     group.add_argument("--max-chars", type=int, metavar="N", help="the most characters, spaces included")
@@ -77,8 +86,13 @@ def add_json_flag(parser: argparse.ArgumentParser) -> None:
 
 
 def request_fields(args: argparse.Namespace) -> dict[str, Any]:
-    """The request fields that the flags set."""
-    fields = {name: value for name, value in vars(args).items() if name in REQUEST_FIELDS and value is not None}
+    """The request fields that the flags set. A list file's words, however many, follow those that were typed."""
+    given = {name: value for name, value in vars(args).items() if value is not None}
+    fields = {name: value for name, value in given.items() if name in REQUEST_FIELDS}
+    if [given.get(name) for name in ("file", "keywords_file", "avoid_file")].count("-") > 1:
+        raise InputError("only one file can be -, standard input; give the others by name")
+    if "keywords_file" in given:
+        fields["keywords"] = [*fields.get("keywords", ()), *_listed_words(args.keywords_file)]
     for words in fields.get("avoid", ()):
         # `--avoid storm violin` takes both words, which may not be what was meant.
         if len(words) > 1 and (fields.get("keywords") == [] or any(parse_keyword(word).position for word in words)):
@@ -87,9 +101,18 @@ def request_fields(args: argparse.Namespace) -> dict[str, Any]:
             )
     if "avoid" in fields:
         fields["avoid"] = [part for words in args.avoid for word in words for part in _split_list(word)]
+    if "avoid_file" in given:
+        fields["avoid"] = [*fields.get("avoid", ()), *_listed_words(args.avoid_file)]
     for slip in _likely_slips(fields):
         note(f"note: {slip}")
     return fields
+
+
+def _listed_words(name: str) -> list[str]:
+    found = read_word_list(name)
+    if found.headings:
+        note(f"note: in {name}, taken for headings and not for words: {'; '.join(found.headings)}")
+    return found.words
 
 
 def _likely_slips(fields: dict[str, Any]) -> Iterator[str]:

@@ -14,14 +14,15 @@ from pathlib import Path
 from typing import Any
 
 from keywright.errors import InputError, MissingExtraError
-from keywright.files.tables import column_key, read_table
+from keywright.files.records import parse_json_line, read_json_lines
+from keywright.files.tables import TABLE_SUFFIXES, column_key, read_table
+from keywright.files.text import open_text
 from keywright.rules.text import ends_sentence, is_word, normalize
 
 _TEXT_COLUMNS = ("text", "story")
 _DOCUMENT_COLUMNS = ("document", "article")
 _SUMMARY_COLUMNS = ("summary", "highlights")
 _SENTENCE_COLUMNS = tuple(f"sentence{number}" for number in range(1, 6))
-_TABLE_SUFFIXES = (".csv", ".tsv")
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _TEXT_SUFFIXES = (".txt", ".text", ".md")
 _DATASET_PREFIX = "hf:"
@@ -103,19 +104,16 @@ def read_corpus(
     """Read a file, or `hf:NAME[:CONFIG[:SPLIT]]`. With a document column the task is "summary", else "story"."""
     corpus = Corpus(str(source))
     named_text, named_document = (column_key(name) if name else None for name in (text_column, document_column))
-    try:
-        rows = _rows(str(source), [name for name in (named_text, named_document) if name], split)
-        opening = list(islice(rows, _OPENING_ROWS))
-        present = list(dict.fromkeys(name for _, row in opening if not isinstance(row, str) for name in row))
-        columns = _choose_columns(corpus.name, present, named_text, named_document) if present else _Columns(("text",))
-        for number, row in chain(opening, rows):
-            record = row if isinstance(row, str) else _record(row, columns, number)
-            if isinstance(record, str):
-                corpus.skip(number, record)
-            else:
-                corpus.append(record)
-    except UnicodeDecodeError as error:
-        raise InputError(f"{source} is not UTF-8 text ({error.reason}). Save it as UTF-8.") from error
+    rows = _rows(str(source), [name for name in (named_text, named_document) if name], split)
+    opening = list(islice(rows, _OPENING_ROWS))
+    present = list(dict.fromkeys(name for _, row in opening if not isinstance(row, str) for name in row))
+    columns = _choose_columns(corpus.name, present, named_text, named_document) if present else _Columns(("text",))
+    for number, row in chain(opening, rows):
+        record = row if isinstance(row, str) else _record(row, columns, number)
+        if isinstance(record, str):
+            corpus.skip(number, record)
+        else:
+            corpus.append(record)
     if len(corpus) == 0:
         raise InputError(f"The corpus is empty. {corpus.describe()}. Give a file with at least one text.")
     corpus.task = "summary" if columns.document else "story"
@@ -182,36 +180,28 @@ def _rows(source: str, named_columns: list[str], split: str) -> _Rows:
         problem = "is a folder" if path.is_dir() else "does not exist"
         raise InputError(f"{path} {problem}. Give a corpus file, or hf:NAME for a Hugging Face data set.")
     suffix = path.suffix.lower()
-    if suffix in _TABLE_SUFFIXES:
+    if suffix in TABLE_SUFFIXES:
         known = [*named_columns, *_TEXT_COLUMNS, *_DOCUMENT_COLUMNS, *_SUMMARY_COLUMNS, *_SENTENCE_COLUMNS]
         return ((line, row or "more cells than the header") for line, row in read_table(path, known))
     if suffix in _JSON_SUFFIXES:
         return _json_rows(path)
     if suffix in _TEXT_SUFFIXES:
         return _plain_rows(path)
-    kinds = ", ".join(_TABLE_SUFFIXES + _JSON_SUFFIXES + _TEXT_SUFFIXES)
+    kinds = ", ".join(TABLE_SUFFIXES + _JSON_SUFFIXES + _TEXT_SUFFIXES)
     raise InputError(f"Cannot tell what kind of file {path} is. Its name should end in one of {kinds}.")
 
 
 def _json_rows(path: Path) -> _Rows:
-    with path.open(encoding="utf-8-sig") as file:
-        opened = False
-        for number, line in enumerate(file, 1):
-            if not line.strip():
-                continue
-            if not opened and (line.lstrip().startswith("[") or line.strip() == "{"):
-                raise InputError(f"{path} is not JSON Lines. Write one object on each line, as `jq -c '.[]'` does.")
-            opened = True
-            try:
-                row = json.loads(line)
-            except json.JSONDecodeError:
-                row = None
-            yield number, _keyed(row) if isinstance(row, dict) else "not a JSON object"
+    for number, line in read_json_lines(path):
+        try:
+            yield number, _keyed(parse_json_line(line))
+        except InputError:
+            yield number, "not a JSON object"
 
 
 def _plain_rows(path: Path) -> _Rows:
     """One text a paragraph if blank lines divide the file, and otherwise one a line."""
-    with path.open(encoding="utf-8-sig") as file:
+    with open_text(path) as file:
         opening = [list(islice(lines, 2)) for lines in islice(_paragraphs(file), 3)]
         file.seek(0)
         paragraphs = _paragraphs(file)

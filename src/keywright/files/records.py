@@ -2,17 +2,19 @@
 
 import contextlib
 import json
-import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from keywright.errors import InputError
+from keywright.files.text import open_text, refuse_binary
 from keywright.rules.request import MAX_DOCUMENT_CHARACTERS, MAX_DOCUMENT_WORDS
 
 
 def read_document(name: str) -> str:
-    text = _read(name, MAX_DOCUMENT_CHARACTERS + 1)
+    with open_text(name) as file:
+        text = file.read(MAX_DOCUMENT_CHARACTERS + 1)
+    refuse_binary(name, text)
     if len(text) > MAX_DOCUMENT_CHARACTERS:
         raise InputError(
             f"{name} is over the limit of {MAX_DOCUMENT_WORDS:,} words or {MAX_DOCUMENT_CHARACTERS:,} characters; "
@@ -21,14 +23,24 @@ def read_document(name: str) -> str:
     return text
 
 
-def read_json_lines(name: str) -> list[tuple[int, str]]:
-    """The lines that are not blank, each with its number."""
-    lines = [(number, line) for number, line in enumerate(_read(name).split("\n"), 1) if line.strip()]
-    if not lines:
-        raise InputError(f'{name} is empty; write one record a line, such as {{"keywords": ["violin"]}}')
-    if lines[0][1].strip() == "{" or lines[0][1].lstrip().startswith("["):
-        raise InputError(f"{name} is one JSON value, not JSON Lines; put each record on one line, with no [ ] around")
-    return lines
+def read_json_lines(name: str | Path) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, each with its number, as they are read."""
+    opened = False
+    with open_text(name) as file:
+        for number, line in enumerate(file, 1):
+            if not line.strip():
+                continue
+            if not opened:
+                refuse_binary(name, line)
+                if line.strip() == "{" or line.lstrip().startswith("["):
+                    raise InputError(
+                        f"{name} is one JSON value, not JSON Lines; put each record on one line, with no [ ] around, "
+                        "as `jq -c '.[]'` does"
+                    )
+            opened = True
+            yield number, line.rstrip("\n")
+    if not opened:
+        raise InputError(f"{name} is empty; write one JSON object on each line")
 
 
 def parse_json_line(line: str) -> dict[str, Any]:
@@ -73,17 +85,3 @@ def open_output(name: str, overwrite: bool, source: str) -> Iterator[Callable[[s
 
     with stream:
         yield write
-
-
-def _read(name: str, most: int = -1) -> str:
-    piped = name == "-"
-    try:
-        with open(sys.stdin.fileno() if piped else name, encoding="utf-8-sig", closefd=not piped) as stream:
-            text = stream.read(most)
-    except UnicodeDecodeError:
-        text = "\0"
-    except OSError as error:
-        raise InputError(f"cannot read {name}: {error.strerror}; give a text file, or - for standard input") from None
-    if "\0" in text or text.startswith(("%PDF-", "{\\rtf")):
-        raise InputError(f"{name} is not plain text in UTF-8; save it as that and try again")
-    return text

@@ -1,16 +1,27 @@
-"""Rows of CSV and TSV files as spreadsheets save them."""
+"""Rows of CSV, TSV and xlsx files as spreadsheets save them."""
 
+import contextlib
 import csv
 import re
-from collections.abc import Collection, Iterator
-from itertools import islice
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 
 from keywright.errors import InputError
+from keywright.files.text import open_text, refuse_binary
+from keywright.files.workbooks import WORKBOOK_SUFFIXES, Row, open_sheets
 
-_SEPARATORS = ",\t;|"
+TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
+SEPARATORS = "\t,;|"  # a table of one column gets the first, which leaves the commas in its cells alone
 _HEADER_SEARCH_LINES = 30
 _LONGEST_CELL = 2**30
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: list[str]  # as typed
+    rows: Iterator[Row]  # each with at least a cell for every column
 
 
 def column_key(name: str) -> str:
@@ -19,52 +30,122 @@ def column_key(name: str) -> str:
 
 
 def read_table(path: Path, known_columns: Collection[str]) -> Iterator[tuple[int, dict[str, str] | None]]:
-    """Each row's line number and its cells by `column_key`; None for a row with more cells than the header.
+    """Each row's number and its cells by `column_key`; None for a row with more cells than the header."""
+    with open_table(path, known_columns) as table:
+        header = [column_key(name) for name in table.columns]
+        for number, cells, fault in table.rows:
+            if fault:
+                raise InputError(f"{path}, line {number}: {fault}")
+            yield number, None if is_filled(cells[len(header) :]) else dict(zip(header, cells, strict=False))
 
-    The header is the early line that names most of `known_columns`, under whichever separator shows them. Lines
-    above it, empty rows and repeats of it are not rows.
+
+@contextlib.contextmanager
+def open_table(path: Path, known_columns: Collection[str]) -> Iterator[Table]:
+    """The table under the early line that names `known_columns`, on whichever sheet or separator shows them.
+
+    Lines above that header, empty rows and repeats of it are not rows.
     """
+    known = dict.fromkeys(map(column_key, known_columns)).keys()
+    opener = _workbook_rows if path.suffix.lower() in WORKBOOK_SUFFIXES else _delimited_rows
+    with opener(path, known) as rows:
+        columns = [name.strip() for name in next(rows, Row(0, [])).cells]
+        keys = [column_key(name) for name in columns]
+        if doubled := [name for name in known if keys.count(name) > 1]:
+            raise InputError(f"{path} has two columns named {doubled[0]!r}. Rename or remove one.")
+        yield Table(columns, _body(rows, keys))
+
+
+def split_rows(path: Path, lines: Iterable[str], separator: str, above: int = 0) -> Iterator[Row]:
+    """The rows of delimited text that has `above` lines before it."""
     csv.field_size_limit(_LONGEST_CELL)
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        opening = list(islice(file, _HEADER_SEARCH_LINES))
-        if not "".join(opening).strip():
-            return
-        above, separator = _find_header(path, opening, known_columns)
-        file.seek(0)
-        rows = csv.reader(islice(file, above, None), delimiter=separator, skipinitialspace=True, strict=True)
-        line = above + 1
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    while True:
+        number = above + reader.line_num + 1
         try:
-            header = [column_key(name) for name in next(rows)]
-            for name in known_columns:
-                if header.count(name) > 1:
-                    raise InputError(f"{path} has two columns named {name!r}. Rename or remove one.")
-            line = above + rows.line_num + 1
-            for cells in rows:
-                if "".join(cells[len(header) :]).strip():
-                    yield line, None
-                elif "".join(cells).strip() and not _repeats(header, cells):
-                    yield line, dict(zip(header, cells + [""] * len(header), strict=False))
-                line = above + rows.line_num + 1
-        except csv.Error as error:
-            raise InputError(f"{path}, line {line}: {error}. Check that row's quotation marks.") from error
+            yield Row(number, next(reader))
+        except StopIteration:
+            return
+        except csv.Error:
+            fault = 'its quotation marks do not pair up; put the whole cell in quotes, and write a " inside it as ""'
+            if above + reader.line_num > number:  # it has swallowed other rows
+                raise InputError(f"{path}, line {number}: {fault}") from None
+            yield Row(number, [], fault)
 
 
-def _repeats(header: list[str], cells: list[str]) -> bool:
-    return len(cells) == len(header) and all(column_key(cell) == name for cell, name in zip(cells, header, strict=True))
+def is_filled(cells: Iterable[str]) -> bool:
+    return any(cell.strip() for cell in cells)
 
 
-def _find_header(path: Path, opening: list[str], known_columns: Collection[str]) -> tuple[int, str]:
-    best, found = 0, None
-    for number, line in enumerate(opening):
-        for separator in _SEPARATORS:
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            named = len({column_key(cell) for cell in cells}.intersection(known_columns))
-            if named > best:
-                best, found = named, (number, separator)
-    if found is None:
-        first_line = next(line.strip() for line in opening if line.strip())
-        raise InputError(
-            f"{path} has no header with any of the columns {', '.join(known_columns)}. It opens with "
-            f"{first_line[:100]!r}. Add a header row, or rename the columns."
-        )
-    return found
+def _body(rows: Iterator[Row], keys: list[str]) -> Iterator[Row]:
+    for row in rows:
+        cells = row.cells + [""] * (len(keys) - len(row.cells))
+        repeats_header = all(column_key(cell) == key for cell, key in zip(cells, keys, strict=False))
+        if row.fault or (is_filled(cells) and not repeats_header):
+            yield row._replace(cells=cells)
+
+
+@contextlib.contextmanager
+def _delimited_rows(path: Path, known: Collection[str]) -> Iterator[Iterator[Row]]:
+    """The header and what follows it."""
+    csv.field_size_limit(_LONGEST_CELL)
+    with open_text(path, newline="") as file:
+        opening = list(islice(file, _HEADER_SEARCH_LINES))
+        if not is_filled(opening):
+            yield iter(())
+            return
+        refuse_binary(path, next(line for line in opening if line.strip()))
+        marks = [_separator(line, known) for line in opening]
+        above = _find_header(list(map(_split_line, opening, marks)), known)
+        if above is None:
+            raise _no_header(path, known, opening)
+        yield split_rows(path, chain(opening[above:], file), marks[above], above)
+
+
+@contextlib.contextmanager
+def _workbook_rows(path: Path, known: Collection[str]) -> Iterator[Iterator[Row]]:
+    """The header and what follows it."""
+    with open_sheets(path) as sheets:
+        tables: dict[str, Iterator[Row]] = {}
+        lines: list[str] = []
+        for name, rows in sheets.items():
+            opening = list(islice(rows, _HEADER_SEARCH_LINES))
+            lines += [" ".join(row.cells) for row in opening]
+            if (above := _find_header([row.cells for row in opening], known)) is not None:
+                tables[name] = chain(opening[above:], rows)
+        if len(tables) > 1:
+            names = " and ".join(map(repr, tables))
+            raise InputError(f"{path} has a table on each of the sheets {names}. Hide or remove all but one.")
+        if not tables and is_filled(lines):
+            raise _no_header(path, known, lines)
+        yield next(iter(tables.values()), iter(()))
+
+
+def _separator(line: str, known: Collection[str]) -> str:
+    splits = {mark: _split_line(line, mark) for mark in SEPARATORS}
+    return max(splits, key=lambda mark: (len(_named(splits[mark], known)), len(splits[mark])))
+
+
+def _split_line(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+
+
+def _find_header(lines: list[list[str]], known: Collection[str]) -> int | None:
+    """The first line that names two known columns or, failing that, one. A title may name that one too."""
+    named = [_named(cells, known) for cells in lines]
+    for least in (2, 1):
+        if found := [number for number, names in enumerate(named) if len(names) >= least]:
+            alike = [number for number in found if named[number] >= named[found[0]]]
+            return max(alike, key=lambda number: sum(bool(cell.strip()) for cell in lines[number]))
+    return None
+
+
+def _named(cells: list[str], known: Collection[str]) -> set[str]:
+    return {column_key(cell) for cell in cells}.intersection(known)
+
+
+def _no_header(path: Path, known: Collection[str], lines: list[str]) -> InputError:
+    first_line = next(line.strip() for line in lines if line.strip())
+    return InputError(
+        f"{path} has no header with any of the columns {', '.join(known)}. It opens with {first_line[:100]!r}. "
+        "Add a header row, or rename the columns."
+    )
