@@ -1,8 +1,9 @@
 """Stories, summaries and short texts with your keywords, where you want them, at the length you want."""
 
 from keywright.errors import ImpossibleRequestError, InputError, KeywrightError, ModelError, TooTightError
+from keywright.keywords.finding import find_keywords, find_request
 from keywright.rules.request import Keyword
-from keywright.rules.result import Fault, Placement, Result, Verdict
+from keywright.rules.result import Fault, Placement, Result, Step, Verdict
 from keywright.version import __version__
 from keywright.writer import Writer, check, story, summarize, write
 
@@ -15,11 +16,14 @@ __all__ = [
     "ModelError",
     "Placement",
     "Result",
+    "Step",
     "TooTightError",
     "Verdict",
     "Writer",
     "__version__",
     "check",
+    "find_keywords",
+    "find_request",
     "story",
     "summarize",
     "write",

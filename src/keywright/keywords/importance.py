@@ -1,32 +1,23 @@
-"""A text's words, ranked by how much the text is about each.
+"""A text's words and phrases, ranked by how much the text is about each.
 
-Candidates are RAKE's: runs of words between stop words and punctuation. A word scores by how often it is used in any
-inflection, by the length of its runs (RAKE's degree), and by its kind: a thing says more than "went" or "really".
+A word scores by how often it is used in any inflection, by the length of its runs (RAKE's degree), and by its kind:
+a thing says more than "went" or "really".
 """
 
 import math
-import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import groupby
+from statistics import fmean
 
-from keywright.rules.stopwords import STOP_WORDS
-from keywright.rules.text import lower_case, normalize, split_sentences
+from keywright.keywords.lexicon import DICTIONARY_NAMES, GENERAL_WORDS, NUMBER_WORDS, STOP_WORD_NAMES, analyse
+from keywright.keywords.runs import Run, Use, find_runs
+from keywright.rules.text import lower_case
 
-# "AT&T", "5,000", "3.5", "U.S.", "C++", "well-known" and "O'Brien" are each one word.
-_WORD = re.compile(r"(?:[A-Z]\.){2,}|[^\W_]+(?:(?:[&'-]|(?<=\d)[.,:](?=\d))[^\W_]+)*(?:\+\+|#)?")
-_CLITIC = re.compile(r"'(?:s|d|ll|re|ve|m)$", re.IGNORECASE)
-_GENERAL = """
-able actually ago almost already also always another anymore anything around ask away back bad become begin best better
-big bit call can't cannot come could day decide dr eager else end enough even eventually ever every everyone everything
-feel felt finally find first get give go good great happen happy hour however instead keep kind know last late
-later leave let like little long look lot love luckily make many may might minute moment month morning mr mrs ms
-much must need never new next nice night nothing notice often old one people put quickly realize really right
-said say see seem several since someone something soon start still suddenly sure take tell thing think though three time
-today together try turn two unfortunately upon us use want way week well went whole without would year yesterday yet
-"""
-_GENERAL_WORDS = frozenset(_GENERAL.split())
+LONGEST_PHRASE = 3
+
 _KIND_WEIGHTS = {"NOUN": 1.0, "VERB": 0.7, "ADJ": 0.6, "ADV": 0.3}
 _NAME_WEIGHT = 0.55  # a hero is named in every sentence, whatever the story is about
 _NUMBER_WEIGHT = 0.4
@@ -34,80 +25,124 @@ _GENERAL_WEIGHT = 0.2
 _DEGREE_WEIGHT = 0.1
 _LETTER_WEIGHT = 0.04  # longer words are rarer
 _LONG_WORD = 10
+_COMPANION_WEIGHT = 0.25  # of a phrase's words other than its best
 
 
-@dataclass(frozen=True)
-class _Use:
-    spelling: str
-    run_length: int
-    opens_sentence: bool
+@dataclass
+class _Word:
+    """All of a text's uses of one lemma."""
+
+    uses: list[Use] = field(default_factory=list)
+    degree: int = 0
+    used_as_noun: bool = False
+
+    def spell(self, use: Use) -> str:
+        """A use as it is written, less any capital that is not the word's own."""
+        return lower_case(use.spelling) if use.forced_capital and self._is_ordinary else use.spelling
+
+    @cached_property
+    def spelling(self) -> str:
+        return Counter(map(self.spell, self.uses)).most_common(1)[0][0]
+
+    @cached_property
+    def score(self) -> float:
+        degree = min(self.degree / len(self.uses), LONGEST_PHRASE)
+        detail = 1 + _DEGREE_WEIGHT * degree + _LETTER_WEIGHT * min(len(self.spelling), _LONG_WORD)
+        return self._kind_weight() * (1 + math.log(len(self.uses))) * detail
+
+    def _kind_weight(self) -> float:
+        word, lower = self.spelling, lower_case(self.spelling)
+        if _is_number(lower):
+            return _NUMBER_WEIGHT
+        if _is_general(lower) and word not in STOP_WORD_NAMES:
+            return _GENERAL_WEIGHT
+        if word.istitle():
+            return _NAME_WEIGHT
+        weights = [_KIND_WEIGHTS.get(kind, _GENERAL_WEIGHT) for kind in analyse(lower)[1]] or [1.0]
+        return max(weights) if self.used_as_noun else fmean(weights)
+
+    @cached_property
+    def _is_ordinary(self) -> bool:
+        """Whether it is a common word, and no name or acronym."""
+        if free := [use.spelling for use in self.uses if not use.forced_capital]:
+            return any(map(str.islower, free))
+        word = self.uses[0].spelling
+        lower = lower_case(word)
+        lemma, kinds = analyse(lower)
+        if _is_general(lower):
+            return True
+        # "Tortoise went home. Tortoise slept." A bare noun that opens several sentences is somebody.
+        is_repeated = sum(use.spelling == word for use in self.uses) > 1
+        is_character = is_repeated and lemma == lower and "NOUN" in kinds and word.istitle()
+        return bool(kinds) and not is_character and word not in DICTIONARY_NAMES
 
 
 def ranked_words(text: str) -> list[str]:
-    """Each content word once, as the text spells it, the most important first. Ties go to the earlier."""
-    uses: dict[str, list[_Use]] = defaultdict(list)
-    for use in _uses(text):
-        uses[_analyse(lower_case(use.spelling))[0]].append(use)
-    scores = {_spelling(group): _score(lemma, group) for lemma, group in uses.items()}
-    return sorted(scores, key=lambda word: -scores[word])
+    """Each content word once, as the text most often spells it, the most important first. Ties go to the earlier."""
+    words = _gather(list(find_runs(text))).values()
+    return [word.spelling for word in sorted(words, key=lambda word: -word.score)]
 
 
-def _uses(text: str) -> Iterator[_Use]:
-    for sentence in map(normalize, split_sentences(text)):
-        runs: list[list[tuple[str, bool]]] = []
-        run_end = None
-        for number, match in enumerate(_WORD.finditer(sentence)):
-            word = _CLITIC.sub("", match.group())
-            is_acronym = len(word) > 1 and word.isupper() and not sentence.isupper()
-            if lower_case(word) in STOP_WORDS and not is_acronym:
-                continue
-            if run_end is None or sentence[run_end : match.start()] != " ":
-                runs.append([])
-            opens = number == 0 or sentence[match.start() - 1] in '"“'
-            runs[-1].append((word, opens))
-            run_end = match.end()
-        yield from (_Use(word, len(run), opens) for run in runs for word, opens in run)
+def ranked_phrases(text: str) -> list[str]:
+    """The same, with neighbouring words kept together. A phrase that adds no word to the better ones is left out."""
+    runs = list(find_runs(text))
+    words = _gather(runs)
+    spellings: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    for run in runs:
+        for phrase in _phrases(run, words):
+            spellings[tuple(map(_lemma, phrase))].append(" ".join(words[_lemma(use)].spell(use) for use in phrase))
+
+    def score(lemmas: tuple[str, ...]) -> float:
+        *others, best = sorted(words[lemma].score for lemma in lemmas)
+        # A frequent word would otherwise fill the list with its chance neighbours.
+        share = len(spellings[lemmas]) / max(len(words[lemma].uses) for lemma in lemmas)
+        return (best + _COMPANION_WEIGHT * sum(others)) * (1 + min(share, 1))
+
+    ranked, covered = [], set[str]()
+    for lemmas in sorted(spellings, key=lambda lemmas: -score(lemmas)):
+        if not covered.issuperset(lemmas):
+            ranked.append(Counter(spellings[lemmas]).most_common(1)[0][0])
+            covered.update(lemmas)
+    return ranked
 
 
-def _spelling(uses: list[_Use]) -> str:
-    """The first spelling whose capital, if it has one, is its own."""
-    for use in uses:
-        if not use.opens_sentence:
-            return use.spelling
-    word = uses[0].spelling
-    lower = lower_case(word)
-    # "Chip" and "Mark" are in the dictionary, but only a name opens several sentences and no more.
-    is_ordinary = lower in _GENERAL_WORDS or (_analyse(lower)[1] and len(uses) == 1 and not _may_be_name(lower))
-    return lower if word.istitle() and is_ordinary else word
+def _gather(runs: list[Run]) -> dict[str, _Word]:
+    words: dict[str, _Word] = defaultdict(_Word)
+    for run in runs:
+        for use in run.uses:
+            word = words[_lemma(use)]
+            word.uses.append(use)
+            word.degree += len(run.uses)
+        word.used_as_noun |= run.ends_in_noun
+    return words
 
 
-def _may_be_name(word: str) -> bool:
-    lemma, kinds = _analyse(word)
-    return lemma == word and "NOUN" in kinds
+def _phrases(run: Run, words: dict[str, _Word]) -> Iterator[list[Use]]:
+    """A run cut at verbs, adverbs, numbers and general words, and wherever a name meets a common word."""
+
+    def part(use: Use) -> str:
+        word = words[_lemma(use)].spell(use)
+        kinds = analyse(lower_case(word))[1]
+        if word[0].isupper():
+            return "name"
+        is_verb = bool(kinds) and ({"NOUN", "ADJ"}.isdisjoint(kinds) or ("VERB" in kinds and word.endswith("ed")))
+        return "alone" if is_verb or _is_general(word) or _is_number(word) else "common"
+
+    for kind, group in groupby(run.uses, part):
+        uses, size = list(group), 1 if kind == "alone" else LONGEST_PHRASE
+        # The head of an English phrase is its last word, so a long one is cut from the end.
+        yield from reversed([uses[max(end - size, 0) : end] for end in range(len(uses), 0, -size)])
 
 
-def _score(lemma: str, uses: list[_Use]) -> float:
-    word = _spelling(uses)
-    lower = lower_case(word)
-    kinds = _analyse(lower)[1]
-    if not _GENERAL_WORDS.isdisjoint((lemma, lower)):
-        kind = _GENERAL_WEIGHT
-    elif not any(map(str.isalpha, word)):
-        kind = _NUMBER_WEIGHT
-    elif word.istitle():
-        kind = _NAME_WEIGHT
-    else:
-        kind = max((_KIND_WEIGHTS.get(name, _GENERAL_WEIGHT) for name in kinds), default=1.0)
-    degree = min(sum(use.run_length for use in uses) / len(uses), 3)
-    return (
-        kind * (1 + math.log(len(uses))) * (1 + _DEGREE_WEIGHT * degree + _LETTER_WEIGHT * min(len(word), _LONG_WORD))
-    )
+def _lemma(use: Use) -> str:
+    if use.spelling in STOP_WORD_NAMES and not use.forced_capital:
+        return use.spelling
+    return analyse(lower_case(use.spelling))[0]
 
 
-@lru_cache(maxsize=50_000)
-def _analyse(word: str) -> tuple[str, tuple[str, ...]]:
-    """A lower-case word's lemma, and the parts of speech that it can be."""
-    from lemminflect import getAllLemmas
+def _is_general(lower: str) -> bool:
+    return lower in GENERAL_WORDS or analyse(lower)[0] in GENERAL_WORDS or (len(lower) == 1 and lower.isascii())
 
-    lemmas = getAllLemmas(word)
-    return min((forms[0] for forms in lemmas.values()), key=len, default=word), tuple(lemmas)
+
+def _is_number(lower: str) -> bool:
+    return lower in NUMBER_WORDS or not any(map(str.isalpha, lower))
