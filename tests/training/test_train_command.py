@@ -1,6 +1,8 @@
 import argparse
+import re
 import subprocess
 import sys
+from dataclasses import asdict
 
 import pytest
 from training.toys import write_rows
@@ -8,12 +10,14 @@ from training.toys import write_rows
 from keywright.cli import train as command
 from keywright.errors import InputError
 from keywright.models.manifest import read_manifest
+from keywright.training.plan import RECIPES, plan_training, setting_names
+from keywright.training.settings import flag_name
 
 
-def run(*arguments):
+def run(*arguments, recipe="positions"):
     parser = argparse.ArgumentParser()
     command.add_arguments(parser)
-    return command.run(parser.parse_args(["positions", "--device", "cpu", *map(str, arguments)]))
+    return command.run(parser.parse_args([recipe, "--device", "cpu", *map(str, arguments)]))
 
 
 def test_training_reports_progress_skips_and_cuts(bases, tmp_path, capsys):
@@ -57,6 +61,48 @@ def test_mistakes_are_reported_before_a_model_loads(tmp_path, monkeypatch, rows,
     monkeypatch.setattr("keywright.training.trainer.load_base_model", lambda *_: pytest.fail("a model was loaded"))
     with pytest.raises(InputError, match=message):
         run("--data", write_rows(tmp_path / "corpus.jsonl", rows), "--out", "out", *flags)
+
+
+@pytest.mark.parametrize(
+    ("recipe", "corpora_given", "flags", "message"),
+    [
+        ("positions", ["story"], ["--preset", "zero-shot"], "no preset 'zero-shot'. Choose from: default, paper"),
+        ("story", ["story"], ["--preset", "paper"], "story recipe has no preset 'paper'"),
+        (
+            "ranked",
+            ["story"],
+            ["--layout", "paper"],
+            "not apply to the ranked recipe, only to: positions",
+        ),
+        ("seq2seq", ["story"], ["--model", "gpt2"], "--model does not apply to the seq2seq recipe"),
+        ("ranked", [], ["--preset", "zero-shot", "--minutes", 5], "--minutes does not apply to the zero-shot preset"),
+        *((recipe, ["summary"], [], "Give --data a corpus of stories") for recipe in ("ranked", "seq2seq", "story")),
+        ("positions", ["story", "summary"], [], "is a summary corpus. Match them"),
+        ("ranked", [], [], "Give --data a corpus"),
+        ("ranked", ["story"], ["--keep-steps", "500;2000"], "as in 500,2000"),
+        ("ranked", ["story"], ["--keep-steps", "2,000"], "as in 500,2000"),
+        ("ranked", ["story"], ["--patience", 2, "--valid-size", 0], "--patience needs validation"),
+        ("seq2seq", ["story"], ["--width", 33], "--width must be even"),
+    ],
+)
+def test_what_a_recipe_cannot_use_is_refused(corpora, tmp_path, monkeypatch, recipe, corpora_given, flags, message):
+    monkeypatch.setattr("keywright.training.trainer.train", lambda _: pytest.fail("training began"))
+    data = [part for name in corpora_given for part in ("--data", corpora[name])]
+    with pytest.raises(InputError, match=message):
+        run(*data, "--out", tmp_path, *flags, recipe=recipe)
+
+
+@pytest.mark.parametrize(("recipe", "task"), [(name, task) for name in RECIPES for task in RECIPES[name].tasks])
+def test_help_shows_the_defaults_that_a_run_uses(corpora, tmp_path, recipe, task):
+    parser = argparse.ArgumentParser()
+    command.add_arguments(parser)
+    helps = {action.option_strings[0]: action.help for action in parser._actions if action.option_strings}
+    plan = plan_training(recipe, corpora[task], tmp_path)
+    used = asdict(plan.settings) | asdict(plan.recipe.settings)
+    for name in setting_names(RECIPES[recipe]):
+        shown = dict(re.findall(r"(default|for \w+): ([^;)]+)", helps[flag_name(name)]))
+        label = "for summaries" if task == "summary" else f"for {recipe}"
+        assert shown.get(label, shown.get("default", "None")) == str(used[name]), name
 
 
 def test_an_unknown_setting_names_the_nearest(make_plan):

@@ -8,8 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 import torch
-from safetensors.torch import load_file
-from training.toys import load_trained, plain_loss
+from training.toys import Killed, kill_after, load_trained, plain_loss, weights
 
 from keywright.errors import InputError, KeywrightError, ModelError
 from keywright.models.manifest import read_manifest
@@ -20,28 +19,6 @@ from keywright.training.output import CHECKPOINT_FILE
 from keywright.training.recipe import Example
 from keywright.training.student import Student
 from keywright.training.trainer import train
-
-
-class Killed(BaseException):
-    pass
-
-
-def weights(folder):
-    (path,) = folder.glob("*.safetensors")
-    return load_file(path)
-
-
-def kill_after(steps, plan, monkeypatch):
-    step = Loop._step
-
-    def mortal_step(self, *arguments):
-        if self._progress.steps == steps:
-            raise Killed
-        step(self, *arguments)
-
-    with monkeypatch.context() as patch, pytest.raises(Killed):
-        patch.setattr(Loop, "_step", mortal_step)
-        train(plan)
 
 
 @pytest.mark.parametrize("tuning", ["lora", "full"])

@@ -3,8 +3,10 @@
 import json
 from random import Random
 
+import pytest
 import torch
 from peft import PeftConfig, PeftModel
+from safetensors.torch import load_file
 from tokenizers import ByteLevelBPETokenizer
 from transformers import (
     AutoModelForCausalLM,
@@ -20,6 +22,8 @@ from transformers import (
 )
 
 from keywright.models.manifest import read_manifest
+from keywright.training.loop import Loop
+from keywright.training.trainer import train
 
 NOUNS = ["violin", "harbor", "lantern", "pepper", "saddle", "comet"]
 WINDOW = 96
@@ -30,6 +34,11 @@ def toy_story(random, lengths=(10,)):
     words = ["the"] * random.choice(lengths)
     words[random.randrange(len(words))] = random.choice(NOUNS)
     return " ".join(words)
+
+
+def toy_tale(random):
+    """Two nouns, which either ranking finds, and nothing else to know."""
+    return "The {} and the {}.".format(*random.sample(NOUNS, 2))
 
 
 def write_rows(path, rows):
@@ -85,3 +94,25 @@ def plain_loss(model, tokenizer, plan):
         total += model(torch.tensor([inputs]), labels=torch.tensor([labels])).loss.item() * len(example.target)
         tokens += len(example.target)
     return total / tokens
+
+
+class Killed(BaseException):
+    pass
+
+
+def weights(folder):
+    (path,) = folder.glob("*.safetensors")
+    return load_file(path)
+
+
+def kill_after(steps, plan, monkeypatch):
+    step = Loop._step
+
+    def mortal_step(self, *arguments):
+        if self._progress.steps == steps:
+            raise Killed
+        step(self, *arguments)
+
+    with monkeypatch.context() as patch, pytest.raises(Killed):
+        patch.setattr(Loop, "_step", mortal_step)
+        train(plan)

@@ -6,37 +6,39 @@ from typing import Any
 
 from keywright.cli.output import progress_notes
 from keywright.extras import require
-from keywright.training.plan import PRESETS, RECIPES, plan_training
-from keywright.training.settings import Settings, TrainerSettings, flag_name
+from keywright.training.plan import RECIPES, plan_training, setting_names
+from keywright.training.settings import TrainerSettings, flag_name
 
-_SETTINGS: dict[str, type[Settings]] = {"trainer": TrainerSettings} | {
-    f"{name} recipe": recipe.settings_type for name, recipe in RECIPES.items()
-}
+_TRAINER_SETTINGS = {declared.name: declared for declared in fields(TrainerSettings)}
+_RECIPE_SETTINGS = {declared.name: declared for recipe in RECIPES.values() for declared in fields(recipe.settings_type)}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("recipe", choices=RECIPES, help="what the model is taught")
     parser.add_argument(
-        "--data", required=True, metavar="FILE", help="CSV, TSV, JSON Lines, plain text, or hf:NAME[:CONFIG[:SPLIT]]"
+        "--data",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="CSV, TSV, JSON Lines, plain text, or hf:NAME[:CONFIG[:SPLIT]]; repeat the flag to join corpora",
     )
     parser.add_argument("--out", required=True, metavar="DIR", help="the folder for the model and its checkpoint")
     parser.add_argument("--valid", metavar="FILE", help="a validation corpus (default: the end of --data is held out)")
     parser.add_argument("--text-column", metavar="NAME", help="the column of stories or summaries")
     parser.add_argument("--document-column", metavar="NAME", help="the column of documents to summarize")
-    parser.add_argument("--preset", choices=PRESETS, default="default", help="short-run settings, or the paper's")
+    presets = "; ".join(f"{name}: {', '.join(recipe.presets)}" for name, recipe in RECIPES.items())
+    parser.add_argument("--preset", default="default", metavar="NAME", help=f"a set of settings ({presets})")
     parser.add_argument("--overwrite", action="store_true", help="replace a finished model or another run's checkpoint")
-    added: set[str] = set()
-    for title, settings_type in _SETTINGS.items():
-        group = parser.add_argument_group(f"{title} settings (defaults shown are for stories, without a preset)")
-        for declared in fields(settings_type):
-            if declared.name not in added:
-                added.add(declared.name)
-                group.add_argument(flag_name(declared.name), **flag_options(declared))
+    for title, declarations in (("trainer", _TRAINER_SETTINGS), ("recipes'", _RECIPE_SETTINGS)):
+        group = parser.add_argument_group(f"{title} settings (defaults shown are those without a preset)")
+        for name, declared in declarations.items():
+            described = declared.metadata["help"] + _defaults(declared)
+            group.add_argument(flag_name(name), **flag_options(declared) | {"help": described})
 
 
 def run(args: argparse.Namespace) -> int:
     require("training", "accelerate", "peft", "nltk", extra="train")
-    names = [declared.name for settings_type in _SETTINGS.values() for declared in fields(settings_type)]
+    names = _TRAINER_SETTINGS | _RECIPE_SETTINGS
     plan = plan_training(
         args.recipe,
         args.data,
@@ -68,3 +70,16 @@ def flag_options(declared: Field[Any]) -> dict[str, Any]:
         return {"action": argparse.BooleanOptionalAction, "help": description}
     choices = declared.metadata.get("choices")
     return {"type": kind, "choices": choices, "help": description, "metavar": None if kind is str else "N"}
+
+
+def _defaults(declared: Field[Any]) -> str:
+    """Which recipes take a setting, its default, and each default that differs from it."""
+    takers = {name: recipe for name, recipe in RECIPES.items() if declared.name in setting_names(recipe)}
+    parts = [] if takers == RECIPES else [f"{', '.join(takers)} only"]
+    if declared.default is not None:
+        parts.append(f"default: {declared.default}")
+    for name, recipe in takers.items():
+        for task in recipe.tasks:
+            if (value := recipe.preset("default", task).get(declared.name, declared.default)) != declared.default:
+                parts.append(f"for {'summaries' if task == 'summary' else name}: {value}")
+    return f" ({'; '.join(parts)})" if parts else ""

@@ -10,6 +10,7 @@ import torch
 from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer, logging
 
 from keywright.errors import KeywrightError, MissingExtraError, ModelError
+from keywright.models import bilstm  # noqa: F401  (registers itself with the Auto classes)
 from keywright.models.locating import locate
 
 _WINDOW_WHEN_UNSTATED = 2048

@@ -11,7 +11,7 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 
-from keywright.errors import InputError
+from keywright.training.output import OverwriteNeededError
 
 
 @dataclass
@@ -23,6 +23,10 @@ class Progress:
     training_loss: float | None = None  # a moving average, weighted and smoothed as the optimizer sees it
     validation: list[tuple[int, float]] = field(default_factory=list)  # step, and plain loss a token
     shortened: dict[str, int] = field(default_factory=dict)
+    kept_steps: list[int] = field(default_factory=list)
+
+    def best_validation(self) -> tuple[int, float]:
+        return min(self.validation, key=lambda checked: checked[1])
 
 
 class Checkpoint:
@@ -48,10 +52,14 @@ class Checkpoint:
             problem = f"is from a different run ({'; '.join(changes)}); repeat that command to resume it"
         if overwrite:
             return Progress()
-        raise InputError(f"The checkpoint {self._path} {problem}. Pass --overwrite to start again.")
+        raise OverwriteNeededError(f"The checkpoint {self._path} {problem}. Pass --overwrite to start again.")
 
-    def save(self, weights: dict[str, Any], optimizer: torch.optim.Optimizer, progress: Progress) -> None:
+    def save(
+        self, weights: dict[str, Any], best: dict[str, Any], optimizer: torch.optim.Optimizer, progress: Progress
+    ) -> None:
+        """`best` are the weights of the best validation so far, if early stopping keeps them."""
         tensors = {f"weight/{name}": weight.detach() for name, weight in weights.items()}
+        tensors |= {f"best/{name}": weight for name, weight in best.items()}
         for number, state in optimizer.state_dict()["state"].items():
             tensors |= {f"optimizer/{number}/{name}": value for name, value in state.items()}
         self._path.parent.mkdir(exist_ok=True)
@@ -61,12 +69,14 @@ class Checkpoint:
             os.fsync(file.fileno())
         partial.replace(self._path)
 
-    def restore(self, weights: dict[str, Any], optimizer: torch.optim.Optimizer) -> None:
+    def restore(self, weights: dict[str, Any], best: dict[str, Any], optimizer: torch.optim.Optimizer) -> None:
         state: dict[int, dict[str, torch.Tensor]] = defaultdict(dict)
         for key, tensor in load_file(self._path).items():
             kind, name = key.split("/", 1)
             if kind == "weight":
                 weights[name].data.copy_(tensor)
+            elif kind == "best":
+                best[name] = tensor.clone()
             else:
                 number, name = name.split("/")
                 state[int(number)][name] = tensor.clone()

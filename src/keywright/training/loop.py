@@ -3,7 +3,7 @@
 import logging
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from datetime import timedelta
 from typing import Any
@@ -53,15 +53,17 @@ class Loop:
             {"params": [w for w in self._weights.values() if w is embeddings], "peak": settings.embedding_rate},
         ]
         self._optimizer = torch.optim.AdamW(groups, weight_decay=settings.weight_decay, fused=True)
+        self._best: dict[str, torch.Tensor] = {}
         if progress.steps:
-            checkpoint.restore(self._weights, self._optimizer)
+            checkpoint.restore(self._weights, self._best, self._optimizer)
 
-    def run(self, batches: Iterator[list[Example]], validation: list[Example]) -> None:
+    def run(self, batches: Iterator[list[Example]], validation: list[Example], keep: Callable[[int], object]) -> int:
+        """Returns the step whose weights the student is left with: the last or, under early stopping, the best."""
         progress = self._progress
         saved_at = reported_at = progress.seconds
         began = time.monotonic() - progress.seconds
         self._accelerator.wait_for_everyone()
-        while (spent := self._budget_spent(progress.steps, progress.seconds)) < 1:
+        while (spent := self._budget_spent(progress.steps, progress.seconds)) < 1 and not self._out_of_patience():
             self._step(next(batches), spent)
             # Every process follows the slowest clock, so that all take the same steps at the same rates.
             clock = torch.tensor([time.monotonic() - began], device=self._accelerator.device)
@@ -70,13 +72,43 @@ class Loop:
             if progress.steps == 1 or now_spent == 1 or progress.seconds - reported_at >= _REPORT_SECONDS:
                 reported_at = progress.seconds
                 self._report(now_spent)
-            if validation and int(now_spent * _VALIDATIONS) > int(spent * _VALIDATIONS):
-                progress.validation.append((progress.steps, self._validation_loss(validation)))
-                self._say(f"step {progress.steps:,}: validation loss {progress.validation[-1][1]:.3f}")
-            if now_spent == 1 or progress.seconds - saved_at >= self._settings.checkpoint_seconds:
+            if validation and self._validation_is_due(spent, now_spent):
+                self._validate(validation)
+            if keeping := progress.steps in self._settings.steps_to_keep():
+                progress.kept_steps.append(progress.steps)
+                keep(progress.steps)
+            ending = now_spent == 1 or self._out_of_patience()
+            if ending or keeping or progress.seconds - saved_at >= self._settings.checkpoint_seconds:
                 saved_at = progress.seconds
                 if self._accelerator.is_main_process:
-                    self._checkpoint.save(self._weights, self._optimizer, progress)
+                    self._checkpoint.save(self._weights, self._best, self._optimizer, progress)
+        return self._return_to_best() if self._best else progress.steps
+
+    def _validation_is_due(self, spent: float, now_spent: float) -> bool:
+        if every := self._settings.valid_steps:
+            return now_spent == 1 or self._progress.steps % every == 0
+        return int(now_spent * _VALIDATIONS) > int(spent * _VALIDATIONS)
+
+    def _validate(self, examples: list[Example]) -> None:
+        progress, loss = self._progress, self._validation_loss(examples)
+        progress.validation.append((progress.steps, loss))
+        self._say(f"step {progress.steps:,}: validation loss {loss:.3f}")
+        if self._settings.patience and progress.best_validation()[0] == progress.steps:
+            self._best = {name: weight.detach().to("cpu", copy=True) for name, weight in self._weights.items()}
+
+    def _out_of_patience(self) -> bool:
+        if not (self._settings.patience and self._progress.validation):
+            return False
+        best_step, _ = self._progress.best_validation()
+        return sum(step > best_step for step, _ in self._progress.validation) >= self._settings.patience
+
+    def _return_to_best(self) -> int:
+        for name, weight in self._best.items():
+            self._weights[name].data.copy_(weight)
+        step, loss = self._progress.best_validation()
+        stopped = f"Stopped early, after step {self._progress.steps:,}. " if self._out_of_patience() else ""
+        self._say(f"{stopped}The best model is that of step {step:,}, with validation loss {loss:.3f}.")
+        return step
 
     def _budget_spent(self, steps: int, seconds: float) -> float:
         by_steps = steps / self._step_limit if self._step_limit else 0.0

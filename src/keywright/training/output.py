@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from keywright.errors import InputError
@@ -24,16 +24,27 @@ _MODEL_FILES = (
 )
 
 
-def check_output_folder(folder: Path, overwrite: bool) -> None:
+class OverwriteNeededError(InputError):
+    """The folder holds a model or a checkpoint that this run would replace."""
+
+
+def step_folder(folder: Path, step: int) -> Path:
+    return folder / f"step-{step}"
+
+
+def check_output_folder(folder: Path, overwrite: bool, kept_steps: Iterable[int] = ()) -> None:
     """Create the folder, and refuse one that cannot be written or already holds a model."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
         raise InputError(f"Cannot write to the folder {folder} ({error.strerror}). Choose another --out.") from error
-    killed_while_saving = (folder / CHECKPOINT_FILE).exists() and not (folder / MANIFEST_NAME).exists()
-    if _model_files(folder) and not killed_while_saving and not overwrite:
-        raise InputError(f"{folder} already holds a model. Choose another --out, or pass --overwrite to replace it.")
+    unfinished = (folder / CHECKPOINT_FILE).exists() and not (folder / MANIFEST_NAME).exists()
+    for place in (folder, *(step_folder(folder, step) for step in kept_steps)):
+        if _model_files(place) and not unfinished and not overwrite:
+            raise OverwriteNeededError(
+                f"{place} already holds a model. Choose another --out, or pass --overwrite to replace it."
+            )
 
 
 def publish(folder: Path, save_model: Callable[[Path], None], manifest: Manifest) -> None:

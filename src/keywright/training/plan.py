@@ -1,8 +1,9 @@
 """Everything about a run that can be settled, and refused, before a model loads."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +13,18 @@ from keywright.training.output import check_output_folder
 from keywright.training.positions import PositionsRecipe
 from keywright.training.ranked import RankedRecipe
 from keywright.training.recipe import Recipe
-from keywright.training.settings import TrainerSettings
+from keywright.training.seq2seq import Seq2SeqRecipe
+from keywright.training.settings import TrainerSettings, flag_name
+from keywright.training.sources import check_same_task, divide, join
 from keywright.training.story import StoryRecipe
 
-RECIPES: dict[str, type[Recipe]] = {recipe.name: recipe for recipe in (PositionsRecipe, RankedRecipe, StoryRecipe)}
-PRESETS = ("default", "paper")
+RECIPES: dict[str, type[Recipe]] = {
+    recipe.name: recipe for recipe in (PositionsRecipe, RankedRecipe, Seq2SeqRecipe, StoryRecipe)
+}
+PRESETS = PositionsRecipe.presets
 
 _FULL_TUNING_RATES = {"learning_rate": 1e-4, "embedding_rate": 1e-4}
-_HELD_OUT_SHARE = 20  # without a validation corpus, at most one record in this many is held out
-_FREE_TO_CHANGE = ("checkpoint_seconds", "micro_batch", "device", "precision")
+_FREE_TO_CHANGE = ("checkpoint_seconds", "micro_batch", "device", "precision", "adapter_precision", "keep_steps")
 
 
 @dataclass(frozen=True)
@@ -29,11 +33,15 @@ class Plan:
     preset: str
     settings: TrainerSettings
     corpus: Corpus
-    training_records: int  # the corpus's first records; any after them are held out
+    training_numbers: Sequence[int]  # the corpus's records that are trained on
     validation: list[Record]
     out: Path
     overwrite: bool
     notes: list[str]
+
+    @property
+    def training_records(self) -> int:
+        return len(self.training_numbers)
 
     def identity(self) -> dict[str, Any]:
         """What a resumed run must share with the one that was stopped."""
@@ -44,7 +52,7 @@ class Plan:
 
 def plan_training(
     recipe: str,
-    data: str | Path,
+    data: str | Path | Sequence[str | Path],
     out: str | Path,
     *,
     valid: str | Path | None = None,
@@ -54,47 +62,79 @@ def plan_training(
     overwrite: bool = False,
     **overrides: Any,
 ) -> Plan:
-    """Read the corpora and check the settings and the folder. `overrides` are settings, named as their flags are."""
-    for kind, name, known in (("recipe", recipe, RECIPES), ("preset", preset, PRESETS)):
-        if name not in known:
-            raise InputError(f"There is no {kind} {name!r}. Choose from: {', '.join(known)}.")
-    recipe_type = RECIPES[recipe]
-    _settings(recipe_type, overrides)  # a slip should not wait for a large corpus to be read
-    check_output_folder(Path(out), overwrite)
+    """Read the corpora and check the settings and the folder. `overrides` are settings, named as their flags are.
 
-    corpus = read_corpus(data, text_column=text_column, document_column=document_column)
+    Several corpora in `data` are joined in order.
+    """
+    recipe_type = _recipe_type(recipe, preset)
+    _check_names(recipe_type, preset, overrides)
+    given, _ = _settings(recipe_type, overrides)  # a slip should not wait for a large corpus to be read
+    sources = [data] if isinstance(data, str | Path) else data
+    if recipe_type.trains and not sources:
+        raise InputError("There is nothing to train on. Give --data a corpus.")
+    check_output_folder(Path(out), overwrite, given.steps_to_keep())
+
+    read = partial(read_corpus, text_column=text_column, document_column=document_column)
+    parts = [read(source) for source in sources]
+    other = None if valid is None else read(valid, split="validation")
+    check_same_task(parts if other is None else [*parts, other])
+    corpus = join(parts)
+    if corpus.task not in recipe_type.tasks:
+        raise InputError(
+            f"The {recipe} recipe learns stories, but {corpus.name} holds documents with summaries. "
+            "Give --data a corpus of stories, or use the positions recipe."
+        )
+
     chosen = recipe_type.preset(preset, corpus.task)
     if overrides.get("tuning") == "full" and chosen.get("tuning") != "full":
         chosen = chosen | _FULL_TUNING_RATES
     settings, recipe_settings = _settings(recipe_type, chosen | overrides)
-
     if settings.tuning == "lora" and Path(settings.model).resolve() == Path(out).resolve():
         raise InputError(f"The adapter would replace its own base model in {out}. Choose another --out.")
 
-    notes = [corpus.describe()]
-    if valid is None:
-        training_records = len(corpus) - min(settings.valid_size, len(corpus) // _HELD_OUT_SHARE)
-        validation = [corpus[number] for number in range(training_records, len(corpus))]
-        notes.append(f"The last {len(validation)} are held out for validation." if validation else "No validation.")
-    else:
-        other = read_corpus(valid, text_column=text_column, document_column=document_column, split="validation")
-        if other.task != corpus.task:
-            raise InputError(f"{data} is a {corpus.task} corpus but {valid} is a {other.task} corpus. Match them.")
-        training_records, validation = len(corpus), other.spread(settings.valid_size)
-        notes.append(f"{other.describe()}; validating on {len(validation)}")
-    sample = corpus.spread(among_first=training_records)
+    numbers, validation, notes = divide(corpus, other, settings)
+    if given.patience and not validation:
+        raise InputError("--patience needs validation records. Give --valid a corpus, and --valid-size above 0.")
+    notes = [part.describe() for part in parts] + notes
+    sample = corpus.spread(among_first=len(corpus) - (len(validation) if other is None else 0))
     ready = recipe_type(recipe_settings, corpus.task, sample)
-    return Plan(ready, preset, settings, corpus, training_records, validation, Path(out), overwrite, notes)
+    return Plan(ready, preset, settings, corpus, numbers, validation, Path(out), overwrite, notes)
+
+
+def setting_names(recipe: type[Recipe]) -> list[str]:
+    """The trainer's settings and the recipe's own that a user may give."""
+    declared = fields(TrainerSettings) + fields(recipe.settings_type)
+    return [setting.name for setting in declared if setting.name not in recipe.fixed_settings]
+
+
+def _recipe_type(name: str, preset: str) -> type[Recipe]:
+    if name not in RECIPES:
+        raise InputError(f"There is no recipe {name!r}. Choose from: {', '.join(RECIPES)}.")
+    recipe = RECIPES[name]
+    if preset not in recipe.presets:
+        raise InputError(f"The {name} recipe has no preset {preset!r}. Choose from: {', '.join(recipe.presets)}.")
+    return recipe.for_preset(preset)
+
+
+def _check_names(recipe: type[Recipe], preset: str, given: Iterable[str]) -> None:
+    known = setting_names(recipe)
+    for name in (name for name in given if name not in known):
+        owners = [other.name for other in RECIPES.values() if name in setting_names(other)]
+        if recipe.name in owners:
+            raise InputError(f"{flag_name(name)} does not apply to the {preset} preset. Leave it out.")
+        if owners:
+            raise InputError(
+                f"{flag_name(name)} does not apply to the {recipe.name} recipe, only to: {', '.join(owners)}. "
+                "Leave it out."
+            )
+        nearest = get_close_matches(name, known, n=1, cutoff=0)[0]
+        raise InputError(f"The {recipe.name} recipe has no setting {name!r}. The nearest is {nearest!r}.")
 
 
 def _settings(recipe: type[Recipe], values: Mapping[str, Any]) -> tuple[TrainerSettings, Any]:
-    trainer_names = [declared.name for declared in fields(TrainerSettings)]
-    recipe_names = [declared.name for declared in fields(recipe.settings_type)]
-    for name in values:
-        if name not in trainer_names + recipe_names:
-            nearest = get_close_matches(name, trainer_names + recipe_names, n=1, cutoff=0)[0]
-            raise InputError(f"The {recipe.name} recipe has no setting {name!r}. The nearest is {nearest!r}.")
-    return (
-        TrainerSettings(**{name: values[name] for name in trainer_names if name in values}),
-        recipe.settings_type(**{name: values[name] for name in recipe_names if name in values}),
-    )
+    def among(settings_type: Any) -> Any:
+        return settings_type(
+            **{known.name: values[known.name] for known in fields(settings_type) if known.name in values}
+        )
+
+    return among(TrainerSettings), among(recipe.settings_type)

@@ -86,6 +86,8 @@ class PositionsSettings(Settings):
 class PositionsRecipe(Recipe):
     name = "positions"
     settings_type = PositionsSettings
+    presets = ("default", "paper")
+    tasks = ("story", "summary")
     new_tokens = CONTROL_TOKENS
     settings: PositionsSettings
 

@@ -1,14 +1,15 @@
 """The `ranked` recipe: from up to ten ranked keywords to a story."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from keywright.files.corpus import Record, flowing_text
 from keywright.keywords.importance import ranked_words
 from keywright.keywords.rake import MOST_KEYWORDS, paper_keywords
 from keywright.models.control_tokens import text_ids
-from keywright.models.ranked_prompt import SEPARATOR, ranked_prompt_ids
+from keywright.models.ranked_prompt import SEPARATOR, ZERO_SHOT, ranked_prompt_ids
 from keywright.training.fitting import opening_sentences, story_example
 from keywright.training.recipe import Example, Recipe
 from keywright.training.settings import Settings, setting
@@ -28,7 +29,24 @@ _PAPER = {
     "model_dropout": True,
     "ranking": "paper",
 }
-_PRESETS: dict[str, dict[str, Any]] = {"default": {}, "paper": _PAPER}
+# The paper's batch of 32 would make only seven steps of 200 examples; an adapter takes fifty in less time.
+_LOW_RESOURCE = {
+    "train_size": 200,
+    "epochs": 1,
+    "batch_size": 4,
+    "learning_rate": 1.5e-3,
+    "warmup": 0.1,
+    "valid_size": 8,
+    "ranking": "paper",
+}
+# An untrained adapter adds exactly zero, so the smallest one is a standard folder that stands for its base model.
+_ZERO_SHOT = {"lora_rank": 1, "lora_layers": 1, "valid_size": 0, "ranking": "paper"}
+_PRESETS: dict[str, dict[str, Any]] = {
+    "default": {},
+    "paper": _PAPER,
+    "low-resource": _LOW_RESOURCE,
+    ZERO_SHOT: _ZERO_SHOT,
+}
 
 
 @dataclass(frozen=True)
@@ -40,8 +58,13 @@ class RankedSettings(Settings):
 class RankedRecipe(Recipe):
     name = "ranked"
     settings_type = RankedSettings
-    new_tokens = (SEPARATOR,)
+    presets = tuple(_PRESETS)
+    new_tokens: ClassVar[Sequence[str]] = (SEPARATOR,)
     settings: RankedSettings
+
+    @classmethod
+    def for_preset(cls, name: str) -> type[Recipe]:
+        return ZeroShotRecipe if name == ZERO_SHOT else cls
 
     @staticmethod
     def preset(name: str, task: str) -> dict[str, Any]:
@@ -66,3 +89,14 @@ class RankedRecipe(Recipe):
         if self.settings.ranking == "paper":
             return paper_keywords(text)[:MOST_KEYWORDS]
         return ranked_words(text)[: random.randint(1, MOST_KEYWORDS)]
+
+
+class ZeroShotRecipe(RankedRecipe):
+    """The base model as it is. It has not learned where a story ends, so a token limit ends it."""
+
+    fixed_settings = ("minutes", "max_steps", "epochs", "patience", "keep_steps")
+    new_tokens = ()
+    trains = False
+
+    def decoding(self) -> dict[str, Any]:
+        return super().decoding() | {"max_tokens": 100}

@@ -1,7 +1,7 @@
 """What the trainer asks of a recipe."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from random import Random
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -26,12 +26,21 @@ class Recipe(ABC):
 
     name: ClassVar[str]
     settings_type: ClassVar[type[Settings]]
+    presets: ClassVar[tuple[str, ...]] = ("default",)
+    tasks: ClassVar[tuple[str, ...]] = ("story",)
+    fixed_settings: ClassVar[tuple[str, ...]] = ()  # the trainer's settings that a user may not give
     new_tokens: ClassVar[Sequence[str]] = ()
+    trains: ClassVar[bool] = True
 
     def __init__(self, settings: Any, task: str, sample: Sequence[Record]) -> None:
         """`sample` is spread evenly over the training corpus, for a recipe that needs its statistics."""
         self.settings = settings
         self.task = task
+
+    @classmethod
+    def for_preset(cls, name: str) -> type["Recipe"]:
+        """The recipe itself, unless the preset changes more than settings."""
+        return cls
 
     @staticmethod
     @abstractmethod
@@ -49,6 +58,10 @@ class Recipe(ABC):
     def stored_settings(self) -> dict[str, Any]:
         """All that is needed to prompt the model later."""
         return asdict(self.settings)
+
+    def new_model(self, records: Iterable[Record]) -> tuple[Any, Any] | None:
+        """An untrained model and its tokenizer, from a recipe that starts from no base model."""
+        return None
 
     def source_tokens(self, window: int) -> int | None:
         return None

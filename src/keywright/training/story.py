@@ -43,6 +43,7 @@ class StoryRecipe(Recipe):
         return {
             "model": "HuggingFaceTB/SmolLM2-360M-Instruct",
             "lora_layers": 24,
+            "adapter_precision": "fp16",
             "batch_size": 4,
             "learning_rate": 4e-4,
             "text_tokens": 256,

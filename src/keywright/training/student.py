@@ -1,5 +1,6 @@
 """The model being trained: its new tokens, its adapter, its loss and its saved form."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -28,12 +29,12 @@ class Student(nn.Module):
         self._tokenizer = tokenizer
         self._bf16 = bf16
         self._new_ids = _add_tokens(model, tokenizer, recipe)
-        self._hooks: list[Any] = []
+        self._half_adapter = settings.adapter_precision == "fp16"
         self._adapter: LoraConfig | None = None
         self._targets = torch.empty(0)
         self.model = model
         fuse_activations(model)
-        self._hooks.append(model.get_output_embeddings().register_forward_pre_hook(self._keep_targets))
+        model.get_output_embeddings().register_forward_pre_hook(self._keep_targets)
         if settings.tuning == "lora":
             self._add_adapter(settings.lora_rank, settings.lora_layers)
 
@@ -63,19 +64,22 @@ class Student(nn.Module):
         return self.model.get_input_embeddings().weight if self._adapter is None else self.new_rows
 
     def save(self, folder: Path) -> None:
-        """Write a standard Hugging Face or PEFT folder. The student cannot train after this."""
-        for hook in self._hooks:
-            hook.remove()
+        """Write a standard Hugging Face or PEFT folder. Training can go on afterwards."""
         self._tokenizer.save_pretrained(folder)
         if self._adapter is None:
             self.model.generation_config.eos_token_id = self._tokenizer.eos_token_id
             self.model.save_pretrained(folder)
             return
         learned = {name: weight for name, weight in self.model.state_dict().items() if "lora_" in name}
-        base = self.model.unload().float()
+        # Unloading takes a model apart, so it is done to a copy that shares the weights' memory.
+        shared = {id(weight): nn.Parameter(weight.detach()) for weight in self.model.parameters()}
+        base = copy.deepcopy(self.model, {id(self): self, **shared}).unload().float()
         base.get_input_embeddings().weight.data[self._new_ids.start : self._new_ids.stop] = self.new_rows.data
         adapted = get_peft_model(base, replace(self._adapter, trainable_token_indices=list(self._new_ids) or None))
         adapted.load_state_dict(learned, strict=False)
+        for name, weight in adapted.named_parameters():
+            if self._half_adapter and name in learned:
+                weight.data = weight.data.half()
         adapted.save_pretrained(folder, save_embedding_layers=False)
         (folder / "README.md").unlink(missing_ok=True)  # PEFT's blank model card
 
@@ -88,7 +92,7 @@ class Student(nn.Module):
         self.new_rows.requires_grad_(bool(self._new_ids))
         for module in self.model.modules():
             if self._new_ids and getattr(module, "weight", None) is matrix:
-                self._hooks.append(module.register_forward_hook(self._score_new if module is head else self._embed_new))
+                module.register_forward_hook(self._score_new if module is head else self._embed_new)
 
         layers = [module for module in self.model.modules() if isinstance(module, nn.Linear | Conv1D)]
         depth = self.model.config.num_hidden_layers

@@ -2,7 +2,9 @@
 
 import logging
 from dataclasses import asdict
+from pathlib import Path
 from random import Random
+from typing import Any
 
 import torch
 from accelerate import Accelerator
@@ -13,9 +15,9 @@ from keywright.models.pretrained import window_of
 from keywright.models.tuning import has_fast_bf16
 from keywright.training.base_model import base_model_name, load_base_model
 from keywright.training.batches import steps_per_epoch, training_batches
-from keywright.training.checkpoint import Checkpoint
+from keywright.training.checkpoint import Checkpoint, Progress
 from keywright.training.loop import Loop
-from keywright.training.output import CHECKPOINT_FILE, publish
+from keywright.training.output import CHECKPOINT_FILE, publish, step_folder
 from keywright.training.plan import Plan
 from keywright.training.recipe import Example
 from keywright.training.student import Student
@@ -37,51 +39,77 @@ def train(plan: Plan) -> Manifest:
     if accelerator.gather(torch.tensor([progress.steps], device=accelerator.device)).unique().numel() > 1:
         raise InputError(f"The machines hold different checkpoints. Share {plan.out}, or copy the first machine's.")
 
-    base = base_model_name(settings.model)
-    model, tokenizer, revision = load_base_model(base, recipe.task)
+    torch.manual_seed(settings.seed)
+    if new := recipe.new_model(plan.corpus[number] for number in plan.training_numbers):
+        (model, tokenizer), base, revision = new, settings.model, None
+    else:
+        base = base_model_name(settings.model)
+        model, tokenizer, revision = load_base_model(base, recipe.task)
     window = window_of(model, tokenizer)
     bf16 = has_fast_bf16(accelerator.device) if settings.precision == "auto" else settings.precision == "bf16"
     precision = "bf16" if bf16 else "fp32"
     torch.manual_seed(settings.seed)
     student = Student(model, tokenizer, recipe, settings, bf16)
-    trained = sum(weight.numel() for weight in student.trained_parameters().values())
-    say(f"Training {trained:,} weights ({settings.tuning}) on {base}, in {precision} on {accelerator.device.type}.")
-    if progress.steps:
-        say(f"Resuming after step {progress.steps:,}.")
+    conditions = {
+        "base_revision": revision,
+        "device": accelerator.device.type,
+        "precision": precision,
+        "processes": accelerator.num_processes,
+    }
+
+    def save(folder: Path, saved_step: int) -> Manifest:
+        manifest = _manifest(plan, base, window, progress, saved_step, conditions)
+        if accelerator.is_main_process:
+            publish(folder, student.save, manifest)
+        accelerator.wait_for_everyone()
+        say(f"Saved the model in {folder}.")
+        return manifest
 
     def make_example(number: int, random: Random) -> Example:
-        return recipe.example(plan.corpus[number], tokenizer, window, random)
+        return recipe.example(plan.corpus[plan.training_numbers[number]], tokenizer, window, random)
 
+    if not recipe.trains:
+        say(f"Nothing is trained: the folder stands for {base} as it is.")
+        return save(plan.out, 0)
+
+    trained = sum(weight.numel() for weight in student.trained_parameters().values())
+    start = "from scratch" if new else f"({settings.tuning}) on {base}"
+    say(f"Training {trained:,} weights {start}, in {precision} on {accelerator.device.type}.")
+    if progress.steps:
+        say(f"Resuming after step {progress.steps:,}.")
     validation = [recipe.example(record, tokenizer, window, Random(n)) for n, record in enumerate(plan.validation)]
     batches = training_batches(make_example, plan.training_records, settings.batch_size, settings.seed, progress.steps)
     step_limit = settings.step_limit(steps_per_epoch(plan.training_records, settings.batch_size))
-    Loop(student, accelerator, settings, checkpoint, progress, step_limit).run(batches, validation)
+    loop = Loop(student, accelerator, settings, checkpoint, progress, step_limit)
+    final_step = loop.run(batches, validation, lambda step: save(step_folder(plan.out, step), step))
 
-    manifest = Manifest(
-        recipe=recipe.name,
-        task=recipe.task,
+    for note, count in progress.shortened.items():
+        say(f"{note.capitalize()} to fit: {count:,} of {progress.examples:,} examples.")
+    for step in sorted(settings.steps_to_keep() - set(progress.kept_steps)):
+        reason = "the run ended before it" if step > progress.steps else "the run was resumed after it"
+        say(f"Step {step:,} was not kept: {reason}.")
+    return save(plan.out, final_step)
+
+
+def _manifest(
+    plan: Plan, base: str, window: int, progress: Progress, saved_step: int, conditions: dict[str, Any]
+) -> Manifest:
+    return Manifest(
+        recipe=plan.recipe.name,
+        task=plan.recipe.task,
         base_model=base,
-        settings={"preset": plan.preset} | asdict(settings) | recipe.stored_settings(),
-        decoding=recipe.decoding(),
-        source_tokens=recipe.source_tokens(window),
+        settings={"preset": plan.preset} | asdict(plan.settings) | plan.recipe.stored_settings(),
+        decoding=plan.recipe.decoding(),
+        source_tokens=plan.recipe.source_tokens(window),
         run=asdict(progress)
         | {
-            "validation_loss": progress.validation[-1][1] if progress.validation else None,
+            "saved_step": saved_step,
+            "validation_loss": dict(progress.validation).get(saved_step),
             "records": plan.training_records,
             "skipped": dict(plan.corpus.skipped),
             "corpus_sha256": plan.corpus.digest,
-            "base_revision": revision,
-            "device": accelerator.device.type,
-            "precision": precision,
-            "processes": accelerator.num_processes,
+            **conditions,
             "threads": torch.get_num_threads(),
             "keywright": __version__,
         },
     )
-    if accelerator.is_main_process:
-        publish(plan.out, student.save, manifest)
-    accelerator.wait_for_everyone()
-    for note, count in progress.shortened.items():
-        say(f"{note.capitalize()} to fit: {count:,} of {progress.examples:,} examples.")
-    say(f"Saved the model in {plan.out}.")
-    return manifest

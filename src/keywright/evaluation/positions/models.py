@@ -12,6 +12,7 @@ from keywright.evaluation.positions.data import Files, read_for_task
 from keywright.evaluation.positions.layout import Study
 from keywright.extras import require
 from keywright.models.manifest import Manifest, read_manifest
+from keywright.training.output import OverwriteNeededError
 from keywright.training.plan import Plan, plan_training
 from keywright.training.positions import PositionsRecipe, PositionsSettings
 from keywright.training.settings import TrainerSettings, flag_name
@@ -19,7 +20,16 @@ from keywright.training.settings import TrainerSettings, flag_name
 log = logging.getLogger(__name__)
 
 # The settings that every model of a study shares.
-_MAY_DIFFER = ("seed", "condition", "checkpoint_seconds", "micro_batch", "device", "precision", "valid_size")
+_MAY_DIFFER = (
+    "seed",
+    "condition",
+    "checkpoint_seconds",
+    "micro_batch",
+    "device",
+    "precision",
+    "valid_size",
+    "keep_steps",
+)
 SHARED_SETTINGS = tuple(
     declared.name
     for declared in fields(TrainerSettings) + fields(PositionsSettings)
@@ -103,7 +113,5 @@ class Models:
 def _without_overwrite_flag(folder: Path) -> Iterator[None]:
     try:
         yield
-    except InputError as error:
-        if "--overwrite" not in str(error):
-            raise
+    except OverwriteNeededError as error:
         raise InputError(f"{error} This command has no --overwrite: delete {folder} instead.") from None
