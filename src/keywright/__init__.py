@@ -1,9 +1,11 @@
 """Stories, summaries and short texts with your keywords, where you want them, at the length you want."""
 
 from keywright.errors import ImpossibleRequestError, InputError, KeywrightError, ModelError, TooTightError
+from keywright.formats.rendering import render
 from keywright.keywords.finding import find_keywords, find_request
 from keywright.rules.request import Keyword
 from keywright.rules.result import Fault, Placement, Result, Step, Verdict
+from keywright.spreading import stories
 from keywright.version import __version__
 from keywright.writer import Writer, check, story, summarize, write
 
@@ -24,6 +26,8 @@ __all__ = [
     "check",
     "find_keywords",
     "find_request",
+    "render",
+    "stories",
     "story",
     "summarize",
     "write",

@@ -1,35 +1,64 @@
-"""What `story`, `summarize` and `write` have in common: answering one request on the terminal."""
+"""What `story`, `summarize` and `write` have in common: putting results on the terminal."""
 
 import argparse
+import contextlib
 import sys
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from keywright.cli.options import request_fields
-from keywright.cli.output import marked, note
+from keywright.cli.options import add_json_flag
+from keywright.cli.output import ProgressLine, marked, note, printable
 from keywright.files.records import json_line
-from keywright.rules.result import Result
+from keywright.formats.rendering import FORMATS, check_format, render
+from keywright.rules.result import Result, Step
 from keywright.writer import Writer
 
 
-def print_drafts(args: argparse.Namespace, **fields: Any) -> int:
-    for result in Writer(args.model, device=args.device).run(request_fields(args) | fields):
-        first = result.draft in (None, 1)
-        for remark in result.notes if first else ():
-            note(f"note: {remark}")
-        if args.json:
-            sys.stdout.write(json_line(result.to_dict()))
-            sys.stdout.flush()
-        else:
-            print(("" if first else "\n") + marked(result), flush=True)
-            note(_summary(result))
+def add_output_flags(parser: argparse.ArgumentParser) -> None:
+    group: Any = parser.add_mutually_exclusive_group()
+    add_json_flag(group)
+    group.add_argument(
+        "--format",
+        choices=FORMATS,
+        help="markdown: keywords in bold; html: a page to print; gapfill: blanks, a word bank and the answers, as "
+        "plain text; gapfill-html: the same, as a page to print",
+    )
+
+
+def print_drafts(args: argparse.Namespace, record: dict[str, Any]) -> int:
+    if args.format:
+        check_format(args.format, has_keywords=bool(record["keywords"]))
+    line = ProgressLine()
+
+    def show(step: Step) -> None:
+        line.show(step.fraction, step.text)
+
+    with contextlib.closing(line):
+        print_results(args, Writer(args.model, device=args.device).run(record, progress=show), line)
     return 0
 
 
-def _summary(result: Result) -> str:
-    draft = f"draft {result.draft}, " if result.draft else ""
-    return "\n".join(
-        [
-            f"[{draft}{result.words} words, seed {result.seed}]",
-            *(f"not met: {fault.message}" for fault in result.faults),
-        ]
-    )
+def print_results(args: argparse.Namespace, results: Iterable[Result], line: ProgressLine) -> None:
+    """Each as it comes or, in a format, as one document of all that were written."""
+    written: list[Result] = []
+    try:
+        for result in results:
+            line.close()
+            for remark in _new_notes(result, written):
+                note(f"note: {remark}")
+            if args.json:
+                print(json_line(result.to_dict()), end="", flush=True)
+            else:
+                if not args.format:
+                    print("\n" * bool(written) + marked(result), flush=True)
+                summary, *faults = result.remarks()
+                note("\n".join([f"[{summary}]", *faults]))
+            written.append(result)
+    finally:
+        line.close()
+        if args.format and written:
+            sys.stdout.write(printable(render(written, args.format)))
+
+
+def _new_notes(result: Result, earlier: list[Result]) -> Iterator[str]:
+    return (remark for remark in result.notes if not (earlier and remark in earlier[-1].notes))

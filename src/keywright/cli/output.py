@@ -6,11 +6,13 @@ import os
 import re
 import sys
 from collections.abc import Iterator
+from typing import Any
 
 from keywright.rules.result import Verdict
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _HIGHLIGHT, _RESET = "\x1b[1;36m", "\x1b[0m"
+_WORDS_SHOWN = 10
 
 
 def printable(text: str) -> str:
@@ -36,6 +38,28 @@ def progress_notes() -> Iterator[None]:
 class _NoteHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         note(record.getMessage())
+
+
+class ProgressLine:
+    """One line on stderr, if that is a terminal. It appears at `show`, after a download's own bars, until `close`."""
+
+    def __init__(self) -> None:
+        self._bar: Any = None
+
+    def show(self, fraction: float, text: str) -> None:
+        if not sys.stderr.isatty():
+            return
+        if self._bar is None:
+            from tqdm import tqdm
+
+            self._bar = tqdm(total=1, bar_format="{percentage:3.0f}% {desc}", leave=False, dynamic_ncols=True)
+        self._bar.n = min(fraction, 1)
+        self._bar.set_description_str(printable(" ".join(text.split()[-_WORDS_SHOWN:])))
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+            self._bar = None
 
 
 def marked(verdict: Verdict) -> str:

@@ -1,21 +1,60 @@
-"""Write a story.
+"""Write a story, or several that share out a word list.
 
 keywright story lighthouse@10 violin@50 forgave@90 --words 50-54
 keywright story Josh streets living adopted happy -n 3
+keywright story --keywords-file words.txt --per-story 8 --format gapfill
 """
 
 import argparse
+from collections.abc import Iterator
+from typing import Any
 
-from keywright.cli.drafts import print_drafts
-from keywright.cli.options import add_json_flag, add_keywords, add_writing_flags
+from keywright.cli.drafts import add_output_flags, print_drafts, print_results
+from keywright.cli.options import add_keywords, add_writing_flags, request_fields
+from keywright.cli.output import ProgressLine, note
+from keywright.errors import InputError, KeywrightError
+from keywright.rules.request import MAX_KEYWORDS
+from keywright.rules.result import Result
+from keywright.spreading import spread, write_spread
+from keywright.writer import Writer
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_keywords(parser)
+    parser.add_argument("--per-story", type=int, metavar="N", help="spread the keywords over stories of at most N each")
     parser.add_argument("--about", dest="prompt", metavar="TEXT", help="a premise or instruction")
-    add_json_flag(parser)
+    add_output_flags(parser)
     add_writing_flags(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    return print_drafts(args, task="story")
+    record = request_fields(args) | {"task": "story"}
+    if args.per_story is not None:
+        return _print_spread(args, record)
+    if (count := len(record["keywords"])) > MAX_KEYWORDS:
+        raise InputError(
+            f"there are {count:,} keywords, and the limit for one story is {MAX_KEYWORDS}; "
+            "spread them over several with --per-story 8"
+        )
+    return print_drafts(args, record)
+
+
+def _print_spread(args: argparse.Namespace, record: dict[str, Any]) -> int:
+    requests = spread(record, args.per_story)
+    line = ProgressLine()
+    failures: list[KeywrightError] = []
+
+    def results() -> Iterator[Result]:
+        for done, outcome in enumerate(write_spread(Writer(args.model, device=args.device), requests), 1):
+            if isinstance(outcome, KeywrightError):
+                failures.append(outcome)
+            else:
+                yield from outcome
+            line.show(done / len(requests), f"{done} of {len(requests)} stories")
+
+    words = sum(len(request.keywords) for request in requests)
+    note(f"keywords: {words:,}; stories: {len(requests):,}; --seed {requests[0].seed} repeats the set")
+    print_results(args, results(), line)
+    for failure in failures:
+        note(f"keywright: not written: {failure}")
+    return int(bool(failures))

@@ -5,17 +5,17 @@ keywright summarize article.txt "miracle dog@start" --words 50
 
 import argparse
 
-from keywright.cli.drafts import print_drafts
-from keywright.cli.options import add_json_flag, add_keywords, add_writing_flags
+from keywright.cli.drafts import add_output_flags, print_drafts
+from keywright.cli.options import add_keywords, add_writing_flags, request_fields
 from keywright.files.records import read_document
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="the document, as plain text in UTF-8; - for standard input")
     add_keywords(parser)
-    add_json_flag(parser)
+    add_output_flags(parser)
     add_writing_flags(parser, summaries=True)
 
 
 def run(args: argparse.Namespace) -> int:
-    return print_drafts(args, task="summary", document=read_document(args.file))
+    return print_drafts(args, request_fields(args) | {"task": "summary", "document": read_document(args.file)})

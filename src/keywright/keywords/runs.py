@@ -11,10 +11,11 @@ from keywright.rules.text import ends_sentence, fold_characters, lower_case, spl
 
 _LONGEST_WORD = 60  # characters
 
+_ENDS = r"(?!\w|'(?![sS]\b)\w)"  # nothing more of a word follows, or only a possessive
 # "AT&T", "5,000", "U.S.", "C++", "Node.js", "well-known" and "O'Brien" are each one word.
 _WORD = re.compile(
-    r"(?:[A-Za-z]\.){2,9}+(?!\w)|"
-    r"[^\W_]+(?:(?:[&'_‐‑-]|\.(?=[a-z])|(?<=\d)[.,:](?=\d))[^\W_]+)*(?:(?:\+\+|#)(?!\w))?"
+    rf"(?:[A-Za-z]\.){{2,9}}+{_ENDS}|"
+    rf"[^\W_]+(?:(?:[&'_‐‑-]|\.(?=[a-z])|(?<=\d)[.,:](?=\d))[^\W_]+)*(?:(?:\+\+|#){_ENDS})?"
 )
 _ADDRESS = re.compile(r"(?<!\S)(?=\S*(?:://|\w@\w))\S+|\bwww\.\S+")
 _SYMBOL = re.compile(r"[^\x00-\x7f\w]")

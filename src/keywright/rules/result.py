@@ -47,6 +47,15 @@ class Verdict:
     def __str__(self) -> str:
         return self.text
 
+    def _repr_html_(self) -> str:
+        from keywright.formats.pages import notebook_cell  # which imports this module
+
+        return notebook_cell(self)
+
+    def remarks(self) -> list[str]:
+        """A line about the text, then one for each rule that it breaks."""
+        return [f"{self.words} words", *(f"not met: {fault.message}" for fault in self.faults)]
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "text": self.text,
@@ -70,6 +79,11 @@ class Result(Verdict):
     id: str | int | None = None
     draft: int | None = None
     notes: tuple[str, ...] = ()
+
+    def remarks(self) -> list[str]:
+        length, *faults = super().remarks()
+        draft = f"draft {self.draft}, " if self.draft else ""
+        return [f"{draft}{length}, seed {self.seed}", *faults]
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -1,0 +1,67 @@
+"""Gap-fill exercises: a blank for every keyword, a word bank, and the answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+
+from keywright.formats.pieces import cut, found_forms
+from keywright.rules.inflection import inflect
+from keywright.rules.result import Placement, Verdict
+from keywright.rules.stopwords import STOP_WORDS
+from keywright.rules.text import lower_case, normalize
+
+_BLANK = "_" * 12  # whatever the answer's length
+_TELLING_LETTERS = 3
+
+
+@dataclass(frozen=True)
+class Exercise:
+    instruction: str
+    bank: list[str]
+    text: str  # with numbered blanks
+    answers: str
+
+
+def exercise(verdict: Verdict) -> Exercise:
+    parts, gaps = [], []
+    for text, keyword in cut(verdict, _telling_forms):
+        if keyword:
+            gaps.append((keyword, normalize(text)))
+        parts.append(f"({len(gaps)})\u00a0{_BLANK}" if keyword else text)
+    bank = _shuffled(list(dict.fromkeys(keyword for keyword, _ in gaps)), Random(ascii(verdict.text)))
+    sentences = ["Fill each blank from the word bank."]
+    if len(gaps) > len(bank):
+        sentences.append("A word may be needed more than once.")
+    if any(lower_case(normalize(keyword)) != lower_case(answer) for keyword, answer in gaps):
+        sentences.append("A word may need another form.")
+    answers = "  ".join(f"({number})\u00a0{answer}" for number, (_, answer) in enumerate(gaps, 1))
+    return Exercise(" ".join(sentences), bank, "".join(parts), answers)
+
+
+def gapfill(texts: Sequence[Verdict]) -> str:
+    """Plain text, with all the answers at the end."""
+    sheet, key = [], []
+    for number, made in enumerate(map(exercise, texts), 1):
+        heading = f"Exercise {number}\n" if len(texts) > 1 else ""
+        sheet.append(f"{heading}{made.instruction}\n\nWord bank: {' | '.join(made.bank)}\n\n{made.text}\n")
+        key.append(f"{heading}{made.answers}\n")
+    return "\n\n".join([*sheet, "\n".join(["-" * 40 + "\nAnswers\n", *key])]).replace("\u00a0", " ")
+
+
+def _telling_forms(placement: Placement) -> list[str]:
+    """What would give the answer away: the keyword in any case, and the inflections that look like it."""
+    forms = found_forms(placement)
+    for form in map(normalize, found_forms(placement)):
+        lower = lower_case(form)
+        if not (form.isupper() or lower in STOP_WORDS):  # "us" says nothing of "US"
+            least = min(_TELLING_LETTERS, max(len(lower) - 1, 2))  # "cried" tells "cry"; "see" does not tell "saw"
+            forms += [lower, *(other for other in inflect(lower) if other[:least] == lower[:least])]
+    return forms
+
+
+def _shuffled(words: list[str], random: Random) -> list[str]:
+    """Never in the order of the blanks."""
+    bank = list(words)
+    while len(words) > 1 and bank == words:
+        random.shuffle(bank)
+    return bank

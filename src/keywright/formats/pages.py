@@ -1,0 +1,71 @@
+"""HTML: pages to print, which load nothing, and the marked-up text that a notebook shows."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+
+from keywright.formats.gapfill import exercise
+from keywright.formats.pieces import cut
+from keywright.rules.result import Verdict
+
+_PAGE = """<!doctype html>
+<html>
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title>
+<style>
+body {{ font: 14pt/1.6 Georgia, serif; max-width: 40em; margin: 2em auto; padding: 0 1em; }}
+h1, h2 {{ font-size: 1.1em; }}
+section {{ break-inside: avoid; margin-bottom: 2em; }}
+p {{ white-space: pre-wrap; overflow-wrap: break-word; }}
+.bank {{ display: flex; flex-wrap: wrap; gap: 0 2em; list-style: none; border: 1px solid; padding: 0.5em 1em; }}
+.gaps {{ line-height: 2.4; }}
+.answers {{ break-before: page; }}
+@media screen {{ .answers {{ border-top: 1px dashed; margin-top: 4em; }} }}
+@media print {{ body {{ margin: 0; max-width: none; }} }}
+</style>
+</head>
+<body>
+{body}
+</body>
+</html>
+"""
+
+
+def page(texts: Sequence[Verdict]) -> str:
+    title = ", ".join(keyword.text for keyword in texts[0].keywords[:3]) or "Text"
+    return _PAGE.format(title=escape(title), body=_sections([f"<p>{_marked(text, 'strong')}</p>" for text in texts]))
+
+
+def gapfill_page(texts: Sequence[Verdict]) -> str:
+    """The answers start a new sheet of paper. The title, which a browser prints, holds none."""
+    exercises = list(map(exercise, texts))
+    sheet = [
+        f'<p>{made.instruction}</p>\n<ul class="bank">{_items(made.bank)}</ul>\n<p class="gaps">{escape(made.text)}</p>'
+        for made in exercises
+    ]
+    key = _sections([f"<p>{escape(made.answers)}</p>" for made in exercises], "Exercise ")
+    body = f'{_sections(sheet, "Exercise ")}\n<div class="answers">\n<h1>Answers</h1>\n{key}\n</div>'
+    return _PAGE.format(title="Fill the blanks", body=body)
+
+
+def notebook_cell(verdict: Verdict) -> str:
+    remarks = "<br>".join(map(escape, verdict.remarks()))
+    return (
+        '<div class="tex2jax_ignore mathjax_ignore">'  # or the text between two dollar signs would be set as a formula
+        f'<p style="white-space: pre-wrap">{_marked(verdict, "mark")}</p><small>{remarks}</small></div>'
+    )
+
+
+def _marked(verdict: Verdict, tag: str) -> str:
+    return "".join(f"<{tag}>{escape(text)}</{tag}>" if keyword else escape(text) for text, keyword in cut(verdict))
+
+
+def _items(words: Iterable[str]) -> str:
+    return "".join(f"<li>{escape(word)}</li>" for word in words)
+
+
+def _sections(bodies: list[str], name: str = "") -> str:
+    if len(bodies) > 1:
+        bodies = [f"<h2>{name}{number}</h2>\n{body}" for number, body in enumerate(bodies, 1)]
+    return "\n".join(f"<section>\n{body}\n</section>" for body in bodies)

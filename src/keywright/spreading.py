@@ -1,0 +1,78 @@
+"""A long word list, spread over several stories."""
+
+import math
+import secrets
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+from keywright.errors import InputError, KeywrightError
+from keywright.rules.parsing import parse_keyword, parse_request
+from keywright.rules.planning import plan
+from keywright.rules.request import MAX_KEYWORDS, Request
+from keywright.rules.result import Result
+from keywright.writer import Keywords, Writer, _shared_writer
+
+MAX_LIST = 2_000
+_SEEDS = 2**63
+
+
+def stories(
+    keywords: Keywords,
+    per_story: int = 8,
+    *,
+    about: str | None = None,
+    model: str | Writer | None = None,
+    device: str | None = None,
+    **options: Any,
+) -> list[Result]:
+    """Use every word of a long list, at most `per_story` in each story: `stories(words, 8, words=80, seed=1)`.
+
+    The options are those of `story`. A result's `id` is its story's number, and the first one's `seed` repeats them
+    all. `model` may be a `Writer`.
+    """
+    requests = spread({"prompt": about, **options, "keywords": keywords}, per_story)
+    writer = model if isinstance(model, Writer) else _shared_writer(model, device)
+    results = []
+    for outcome in write_spread(writer, requests):
+        if isinstance(outcome, KeywrightError):
+            raise outcome
+        results += outcome
+    return results
+
+
+def spread(record: Mapping[str, Any], per_story: int) -> list[Request]:
+    """A checked request for each story, with the keywords in their order and in shares that differ by one at most."""
+    if isinstance(per_story, bool) or not isinstance(per_story, int) or not 1 <= per_story <= MAX_KEYWORDS:
+        raise InputError(f"the keywords per story must be a whole number from 1 to {MAX_KEYWORDS}, not {per_story!r}")
+    listed = record["keywords"]
+    if isinstance(listed, str) or not isinstance(listed, Sequence) or not listed:
+        raise InputError("there is no list of keywords to spread over stories; give one, or name a --keywords-file")
+    if len(listed) > MAX_LIST:
+        raise InputError(f"the list has {len(listed):,} keywords, and the limit is {MAX_LIST:,}; split it into parts")
+    keywords = tuple(dict.fromkeys(map(parse_keyword, listed)))
+    common = parse_request({**record, "task": "story", "keywords": []})
+    seed = secrets.randbelow(1_000_000) if common.seed is None else common.seed
+    count = math.ceil(len(keywords) / per_story)
+    edges = pairwise(len(keywords) * story // count for story in range(count + 1))
+    requests = [
+        replace(common, keywords=keywords[start:end], id=story + 1, seed=(seed + story) % _SEEDS)
+        for story, (start, end) in enumerate(edges)
+    ]
+    for request in requests:
+        try:
+            plan(request)
+        except InputError as error:
+            raise _naming(request, error) from None
+    return requests
+
+
+def write_spread(writer: Writer, requests: Sequence[Request]) -> Iterator[list[Result] | KeywrightError]:
+    for request, outcome in zip(requests, writer.run_many(requests), strict=True):
+        yield _naming(request, outcome) if isinstance(outcome, KeywrightError) else outcome
+
+
+def _naming(request: Request, error: KeywrightError) -> KeywrightError:
+    error.args = (f"story {request.id} ({', '.join(keyword.text for keyword in request.keywords)}): {error}",)
+    return error
