@@ -2,16 +2,18 @@
 
 import os
 import secrets
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from keywright.errors import InputError
+from keywright.decoding.sharing import Job, run_together
+from keywright.errors import InputError, KeywrightError
+from keywright.models import bundled
 from keywright.rules.checking import Rules
 from keywright.rules.parsing import parse_request
 from keywright.rules.planning import plan
 from keywright.rules.request import Keyword, Request, Task
-from keywright.rules.result import Result, Verdict
+from keywright.rules.result import Result, Step, Verdict
 
 if TYPE_CHECKING:
     from keywright.models.model import Model
@@ -19,8 +21,8 @@ if TYPE_CHECKING:
 Keywords = Sequence[str | Mapping[str, Any] | Keyword]
 
 DEFAULT_MODELS: dict[Task, str] = {
-    "story": "HuggingFaceTB/SmolLM2-360M-Instruct",
-    "text": "HuggingFaceTB/SmolLM2-360M-Instruct",
+    "story": bundled.NAME,
+    "text": bundled.BASE_MODEL,
     "summary": "facebook/bart-large-cnn",
 }
 
@@ -60,27 +62,58 @@ class Writer:
     def write(self, prompt: str, keywords: Keywords = (), **options: Any) -> Any:
         return self._answer({**options, "task": "text", "prompt": prompt, "keywords": keywords})
 
-    def run(self, request: Request | Mapping[str, Any]) -> Iterator[Result]:
-        """Check a request record at once, then yield its drafts as they are written."""
-        if not isinstance(request, Request):
-            request = parse_request(request)
-        lengths = plan(request)
-        seed = secrets.randbelow(1_000_000) if request.seed is None else request.seed
-        model = self.model_for(request.task)
+    def run(
+        self, request: Request | Mapping[str, Any], progress: Callable[[Step], None] | None = None
+    ) -> Iterator[Result]:
+        """Check a request record at once, then yield its drafts as they are written.
+
+        `progress` is called at each step of the search. If it raises, the work is abandoned.
+        """
+        request, lengths, seed = _prepare(request)
+        model = self._model(request, lengths)
         from keywright.decoding.methods import write_drafts
 
-        return write_drafts(model, request, lengths, seed)
+        return write_drafts(model, request, lengths, seed, progress)
+
+    def run_many(
+        self, requests: Iterable[Request | Mapping[str, Any]], together: int = 8
+    ) -> Iterator[list[Result] | KeywrightError]:
+        """Each request's drafts or its error, in order. Up to `together` requests share each forward pass.
+
+        Requests are read as they are needed. A model that cannot be loaded is no one request's fault, and raises.
+        """
+        if together < 1:
+            raise InputError(f"together must be at least 1, not {together}")
+        return run_together(map(self._job, requests), together)
 
     def model_for(self, task: Task) -> "Model":
-        source = DEFAULT_MODELS[task] if self._source is None else self._source
-        if source not in self._models:
-            from keywright.models.model import Model, load_model
+        """The model for a usual request of this task."""
+        return self._load(DEFAULT_MODELS[task] if self._source is None else self._source, self._tuned)
 
-            if isinstance(source, str):
-                self._models[source] = load_model(source, self._device, self._tuned)
-            else:
-                self._models[source] = Model(source, self._tokenizer)
-        return self._models[source]
+    def _job(self, request: Request | Mapping[str, Any]) -> Job[list[Result]] | KeywrightError:
+        try:
+            request, lengths, seed = _prepare(request)
+        except KeywrightError as error:
+            return error
+        model = self._model(request, lengths)
+        from keywright.decoding.methods import all_drafts
+
+        return all_drafts(model, request, lengths, seed)
+
+    def _model(self, request: Request, lengths: tuple[int, int]) -> "Model":
+        source = DEFAULT_MODELS[request.task] if self._source is None else self._source
+        if self._source is None and request.task == "story" and not bundled.suits(request, lengths):
+            source = bundled.BASE_MODEL
+        return self._load(source, self._tuned and request.method != "pplm")  # packed weights pass no gradient
+
+    def _load(self, source: Any, tuned: bool) -> "Model":
+        from keywright.models.model import Model, load_model
+
+        key = (source, tuned) if isinstance(source, str) else source
+        if key not in self._models:
+            named = isinstance(source, str)
+            self._models[key] = load_model(source, self._device, tuned) if named else Model(source, self._tokenizer)
+        return self._models[key]
 
     def _answer(self, record: Mapping[str, Any]) -> Result | list[Result]:
         request = parse_request(record)
@@ -112,6 +145,21 @@ def check(text: str, keywords: Keywords = (), **options: Any) -> Verdict:
     if not isinstance(text, str):
         raise InputError(f"the text to check must be a string, not {type(text).__name__}")
     return Rules(parse_request({**options, "keywords": keywords})).check(text)
+
+
+def _prepare(request: Request | Mapping[str, Any]) -> tuple[Request, tuple[int, int], int]:
+    """All that can be settled, and refused, before a model loads: the request, its lengths and its seed."""
+    if not isinstance(request, Request):
+        request = parse_request(request)
+    lengths = plan(request)
+    if request.method == "pplm":
+        from keywright.decoding.pplm.settings import pplm_settings
+
+        if pplm_settings(request, None).attribute in ("synonyms", "adaptive"):
+            from keywright.keywords.synonyms import require_wordnet
+
+            require_wordnet()
+    return request, lengths, secrets.randbelow(1_000_000) if request.seed is None else request.seed
 
 
 @lru_cache(maxsize=2)

@@ -7,8 +7,9 @@ import tiny_models
 import torch
 
 from keywright.models.model import load_model
-from keywright.models.stepping import TreeStepper
-from keywright.models.tuning import OneDnnLinear, best_precision
+from keywright.models.packed import OneDnnLinear, RotatedInt8Linear
+from keywright.models.tree import TreeStepper
+from keywright.models.tuning import best_precision
 
 PROMPT = list(range(10, 30))
 TOLERANCE = {"fp32": 1e-3, "packed-fp16": 0.05, "packed-bf16": 0.6, "bf16": 1.0}
@@ -25,7 +26,7 @@ def plain_logits(model, texts):
 @pytest.mark.parametrize("tuned", [False, True])
 @torch.no_grad()
 def test_stepping_equals_the_plain_forward_pass(kind, tuned, tmp_path, monkeypatch):
-    monkeypatch.setattr("keywright.models.stepping._SPARE_SLOTS", 8)  # so that slots are freed and regrown
+    monkeypatch.setattr("keywright.models.tree._SPARE_SLOTS", 8)  # so that slots are freed and regrown
     folder = tiny_models.save(tmp_path, kind)
     plain, model = load_model(folder, "cpu", tuned=False), load_model(folder, "cpu", tuned=tuned)
     stepper, rng = model.stepper(PROMPT, preamble_size=7), random.Random(0)
@@ -40,6 +41,21 @@ def test_stepping_equals_the_plain_forward_pass(kind, tuned, tmp_path, monkeypat
             logits = stepper.step(parents, [text[-1] for text in texts])
 
 
+@pytest.mark.parametrize("kind", sorted(tiny_models.SHAPES.keys() - {"bart", "t5", "opt"}))
+@torch.no_grad()
+def test_trees_stepped_together_equal_each_alone(kind, tmp_path):
+    model, rng = load_model(tiny_models.save(tmp_path, kind), "cpu"), random.Random(0)
+    prompts = [PROMPT, PROMPT[3:9], PROMPT[::-1]]
+    together, alone = ([model.stepper(prompt) for prompt in prompts] for _ in range(2))
+    widths = [len(stepper.start()) for stepper in together + alone][:3]
+    for _ in range(6):
+        parents = [rng.choices(range(width), k=rng.randint(1, 5)) for width in widths]
+        tokens, widths = [[rng.randrange(4, 400) for _ in rows] for rows in parents], list(map(len, parents))
+        joint = TreeStepper.step_together(list(zip(together, parents, tokens, strict=True)))
+        for logits, stepper, *step in zip(joint, alone, parents, tokens, strict=True):
+            torch.testing.assert_close(logits, stepper.step(*step), atol=TOLERANCE[model.precision], rtol=0)
+
+
 @pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="needs oneDNN")
 @pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-4), (torch.bfloat16, 0.05)])
 @torch.no_grad()
@@ -50,6 +66,18 @@ def test_onednn_layer_equals_a_linear_layer(dtype, tolerance):
     linear, inputs = torch.nn.Linear(48, 20), torch.randn(2, 3, 48)
     packed = OneDnnLinear(linear.weight.detach(), linear.bias.detach(), dtype)
     torch.testing.assert_close(packed(inputs), linear(inputs), atol=tolerance, rtol=0)
+
+
+@pytest.mark.skipif(best_precision(torch.device("cpu"), stands_int8=True) != "packed-int8", reason="needs FBGEMM")
+@torch.no_grad()
+def test_int8_layer_survives_an_outlier_and_keeps_rows_apart():
+    torch.manual_seed(0)
+    linear, inputs = torch.nn.Linear(128, 20), torch.randn(2, 3, 128)
+    inputs[..., 5] *= 30
+    inputs[0, 0] *= 1000
+    packed, exact = RotatedInt8Linear(linear.weight, linear.bias), linear(inputs)
+    assert ((packed(inputs) - exact).norm(dim=-1) < 0.04 * exact.norm(dim=-1)).all()
+    torch.testing.assert_close(packed(inputs)[1], packed(inputs[1]))
 
 
 def test_a_processor_without_bf16_is_not_given_it(monkeypatch):

@@ -2,15 +2,17 @@
 
 import random
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from keywright.decoding.candidate import Candidate
 from keywright.decoding.expansion import Expander
 from keywright.decoding.guard import Guard
 from keywright.decoding.moves import Moves
+from keywright.decoding.passes import TokenStep
 from keywright.decoding.selection import select
 from keywright.decoding.settings import GuidedSettings
+from keywright.decoding.sharing import Job
 from keywright.decoding.style import at_sentence_end, ending_penalty
 from keywright.errors import KeywrightError, ModelError
 from keywright.models.model import Model
@@ -25,6 +27,8 @@ _ECHO_WORDS = 3
 _CLIPPED_SURPRISAL = 3.5  # nats, of the closing punctuation
 _CLIPPED_PENALTY = 6.0
 _WORDS_REWRITTEN = (8, 16)  # at least, in the first and second revision
+
+Watcher = Callable[[str, float], None]  # is shown the leading text, and the share of its words that are written
 
 
 @dataclass(frozen=True)
@@ -56,24 +60,28 @@ class GuidedSearch:
         if start is None:
             raise ModelError("this model's vocabulary cannot spell the keywords' forms that fit; choose another model")
         self._start = start
+        self._opening = prompt.opening
 
-        needed, room = self._moves.tokens_to_finish(start), model.room_after(prompt.tokens)
+        needed, room = self._moves.tokens_to_finish(start), model.room_after(prompt.tokens) - len(prompt.opening)
         # With only a token a word, the end of the text would be filler.
-        if room < needed + start.shortest // 3:
+        if room < needed + (start.shortest - start.words) // 3:
             raise ModelError(
                 f'the window of "{model.name}" is too short: it leaves {room:,} tokens for {start.shortest:,} words; '
                 "ask for fewer words, or choose a model with a longer window"
             )
         self._token_budget = min(room, needed + _SPARE_TOKENS_PER_WORD * start.longest + 16)
-        self._stepper = model.stepper(prompt.tokens, prompt.preamble_size)
+        with model.inference():
+            self._stepper = model.stepper(prompt.tokens, prompt.preamble_size)
 
-    def write(self, rng: random.Random, earlier_drafts: Sequence[str] = ()) -> str:
+    def write(self, rng: random.Random, earlier_drafts: Sequence[str], watch: Watcher | None) -> Job[str]:
         """The best text found that is not one of the earlier drafts."""
+        self._watch = watch
         taken = [normalize(draft) for draft in earlier_drafts]
         expander = Expander(
             self._model, self._moves, self._guard, self._settings, self._token_budget, self._start.longest
         )
-        best = self._grow(Candidate(self._start), expander, rng, taken)
+        opening = " ".join((self._rules.request.begin or "").split()).encode()
+        best = yield from self._grow(Candidate(self._start, opening), expander, rng, taken)
         if best is None:
             raise KeywrightError(
                 f"only {len(taken)} distinct texts were found for this request; ask for fewer, or allow more words"
@@ -84,13 +92,15 @@ class GuidedSearch:
             if not best.clipped:
                 break
             taken.append(best.candidate.progress.text)
-            revised = self._grow(_sentence_end_before(best.candidate, words_back), expander, rng, taken)
+            revised = yield from self._grow(_sentence_end_before(best.candidate, words_back), expander, rng, taken)
             if revised and revised.merit > best.merit:
                 best = revised
         return _tidy(best.candidate.written.decode())
 
-    def _grow(self, root: Candidate, expander: Expander, rng: random.Random, taken: list[str]) -> _Finished | None:
-        candidates, logits = [root], self._stepper.start([ancestor.token for ancestor in root.lineage()[1:]])
+    def _grow(self, root: Candidate, expander: Expander, rng: random.Random, taken: list[str]) -> Job[_Finished | None]:
+        written = [*self._opening, *(ancestor.token for ancestor in root.lineage()[1:])]
+        with self._model.inference():
+            candidates, logits = [root], self._stepper.start(written)
         best = None
         while True:
             children = []
@@ -117,7 +127,13 @@ class GuidedSearch:
             candidates = select(children, self._rules.keywords, expander.best_offers, self._settings)
             if not candidates or (best and all(c.weight < best.merit - _GOOD_ENOUGH_LEAD for c in candidates)):
                 return best
-            logits = self._stepper.step([c.parent_row for c in candidates], [c.token for c in candidates])
+            if self._watch:
+                leader = candidates[0]
+                self._watch(
+                    _tidy(leader.written.decode(errors="ignore")), leader.progress.words / leader.progress.longest
+                )
+            parents, tokens = [c.parent_row for c in candidates], [c.token for c in candidates]
+            logits = yield TokenStep(self._model, self._stepper, parents, tokens)
 
 
 def _sentence_end_before(candidate: Candidate, words_back: int) -> Candidate:

@@ -1,64 +1,89 @@
 """From planned requests to results, by the method that each names."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 from random import Random
 
 from keywright.decoding.guided import GuidedSearch
-from keywright.decoding.sampling import sample_texts
+from keywright.decoding.passes import WholeText
+from keywright.decoding.pplm.settings import pplm_settings
 from keywright.decoding.settings import Settings, guided_settings, sample_settings
+from keywright.decoding.sharing import Job, run_alone, run_together
 from keywright.errors import KeywrightError
 from keywright.models.model import Model
 from keywright.models.prompts import Prompt, build_prompt
 from keywright.rules.checking import Rules
 from keywright.rules.request import Request
-from keywright.rules.result import Result
+from keywright.rules.result import Result, Step
 from keywright.version import __version__
 
 _SAMPLED_TOKENS_PER_WORD = 2.5
 
+Progress = Callable[[Step], None]
 
-def write_drafts(model: Model, request: Request, lengths: tuple[int, int], seed: int) -> Iterator[Result]:
-    if request.method == "sample":
+
+def write_drafts(
+    model: Model, request: Request, lengths: tuple[int, int], seed: int, progress: Progress | None = None
+) -> Iterator[Result]:
+    return (run_alone(job) for job in _draft_jobs(model, request, lengths, seed, progress))
+
+
+def all_drafts(model: Model, request: Request, lengths: tuple[int, int], seed: int) -> Job[list[Result]]:
+    results = []
+    for job in _draft_jobs(model, request, lengths, seed, None):
+        results.append((yield from job))
+    return results
+
+
+def sample_together(
+    model: Model, requests: Sequence[Request], prompts: Sequence[Prompt], longest: int, seeds: Sequence[int]
+) -> list[Result]:
+    """Unenforced texts of up to about `longest` words. Requests with the same settings are written in one batch."""
+    rows = zip(requests, prompts, seeds, strict=True)
+    results = []
+    for outcome in run_together((_unenforced(model, *row, longest, 1) for row in rows), len(requests)):
+        if isinstance(outcome, KeywrightError):
+            raise outcome
+        results.append(outcome)
+    return results
+
+
+def _draft_jobs(
+    model: Model, request: Request, lengths: tuple[int, int], seed: int, progress: Progress | None
+) -> Iterator[Job[Result]]:
+    """A job for each draft, to be run in turn."""
+    drafts = range(1, (request.n or 1) + 1)
+    if request.method != "guided":
         prompt = build_prompt(model, request, lengths)
-        for draft in range(1, (request.n or 1) + 1):
-            yield from sample_together(model, [request], [prompt], lengths[1], [seed], draft)
+        yield from (_unenforced(model, request, prompt, seed, lengths[1], draft) for draft in drafts)
         return
 
     request = request.with_words(lengths)
     rules, settings = Rules(request), guided_settings(request)
     prompt = build_prompt(model, request, lengths)
-    with model.inference():
-        search = GuidedSearch(model, prompt, rules, lengths, settings)
+    search = GuidedSearch(model, prompt, rules, lengths, settings)
     texts: list[str] = []
-    for draft in range(1, (request.n or 1) + 1):
-        with model.inference():
-            texts.append(search.write(_random(seed, draft), texts))
+
+    def guided(draft: int) -> Job[Result]:
+        watch = (lambda text, fraction: progress(Step(draft, text, fraction))) if progress else None
+        texts.append((yield from search.write(_random(seed, draft), texts, watch)))
         result = _result(model, rules, texts[-1], prompt, settings, seed, draft)
         if not result.satisfied:
             raise KeywrightError(f"the text broke a rule ({result.faults[0].message}); please report this request")
-        yield result
+        return result
+
+    yield from map(guided, drafts)
 
 
-def sample_together(
-    model: Model,
-    requests: Sequence[Request],
-    prompts: Sequence[Prompt],
-    longest: int,
-    seeds: Sequence[int],
-    draft: int = 1,
-) -> list[Result]:
-    """Unenforced texts of up to about `longest` words, in one batch, under the first request's settings."""
-    settings = sample_settings(requests[0], model.manifest)
+def _unenforced(model: Model, request: Request, prompt: Prompt, seed: int, longest: int, draft: int) -> Job[Result]:
+    settings = (pplm_settings if request.method == "pplm" else sample_settings)(request, model.manifest)
     most_tokens = settings.max_tokens or math.ceil(_SAMPLED_TOKENS_PER_WORD * longest) + 16
-    with model.inference():
-        rngs = [_random(seed, draft) for seed in seeds]
-        texts = sample_texts(model, [prompt.tokens for prompt in prompts], settings, most_tokens, rngs)
-    return [
-        _result(model, Rules(request), text, prompt, settings, seed, draft)
-        for request, text, prompt, seed in zip(requests, texts, prompts, seeds, strict=True)
-    ]
+    opening = () if model.is_encoder_decoder else prompt.opening  # there, the result says that it was not kept
+    text = yield WholeText(model, settings, most_tokens, [*prompt.tokens, *opening], request, _random(seed, draft))
+    if opening and request.begin:
+        text = " ".join(request.begin.split()) + " " * text[:1].isalnum() + text
+    return _result(model, Rules(request), text, prompt, settings, seed, draft)
 
 
 def _random(seed: int, draft: int) -> Random:

@@ -33,10 +33,13 @@ _GUIDED = {
     "text": GuidedSettings(beams=12, no_repeat_ngram=4, sentence_words=16),
     "summary": GuidedSettings(temperature=0.3, top_p=1.0, beams=8, no_repeat_ngram=3, greed=1.0, sentence_words=15),
 }
+_WIDTHS = {"fast": 1 / 3, "normal": 1, "best": 8 / 3}
 
 
 def guided_settings(request: Request) -> GuidedSettings:
-    return GuidedSettings(**vars(_GUIDED[request.task]) | request.decoding.given())
+    usual = _GUIDED[request.task]
+    effort = {"beams": round(usual.beams * _WIDTHS[request.effort])}
+    return GuidedSettings(**vars(usual) | effort | request.decoding.given())
 
 
 def sample_settings(request: Request, manifest: Manifest | None) -> SampleSettings:

@@ -7,10 +7,12 @@ from typing import Any
 
 import torch
 
+from keywright.models import bundled
 from keywright.models.locating import locate
 from keywright.models.manifest import Manifest, read_manifest
 from keywright.models.pretrained import read_pretrained, window_of
-from keywright.models.stepping import RowStepper, Stepper, TreeStepper, run_preamble, supports_tree
+from keywright.models.stepping import RowStepper, Stepper
+from keywright.models.tree import TreeStepper, run_preamble, supports_tree
 from keywright.models.tuning import best_precision, choose_device, tune
 from keywright.models.vocabulary import Vocabulary
 
@@ -74,7 +76,8 @@ class Model:
     def inference(self) -> Iterator[None]:
         """Turn off dropout and gradients, and leave the network as it was found."""
         training = [module for module in self.network.modules() if module.training]
-        self.network.eval()
+        for module in training:
+            module.training = False
         try:
             with torch.no_grad():
                 yield
@@ -86,12 +89,17 @@ class Model:
 def load_model(name: str, device: str | None = None, tuned: bool = True) -> Model:
     """Load a Hub model, a model folder or a PEFT folder. Untuned, it is plain transformers in fp32."""
     place = choose_device(device)
-    precision = best_precision(place) if tuned else "fp32"
-    folder, revision = locate(name)
-    manifest = read_manifest(folder)
+    source = bundled.BASE_MODEL if name == bundled.NAME else name
+    # Only the default model's loss from int8 has been measured.
+    precision = best_precision(place, stands_int8=source == bundled.BASE_MODEL) if tuned else "fp32"
+    folder, revision = locate(source)
+    manifest = read_manifest(bundled.FOLDER if name == bundled.NAME else folder)
     # Layers are packed one by one from the stored type, so a whole fp32 copy is never held.
-    network, tokenizer = read_pretrained(name, folder, "auto")
+    network, tokenizer = read_pretrained(source, folder, "auto")
     network.eval().requires_grad_(False)
+    if name == bundled.NAME:
+        bundled.merge_into(network)
+        revision = f"{revision}+{bundled.digest()}"
     if tuned:
         tune(network, place, precision)
     else:

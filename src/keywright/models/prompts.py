@@ -12,7 +12,7 @@ from keywright.models.model import Model
 from keywright.models.ranked_prompt import ranked_prompt_ids
 from keywright.models.story_prompt import story_prompt_ids
 from keywright.rules.request import Request
-from keywright.rules.text import count_words
+from keywright.rules.text import count_words, normalize
 
 _MOST_DOCUMENT_TOKENS = 4096  # a prompt's cost grows with its square, so even a huge window is not filled
 _FEWEST_DOCUMENT_TOKENS = 16
@@ -24,6 +24,7 @@ class Prompt:
     tokens: list[int]
     preamble_size: int = 0  # leading tokens that other requests share
     notes: tuple[str, ...] = ()
+    opening: tuple[int, ...] = ()  # the request's `begin`, as if the model had written it
 
 
 def build_prompt(model: Model, request: Request, lengths: tuple[int, int], counting: Counting = "contract") -> Prompt:
@@ -33,6 +34,7 @@ def build_prompt(model: Model, request: Request, lengths: tuple[int, int], count
             f'"{model.name}" was trained to write a {model.manifest.task}, not a {request.task}; '
             "choose another model, or leave out --model"
         )
+    opening = _opening(model, request.begin) if request.begin else ()
     request = _defuse(model, request)
     if request.document is not None:
         prompt = _with_document(model, request, lengths, counting)
@@ -46,7 +48,16 @@ def build_prompt(model: Model, request: Request, lengths: tuple[int, int], count
         prompt = replace(
             prompt, notes=(*prompt.notes, f'"{model.name}" takes no instructions; the prompt was not used')
         )
-    return prompt
+    return replace(prompt, opening=opening)
+
+
+def _opening(model: Model, begin: str) -> tuple[int, ...]:
+    starts_a_turn = not (model.manifest or model.is_encoder_decoder) and model.tokenizer.chat_template
+    text = normalize(begin)
+    tokens = (starts_a_turn and model.vocabulary.spell(text)) or model.vocabulary.spell(" " + text)
+    if not tokens:
+        raise ModelError(f'the vocabulary of "{model.name}" cannot spell the opening; choose another model')
+    return tokens
 
 
 def _with_document(model: Model, request: Request, lengths: tuple[int, int], counting: Counting) -> Prompt:

@@ -1,0 +1,81 @@
+"""Running many jobs at once, so that they share a model's forward passes.
+
+A job is a generator. It yields the pass that it needs next and is sent the answer. No torch is imported here.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Generator, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, Protocol, Self, TypeVar
+
+from keywright.errors import KeywrightError
+
+_LOOK_AHEAD = 4  # times `together`: how many jobs may run or wait behind one that is slow
+
+Outcome = TypeVar("Outcome")
+
+
+class Pass(Protocol):
+    @property
+    def group(self) -> Hashable:
+        """Equal for passes that can be answered together."""
+
+    @classmethod
+    def answer(cls, passes: Sequence[Self]) -> Sequence[Any]: ...
+
+
+Job = Generator[Pass, Any, Outcome]
+
+
+@dataclass
+class _Running(Generic[Outcome]):
+    job: Job[Outcome] | None  # None once it has ended
+    outcome: Any = None
+    needs: Any = None
+
+    def resume(self, answer: Any) -> None:
+        assert self.job is not None
+        try:
+            self.needs = self.job.throw(answer) if isinstance(answer, KeywrightError) else self.job.send(answer)
+        except StopIteration as end:
+            self.job, self.outcome = None, end.value
+        except KeywrightError as error:
+            self.job, self.outcome = None, error
+
+
+def run_alone(job: Job[Outcome]) -> Outcome:
+    (outcome,) = run_together([job], 1)
+    if isinstance(outcome, KeywrightError):
+        raise outcome
+    return outcome
+
+
+def run_together(jobs: Iterable[Job[Outcome] | KeywrightError], together: int) -> Iterator[Outcome | KeywrightError]:
+    """Each job's outcome or error, in order. When one ends, the next takes its place."""
+    waiting = iter(jobs)
+    started: deque[_Running[Outcome]] = deque()
+    while True:
+        while started and started[0].job is None:
+            yield started.popleft().outcome
+        live = [running for running in started if running.job]
+        if len(live) < together and len(started) < _LOOK_AHEAD * together and (job := next(waiting, None)):
+            started.append(_Running(None, job) if isinstance(job, KeywrightError) else _Running(job))
+            if started[-1].job:
+                started[-1].resume(None)
+        elif live:
+            _advance(live)
+        else:
+            return
+
+
+def _advance(live: list[_Running[Outcome]]) -> None:
+    groups = defaultdict(list)
+    for running in live:
+        groups[running.needs.group].append(running)
+    for group in groups.values():
+        try:
+            answers = group[0].needs.answer([running.needs for running in group])
+        except KeywrightError as error:
+            answers = [error] * len(group)
+        for running, answer in zip(group, answers, strict=True):
+            running.resume(answer)
