@@ -1,0 +1,1 @@
+"""The writing page and the HTTP API behind it."""
