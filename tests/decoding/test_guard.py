@@ -45,3 +45,42 @@ def test_characters_may_be_split_but_not_broken():
 
 def test_punctuation_is_not_a_word_and_can_join_two():
     assert follow(["one", " -", " two", "—", "three", "\n", "four"]).words == 3
+
+
+def test_a_keyword_is_not_used_once_too_often():
+    assert follow(["A", " cat", " or", " cat"], ["cat"], max_uses=1).must_grow
+    assert follow(["A", " cat", " or", " cat", "'s", " hat"], ["cat"], max_uses=1) is None
+    assert follow(["A", " cat", " or", " cat", "alog"], ["cat"], max_uses=1).safe
+
+
+def test_a_use_is_kept_for_the_keyword_that_holds_it():
+    keywords = [{"text": "ice", "max_uses": 1}, "ice cream"]
+    assert follow(["Some", " ice", " and"], keywords) is None
+    assert follow(["Some", " ice cream", " and"], keywords).owed == 0
+
+
+def test_a_headline_cannot_spend_its_last_word_on_punctuation_or_break_its_line():
+    assert follow(["Cat", " wins"], words=(2, 2), headline=True).complete
+    assert follow(['"Cat', " wins", '"'], words=(2, 2), headline=True).complete
+    assert follow(["Cat", " wins", "."], words=(2, 2), headline=True) is None
+    assert follow(["Cat", " wins", ","], words=(2, 3), headline=True).shortest == 3
+    assert follow(["Cat", "\n"], headline=True) is None
+
+
+def test_the_opening_counts_and_its_last_word_is_closed():
+    start = follow([], ["cat", "dog"], begin=" Zoë’s\n cat ")
+    assert (start.text, start.words, start.owed, start.firsts) == ("Zoë's cat", 2, 0b10, ((6, 1), None))
+    for extension in (["s"], ["'", "s"], ["-", "like"], [",and"]):
+        assert follow(extension, begin="The cat") is None
+    assert follow([",", " and"], begin="The cat").words == 3
+    assert follow(["Go"], begin='She said, "').words == 3
+    assert follow([], ["cat"], words=(2, 5), begin="A cat.").complete
+
+
+def test_characters_are_kept_for_words_of_a_natural_size():
+    long_words = [" extraordinary"] * 4
+    assert follow(long_words[:2], words=(10, 10), max_chars=80).characters == 27
+    assert follow(long_words, words=(10, 10), max_chars=80) is None  # six words of three letters would still fit
+    assert follow(long_words, words=(4, 10), max_chars=80).longest == 8
+    assert follow(["One", " two", "."], words=(2, 2), max_chars=8).complete
+    assert follow(["One", "\n", "two"], words=(2, 2), max_chars=8) is None

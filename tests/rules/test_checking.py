@@ -82,3 +82,35 @@ def test_words_and_sentences():
         "Title",
         "End",
     ]
+
+
+def test_characters_are_counted_without_the_space_around_the_text():
+    assert broken("One two.\n", max_chars=8) == broken("Cafe\u0301.", max_chars=5) == []
+    assert broken("One two.", max_chars=7) == broken("One\n\ntwo.", max_chars=8) == ["characters"]
+
+
+def test_uses_are_whole_occurrences_of_any_form():
+    assert broken("A cat, a catalog.", ["cat"], max_uses=1) == []
+    assert broken("A cat, a Cat's hat.", ["cat"], max_uses=1) == ["uses"]
+    assert broken("A cat, two cats.", ["cat"], max_uses=1, inflect=True) == ["uses"]
+    assert broken("A cat, a cat.", [{"text": "cat", "max_uses": 2}], max_uses=1) == []
+    assert broken("Ice, and ice cream.", ["ice", "ice cream"], max_uses=1) == ["uses"]
+    assert broken("Dr. Lee came.", [{"text": "Dr. Lee", "forms": ["Lee"]}], max_uses=1) == []
+
+
+@pytest.mark.parametrize("text", ["Cat wins", "Cat says “no”", "Up 8%", "Why? Ask (again)", "नमस्ते", "Cat wins\n"])
+def test_a_headline_ends_in_a_word(text):
+    assert broken(text, headline=True) == []
+
+
+@pytest.mark.parametrize(
+    "text", ["Cat wins.", "Cat wins,", 'Cat says "no!"', "Cat -", "Cat:", "Cat\nwins", 'Cat "', ""]
+)
+def test_what_is_no_headline(text):
+    assert broken(text, headline=True) == ["headline"]
+
+
+def test_the_opening_is_exact_but_for_spacing_and_its_words_are_the_users_own():
+    assert broken("Zoë’s\ncat, at last.", begin="Zoë's  cat") == broken("Oh shit.", begin="Oh shit") == []
+    for text in ("The cats ran.", "The cat's hat.", "the cat ran.", "See The cat."):
+        assert broken(text, begin="The cat") == ["begin"]

@@ -113,3 +113,55 @@ def test_a_refusal_points_at_its_keywords_even_from_another_process(keywords, fi
         planned(keywords, **fields)
     copy = pickle.loads(pickle.dumps(refusal.value))
     assert (type(copy), str(copy), copy.keywords) == (refusal.type, str(refusal.value), at_fault)
+
+
+@pytest.mark.parametrize(
+    ("keywords", "fields", "message", "at_fault"),
+    [
+        ([], {"begin": "A storm came", "avoid": ["storm"]}, 'opening holds the avoided "storm"', ()),
+        ([], {"begin": "One two three", "words": 2}, "opening has 3 words", ()),
+        ([], {"begin": "One two.", "words": 2, "headline": True}, "ends in punctuation", ()),
+        ([], {"begin": "One two three", "max_chars": 10}, "10 characters cannot hold 3 words with the opening", ()),
+        (["dog", "cat@end"], {"begin": "A cat", "words": 50}, 'opening that has "cat" at word 2', (1,)),
+        (["cat@0-10"], {"begin": "One two three", "words": 20}, "given a 3-word opening", (0,)),
+        (["dog", "cat"], {"begin": "A cat", "ordered": True}, '"cat" before "dog"', (0, 1)),
+        (["cat"], {"begin": "Cat eats cat", "max_uses": 1}, 'uses "cat" twice', (0,)),
+        (["ice@10", "ice cream@90"], {"words": 50, "max_uses": 1}, '"ice" used at most once', (0, 1)),
+        (["bye bye", "bye"], {"max_uses": 1}, "raise max_uses", (0, 1)),
+        (["Yahoo!@90"], {"words": [10, 10], "headline": True}, "as a headline must", (0,)),
+        (["cat"], {"words": 100, "max_chars": 160}, "160 characters cannot hold 90 words; raise max_chars", ()),
+        (["lighthouse", "violin"], {"max_chars": 17}, 'with "lighthouse" and "violin"', (0, 1)),
+    ],
+)
+def test_an_impossible_opening_or_limit_is_named(keywords, fields, message, at_fault):
+    with pytest.raises(ImpossibleRequestError, match=message) as refusal:
+        planned(keywords, **fields)
+    assert refusal.value.keywords == at_fault
+
+
+def test_an_opening_or_limit_that_some_text_could_meet_is_only_too_tight():
+    with pytest.raises(TooTightError, match="160 characters leave too little room for 45 words"):
+        planned([], words=50, max_chars=160)
+    with pytest.raises(TooTightError):
+        planned(["ice cream"], begin="I love ice", words=[4, 4])
+
+
+def test_an_opening_or_limit_that_only_just_fits():
+    assert planned(["lighthouse", "violin"], max_chars=18) == (2, 2)
+    assert planned(["ice", "ice cream@50"], words=50, max_uses=1) == (45, 50)
+    assert planned(["cat"], begin="A cat.", words=[2, 2], max_chars=6) == (2, 2)
+
+
+def test_the_default_length_suits_the_opening_and_the_limits():
+    assert planned(["bottle"], max_chars=160) == (19, 26)
+    assert planned(["bottle"], max_chars=5000) == (45, 75)
+    assert planned(["bottle"], headline=True) == (6, 12)
+    assert planned(["cat"], begin="word " * 100)[0] == 115
+    assert planned(["cat@10"], begin="One two three cat") == (16, 30)
+
+
+def test_an_opening_must_be_text_within_the_limit():
+    with pytest.raises(InputError, match="broken or control character"):
+        planned([], begin="A \x1b[31m cat")
+    with pytest.raises(InputError, match="limit of a whole text is 1,000"):
+        planned([], begin="word " * 1001)

@@ -3,17 +3,22 @@
 import codecs
 import re
 import unicodedata
+from bisect import bisect_left
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from keywright.rules.characters import SMALLEST_WORD, CharacterNeeds
 from keywright.rules.checking import in_position
-from keywright.rules.layout import Layout
-from keywright.rules.text import count_words, ends_sentence, fold_characters, word_index
+from keywright.rules.layout import Layout, Uses
+from keywright.rules.text import count_words, ends_headline, ends_sentence, fold_characters, opens_with, word_index
 
 Firsts = tuple[tuple[int, int] | None, ...]  # each keyword's first occurrence: character offset, word
 
 _NOT_TEXT = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffd]")
+_NOT_ONE_LINE = re.compile(_NOT_TEXT.pattern + r"|[\n\u2028\u2029]")
 _SPACES = re.compile(r"\s+")
+_WORD_SIZES = (5.5, 5, 4.5)  # characters that may be set aside for each word still to come
+_WORD_SIZE_SLACK = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +31,9 @@ class Progress:
     settled: Firsts  # whatever the open chunk becomes
     owed: int
     shortest: int  # the least and greatest total lengths still possible
-    longest: int
+    longest: int  # under `max_chars`, no more than words of a usual size would reach
+    headline: bool = False
+    characters: int = 0  # under `max_chars`: no fewer than the text has, whether or not its spacing is tidied
     partial_character: bytes = b""
     must_grow: bool = False  # the last word breaks a rule unless it gets longer
 
@@ -37,7 +44,9 @@ class Progress:
 
     @property
     def complete(self) -> bool:
-        return self.safe and not self.owed and self.words == self.shortest and ends_sentence(self.text)
+        return (
+            self.safe and not self.owed and self.words == self.shortest and (self.headline or ends_sentence(self.text))
+        )
 
 
 class Guard:
@@ -49,11 +58,21 @@ class Guard:
         self._longest_phrase = max((phrase.count(" ") + 1 for phrase in phrases), default=1)
         self._outlook = lru_cache(maxsize=4096)(self._find_outlook)
         self._totals = lru_cache(maxsize=1024)(self._find_totals)
+        self._headline = self._rules.request.headline
+        self._not_text = _NOT_ONE_LINE if self._headline else _NOT_TEXT
+        self._opening = self._rules.opening
+
+        nothing = (None,) * len(self._rules.keywords)
+        self._start, _ = self._append(Progress("", 0, nothing, nothing, 0, 0, 0), self._opening.text)
+        self._max_chars = self._rules.request.max_chars or 0
+        if self._max_chars and self._start:
+            self._needs = CharacterNeeds(layout)
+            self._word_size = self._affordable_word_size(self._start)
+            self._start = self._within_characters(self._start, len(self._opening.text))
 
     def start(self) -> Progress | None:
-        nothing = (None,) * len(self._rules.keywords)
-        outlook = self._outlook(nothing, 0)
-        return outlook and Progress("", 0, nothing, nothing, *outlook)
+        """The progress after the opening."""
+        return self._start
 
     def advance(self, before: Progress, piece: bytes) -> Progress | None:
         """The progress after these bytes, or None if they leave no way to meet the rules."""
@@ -62,11 +81,13 @@ class Guard:
             added, used = codecs.utf_8_decode(data, "strict", False)
         except UnicodeDecodeError:
             return None
-        if _NOT_TEXT.search(added) or not unicodedata.is_normalized("NFC", before.text[-8:] + added):
+        if self._not_text.search(added) or not unicodedata.is_normalized("NFC", before.text[-8:] + added):
             return None
-        added = _SPACES.sub(" ", fold_characters(added))
+        written, added = added, _SPACES.sub(" ", fold_characters(added))
         if not before.text or before.text.endswith(" "):
             added = added.lstrip()
+        if before.words == self._opening.words and not opens_with(before.text + added, self._opening.text):
+            return None
 
         after, has_match = self._append(before, added)
         if after is None and has_match and not added.endswith(" "):
@@ -74,6 +95,10 @@ class Guard:
             grown, _ = self._append(before, added + ("0" if added.endswith((",", ".")) else "q"))
             if grown and grown.words == before.words + _words_added(before.text, added):
                 after = replace(grown, text=grown.text[:-1], must_grow=True)
+        if self._max_chars and after:
+            written = written if before.text else written.lstrip()
+            # Tidying makes two line breaks of one.
+            after = self._within_characters(after, before.characters + len(written) + written.count("\n"))
         return replace(after, partial_character=data[used:]) if after and used < len(data) else after
 
     def _append(self, before: Progress, added: str) -> tuple[Progress | None, bool]:
@@ -91,6 +116,10 @@ class Guard:
 
         firsts, settled, has_match = list(before.settled), list(before.settled), False
         for keyword, match in self._rules.keyword_finder.find(tail).items():
+            if limit := self._rules.use_limits.get(keyword):
+                has_match = True
+                if self._rules.uses(keyword, text) > limit:
+                    return None, has_match
             start = tail_start + match.start()
             if (known := settled[keyword]) is None or start < known[0]:
                 firsts[keyword] = (start, words - count_words(tail) + word_index(tail, match.start()))
@@ -100,17 +129,41 @@ class Guard:
                     has_match = True
         if self._rules.request.ordered and not _in_order(firsts):
             return None, has_match
-        outlook = self._outlook(tuple(first and first[1] for first in firsts), words)
-        return outlook and Progress(text, words, tuple(firsts), tuple(settled), *outlook), has_match
+        # No full stop can mend a headline that ends in a comma: it needs another word.
+        fewest = words + (self._headline and not ends_headline(text))
+        spare = self._layout.spare_uses(text) if self._layout.contested else ()
+        outlook = self._outlook(tuple(first and first[1] for first in firsts), words, fewest, spare)
+        return outlook and Progress(text, words, tuple(firsts), tuple(settled), *outlook, self._headline), has_match
 
-    def _find_outlook(self, placed_at: tuple[int | None, ...], words: int) -> tuple[int, int, int] | None:
+    def _within_characters(self, progress: Progress, characters: int) -> Progress | None:
+        room = self._max_chars - characters
+        if self._characters_needed(progress, self._word_size) > room:
+            return None
+        reach = progress.words + self._needs.words_within(room, progress.owed)
+        return replace(progress, characters=characters, longest=max(min(reach, progress.longest), progress.shortest))
+
+    def _characters_needed(self, progress: Progress, word_size: float) -> float:
+        return self._needs.to_finish(progress.text, progress.owed, progress.shortest - progress.words, word_size)
+
+    def _affordable_word_size(self, start: Progress) -> float:
+        """Setting aside only what the fillers need would let a text run on until just tiny words fit."""
+        room = self._max_chars - len(start.text)
+        for size in _WORD_SIZES:
+            if max(self._characters_needed(start, size + slack) for slack in (0, _WORD_SIZE_SLACK)) <= room:
+                return size
+        return SMALLEST_WORD
+
+    def _find_outlook(
+        self, placed_at: tuple[int | None, ...], words: int, fewest: int, spare: Uses
+    ) -> tuple[int, int, int] | None:
         """The keywords owed, and the least and greatest total length at which they still fit."""
         owed = sum(1 << keyword for keyword, word in enumerate(placed_at) if word is None)
         totals = self._totals(placed_at)
-        shortest = next((total for total in totals if self._layout.fits(owed, words, total)), None)
+        totals = totals[bisect_left(totals, fewest) :]
+        shortest = next((total for total in totals if self._layout.fits(owed, words, total, spare)), None)
         if shortest is None:
             return None
-        return owed, shortest, next(total for total in reversed(totals) if self._layout.fits(owed, words, total))
+        return owed, shortest, next(total for total in reversed(totals) if self._layout.fits(owed, words, total, spare))
 
     def _find_totals(self, placed_at: tuple[int | None, ...]) -> list[int]:
         """The total lengths at which every placed keyword stands in its position. There can be gaps."""

@@ -9,6 +9,7 @@ from string import ascii_lowercase
 from keywright.decoding.guard import Progress
 from keywright.errors import ModelError
 from keywright.models.vocabulary import Vocabulary
+from keywright.rules.characters import SMALLEST_WORD
 from keywright.rules.checking import Rules
 from keywright.rules.layout import Layout, members
 from keywright.rules.matching import letter_runs, spellings
@@ -36,6 +37,7 @@ class Moves:
                 f'this model\'s vocabulary cannot spell "{rules.keywords[keyword].text}"; '
                 "choose a model with a byte-level tokenizer, such as the default"
             )
+        self._endings = () if rules.request.headline else _ENDINGS
         self._filler = self._choose_filler(rules)
 
         inner = {form for forms in rules.forms for form in forms}
@@ -46,7 +48,7 @@ class Moves:
         self._opening = [s for s in self.layout.spellings if s.text in opening]
 
         self._filler_cost = self._cost(" " + self._filler)
-        self._ending_cost = max(map(self._cost, _ENDINGS))
+        self._ending_cost = max(map(self._cost, self._endings), default=0)
         self._keyword_costs = [
             max(self._cost(" " + choice.text) for choice in self.layout.choices if choice.mask >> keyword & 1)
             + max(map(self._cost, _SEPARATORS))
@@ -66,12 +68,13 @@ class Moves:
                 yield from filter(None, (self._move(space + spelling.text, spelling.mask) for space in spaces))
 
     def endings(self, progress: Progress) -> Iterator[Move]:
-        return filter(None, [self._move('."' if progress.text.count('"') % 2 else ".")])
+        if self._endings and (move := self._move('."' if progress.text.count('"') % 2 else ".")):
+            yield move
 
     def last_resorts(self, progress: Progress) -> Iterator[Move]:
         """Plain moves, of which one always leads toward a complete text within `tokens_to_finish`."""
         if not progress.owed and progress.words == progress.shortest:
-            yield from filter(None, map(self._move, _ENDINGS))
+            yield from filter(None, map(self._move, self._endings))
         for separator in ("", *_SEPARATORS):
             for choice in self.layout.choices:
                 if choice.mask & progress.owed and (move := self._move(f" {choice.text}")):
@@ -97,8 +100,9 @@ class Moves:
     def _choose_filler(self, rules: Rules) -> str:
         """A word that is no part of any keyword or avoided phrase, and so can stand anywhere."""
         taken = {run for forms in (*rules.forms, *rules.avoided) for form in forms for run in letter_runs(form)}
-        invented = map("".join, product(ascii_lowercase, repeat=4))
-        for word in chain(_FILLERS, invented):
+        letters = SMALLEST_WORD - 1 if rules.request.max_chars else max(map(len, _FILLERS))
+        invented = map("".join, product(ascii_lowercase, repeat=letters))
+        for word in chain((word for word in _FILLERS if len(word) <= letters), invented):
             if word not in taken and self._move(" " + word):
                 return word
         raise ModelError("this model's vocabulary cannot spell English words; choose another model")

@@ -1,22 +1,36 @@
 """The rules of one request, and judging a finished text by them."""
 
+import unicodedata
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import pairwise
 
 from keywright.rules.inflection import inflect
-from keywright.rules.matching import PhraseFinder
+from keywright.rules.matching import PhraseFinder, count_occurrences
 from keywright.rules.obscenities import OBSCENITIES
 from keywright.rules.request import Keyword, Request
 from keywright.rules.result import Fault, Placement, Verdict
 from keywright.rules.text import (
     count_words,
+    ends_headline,
     ends_sentence,
     has_broken_character,
     lower_case,
     normalize,
+    opens_with,
     original_span,
     word_index,
 )
+
+
+@dataclass(frozen=True)
+class Opening:
+    """The words that a text must begin with, which may be none."""
+
+    text: str  # normalized
+    words: int
+    firsts: dict[int, tuple[int, int]]  # of the keywords that it holds: character offset, word
+    owed: int  # the mask of the others
 
 
 class Rules:
@@ -24,9 +38,14 @@ class Rules:
         self.request = request
         self.keywords = request.keywords
         self.forms = [self._forms(keyword) for keyword in request.keywords]
-        self.keyword_finder = PhraseFinder(
-            [list(map(lower_case, forms)) for forms in self.forms] if request.any_case else self.forms
-        )
+        self._sought = [list(map(lower_case, forms)) for forms in self.forms] if request.any_case else self.forms
+        self.keyword_finder = PhraseFinder(self._sought)
+        self.use_limits = {
+            number: limit
+            for number, keyword in enumerate(self.keywords)
+            if (limit := keyword.max_uses or request.max_uses)
+        }
+        self.opening = self._opening()
         self.avoided = [self._inflected(lower_case(normalize(word))) for word in request.avoid]
         if not request.allow_obscene:
             self.avoided += [[word] for word in self._obscenities()]
@@ -44,8 +63,16 @@ class Rules:
                 placements.append(Placement(keyword.text, text[start:end], start, end, word, 1000 * word // total / 10))
             else:
                 placements.append(Placement(keyword.text))
-        faults = (*self._keyword_faults(placements, total), *self._text_faults(plain, total))
+        faults = (
+            *self._keyword_faults(placements, total),
+            *self._use_faults(plain),
+            *self._text_faults(plain, total),
+            *self._shape_faults(text.strip(), plain),
+        )
         return Verdict(text, total, tuple(placements), faults)
+
+    def uses(self, keyword: int, plain: str) -> int:
+        return count_occurrences(plain, self._sought[keyword])
 
     def _keyword_faults(self, placements: list[Placement], total: int) -> Iterator[Fault]:
         for keyword, placement in zip(self.keywords, placements, strict=True):
@@ -64,6 +91,11 @@ class Rules:
                 if next_start < start:
                     yield Fault("order", f'"{later}" comes before "{earlier}"')
 
+    def _use_faults(self, plain: str) -> Iterator[Fault]:
+        for keyword, limit in self.use_limits.items():
+            if (uses := self.uses(keyword, plain)) > limit:
+                yield Fault("uses", f'"{self.keywords[keyword].text}" is used {times(uses)}, wanted at most {limit}')
+
     def _text_faults(self, plain: str, total: int) -> Iterator[Fault]:
         if self.request.words:
             shortest, longest = self.request.words
@@ -71,10 +103,29 @@ class Rules:
                 yield Fault("length", f"the text has {total} words, wanted {shortest}-{longest}")
         for match in self.avoided_finder.find(plain).values():
             yield Fault("avoid", f'the avoided "{match.group()}" appears')
-        if not ends_sentence(plain):
+        if not opens_with(plain, self.opening.text):
+            yield Fault("begin", "the text does not begin with the opening")
+        if not self.request.headline and not ends_sentence(plain):
             yield Fault("ending", "the text does not end with sentence punctuation")
         if has_broken_character(plain):
             yield Fault("ending", "the text holds a broken character")
+
+    def _shape_faults(self, text: str, plain: str) -> Iterator[Fault]:
+        limit = self.request.max_chars
+        if limit and (characters := len(unicodedata.normalize("NFC", text))) > limit:
+            yield Fault("characters", f"the text has {characters} characters, wanted at most {limit}")
+        if self.request.headline:
+            if not ends_headline(plain):
+                yield Fault("headline", "the headline does not end in a word or a closing quote")
+            if len(text.splitlines()) > 1:
+                yield Fault("headline", "the headline is more than one line")
+
+    def _opening(self) -> Opening:
+        text = normalize(self.request.begin or "")
+        found = self.keyword_finder.find(text)
+        firsts = {keyword: (match.start(), word_index(text, match.start())) for keyword, match in found.items()}
+        owed = sum(1 << keyword for keyword in range(len(self.keywords)) if keyword not in found)
+        return Opening(text, count_words(text), firsts, owed)
 
     def _forms(self, keyword: Keyword) -> list[str]:
         listed = [normalize(form) for form in (keyword.text, *keyword.forms)]
@@ -88,9 +139,14 @@ class Rules:
     def _obscenities(self) -> list[str]:
         """Those that the user's own words do not hold."""
         forms = (form for forms in self.forms for form in forms)
-        own_words = normalize(" ".join([*forms, self.request.prompt or "", self.request.document or ""]))
+        passages = (self.request.prompt, self.request.document, self.request.begin)
+        own_words = normalize(" ".join([*forms, *filter(None, passages)]))
         held = PhraseFinder([[word] for word in OBSCENITIES]).find(own_words)
         return [word for number, word in enumerate(OBSCENITIES) if number not in held]
+
+
+def times(count: int) -> str:
+    return {1: "once", 2: "twice"}.get(count, f"{count} times")
 
 
 def in_position(word: int, total: int, position: tuple[float, float]) -> bool:

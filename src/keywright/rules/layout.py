@@ -2,18 +2,23 @@
 
 This is one-machine scheduling: each keyword is a job that takes some words and must start inside its window.
 Sets of keywords are bit masks, with bit i for the i-th keyword.
+
+A keyword is contested if it has a limit on its uses and lies inside another, which then spends one of them.
 """
 
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from operator import gt, sub
 
 from keywright.rules.checking import Rules
 from keywright.rules.matching import spellings
-from keywright.rules.text import count_words, word_index
+from keywright.rules.text import count_words, ends_headline, word_index
 
 EXACT_KEYWORDS = 8  # up to this many, the search is never cut short
 _WORK_PER_SEARCH = 30_000
+
+Uses = tuple[int, ...]  # a number for each contested keyword; empty for no limits
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,7 @@ class Spelling:
     words: int
     holds: tuple[tuple[int, int, int], ...]  # keyword, word offset, character offset; by keyword
     mask: int
+    words_after: int  # 1 if the text cannot end with it, as a headline cannot with "Inc."
 
 
 def members(mask: int) -> Iterator[int]:
@@ -61,14 +67,22 @@ class Layout:
                 self._linked |= spelling.mask
         self._fewest_words = [min((spelling.words for spelling in own), default=1) for own in by_keyword]
 
+        self.contested = [keyword for keyword in rules.use_limits if self._nested >> keyword & 1]
+        self.opening_spare = self.spare_uses(rules.opening.text)
+        self._spent = {
+            spelling.text: tuple(rules.uses(keyword, spelling.text) for keyword in self.contested)
+            for spelling in self.spellings
+        }
+
         shortest: dict[object, Spelling] = {}
-        for spelling in sorted(self.spellings, key=lambda spelling: spelling.words):
-            shortest.setdefault(spelling.holds if spelling.mask & self._linked else spelling.mask, spelling)
+        for spelling in sorted(self.spellings, key=self._size):
+            effect = (spelling.holds, self._spent[spelling.text]) if spelling.mask & self._linked else spelling.mask
+            shortest.setdefault(effect, spelling)
         self.choices = list(shortest.values())
 
         self._windows: dict[int, list[tuple[int, int]]] = {}
-        self._latest_fit: dict[tuple[int, int], int] = {}
-        self._earliest_failure: dict[tuple[int, int], int] = {}
+        self._latest_fit: dict[tuple[int, int, Uses], int] = {}
+        self._earliest_failure: dict[tuple[int, int, Uses], int] = {}
         self._work_limit = math.inf
 
     def windows(self, total: int) -> list[tuple[int, int]]:
@@ -81,27 +95,30 @@ class Layout:
             ]
         return self._windows[total]
 
-    def fits(self, owed: int, at: int, total: int) -> bool:
-        """Whether the owed keywords can all be placed from word `at` on.
+    def spare_uses(self, text: str) -> Uses:
+        return tuple(self.rules.use_limits[keyword] - self.rules.uses(keyword, text) for keyword in self.contested)
+
+    def fits(self, owed: int, at: int, total: int, spare: Uses = ()) -> bool:
+        """Whether the owed keywords can all be placed from word `at` on, within the spare uses.
 
         A layout once found is remembered, so a text that follows it is never turned away later by the work limit.
         """
-        if (known := self._recall(owed, at, total)) is not None:
+        if (known := self._recall(owed, at, total, spare)) is not None:
             return known
         windows = self.windows(total)
         releases = {max(at, windows[keyword][0]) for keyword in members(owed)}
         if any(self._overloaded(owed, at, total, since) for since in sorted(releases)):
-            self._earliest_failure[owed, total] = at
+            self._earliest_failure[owed, total, spare] = at
             return False
         self._work_limit = self.work + _WORK_PER_SEARCH if owed.bit_count() > EXACT_KEYWORDS else math.inf
-        return self._search(owed, at, total)
+        return self._search(owed, at, total, spare)
 
-    def _recall(self, owed: int, at: int, total: int) -> bool | None:
+    def _recall(self, owed: int, at: int, total: int, spare: Uses) -> bool | None:
         if not owed:
             return at <= total
-        if at <= self._latest_fit.get((owed, total), -1):
+        if at <= self._latest_fit.get((owed, total, spare), -1):
             return True
-        return False if at >= self._earliest_failure.get((owed, total), total) else None
+        return False if at >= self._earliest_failure.get((owed, total, spare), total) else None
 
     def _overloaded(self, owed: int, at: int, total: int, since: int) -> bool:
         """Whether the keywords that cannot start before `since` need more words than their deadlines leave."""
@@ -120,46 +137,53 @@ class Layout:
                 return True
         return False
 
-    def _search(self, owed: int, at: int, total: int) -> bool:
-        if (known := self._recall(owed, at, total)) is not None:
+    def _search(self, owed: int, at: int, total: int, spare: Uses) -> bool:
+        if (known := self._recall(owed, at, total, spare)) is not None:
             return known
         if not self._overloaded(owed, at, total, at):
-            for start, spelling in self._next_placements(owed, at, total):
-                if self._search(owed & ~spelling.mask, start + spelling.words, total):
-                    self._latest_fit[owed, total] = start
+            for start, spelling in self._next_placements(owed, at, total, spare):
+                left = spare and tuple(map(sub, spare, self._spent[spelling.text]))
+                if self._search(owed & ~spelling.mask, start + spelling.words, total, left):
+                    self._latest_fit[owed, total, spare] = start
                     return True
                 if self.work > self._work_limit:
                     self.gave_up = True
                     break
-        self._earliest_failure[owed, total] = at
+        self._earliest_failure[owed, total, spare] = at
         return False
 
-    def _next_placements(self, owed: int, at: int, total: int) -> list[tuple[int, Spelling]]:
+    def _next_placements(self, owed: int, at: int, total: int, spare: Uses) -> list[tuple[int, Spelling]]:
         """What is worth writing next, each as early as it can be, the most urgent first."""
         self.work += len(self.choices)
         windows = self.windows(total)
         placements: dict[object, tuple[int, int, Spelling]] = {}
         for spelling in self.choices:
-            if not spelling.mask & owed:
+            if not spelling.mask & owed or (spare and any(map(gt, self._spent[spelling.text], spare))):
                 continue
             placed = [held for held in spelling.holds if owed >> held[0] & 1]
             if self.rules.request.ordered and not _keeps_order(placed, owed):
                 continue
             start = max(at, *(windows[keyword][0] - offset for keyword, offset, _ in placed))
-            latest = min(total - spelling.words, *(windows[keyword][1] - offset for keyword, offset, _ in placed))
+            last_start = total - spelling.words - spelling.words_after
+            latest = min(last_start, *(windows[keyword][1] - offset for keyword, offset, _ in placed))
             if start <= latest:
                 # Lone keywords with the same window and size are interchangeable, so one stands for all.
                 alike = spelling if spelling.mask & self._linked else (start, latest, spelling.words)
                 placements.setdefault(alike, (latest, start, spelling))
-        # Leaving a gap that another keyword could have filled gains nothing.
-        first_finish = min((start + spelling.words for _, start, spelling in placements.values()), default=0)
+        # Leaving a gap that another keyword could have filled gains nothing, unless that would spend a use.
+        free = (p for p in placements.values() if not (spare and any(self._spent[p[2].text])))
+        first_finish = min((start + spelling.words for _, start, spelling in free), default=total)
         urgent_first = sorted(placements.values(), key=lambda placement: placement[0])
         return [(start, spelling) for _, start, spelling in urgent_first if start < first_finish]
 
     def spelling(self, text: str) -> Spelling:
         found = self.rules.keyword_finder.find(text)
         holds = tuple((keyword, word_index(text, match.start()), match.start()) for keyword, match in found.items())
-        return Spelling(text, count_words(text), holds, sum(1 << keyword for keyword in found))
+        words_after = int(self.rules.request.headline and not ends_headline(text))
+        return Spelling(text, count_words(text), holds, sum(1 << keyword for keyword in found), words_after)
+
+    def _size(self, spelling: Spelling) -> tuple[int, int, int]:
+        return spelling.words, spelling.words_after, len(spelling.text) if self.rules.request.max_chars else 0
 
 
 def _keeps_order(placed: list[tuple[int, int, int]], owed: int) -> bool:

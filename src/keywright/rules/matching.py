@@ -1,12 +1,11 @@
 """Finding whole keywords in normalized text."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from keywright.rules.text import capitalize, normalize
+from keywright.rules.text import capitalize, is_letter, normalize
 
 _LETTER_RUN = re.compile(r"[^\W_]+")
 
@@ -26,6 +25,21 @@ def find_first(text: str, forms: Iterable[str]) -> re.Match[str] | None:
     """The earliest whole occurrence of any form; the longest, where several start together."""
     matches = filter(None, (_find_form(text, form) for form in forms))
     return min(matches, key=lambda match: (match.start(), -match.end()), default=None)
+
+
+def count_occurrences(text: str, forms: Iterable[str]) -> int:
+    """Whole occurrences of any form. Those that overlap count once: "Dr. Lee" is not also a "Lee"."""
+    matches = []
+    for form in forms:
+        start = 0
+        while match := _find_form(text, form, start):
+            matches.append(match)
+            start = match.start() + 1
+    count = counted_to = 0
+    for match in sorted(matches, key=lambda match: (match.start(), -match.end())):
+        if match.start() >= counted_to:
+            count, counted_to = count + 1, match.end()
+    return count
 
 
 class PhraseFinder:
@@ -55,8 +69,8 @@ def _pattern(form: str) -> re.Pattern[str]:
     return re.compile("|".join(map(re.escape, spellings(form))))
 
 
-def _find_form(text: str, form: str) -> re.Match[str] | None:
-    pattern, start = _pattern(form), 0
+def _find_form(text: str, form: str, start: int = 0) -> re.Match[str] | None:
+    pattern = _pattern(form)
     while match := pattern.search(text, start):
         if _can_start(text, match.start()) and _can_end(text, match.end()):
             return match
@@ -69,8 +83,7 @@ def _character(text: str, at: int) -> str:
 
 
 def _is_letter(text: str, at: int) -> bool:
-    character = _character(text, at)
-    return character.isalnum() or unicodedata.category(character).startswith("M")
+    return 0 <= at < len(text) and is_letter(text[at])
 
 
 def _is_number_separator(text: str, at: int) -> bool:

@@ -61,7 +61,7 @@ def parse_request(record: Mapping[str, Any], defaults: Mapping[str, Any] | None 
         ),
         perturbation=_perturbation(given),
         effort=_choice(given.get("effort", "normal"), "effort", EFFORTS),
-        begin=_passage(given.get("begin") or None, "opening (begin)"),
+        begin=_opening(given.get("begin")),
         max_chars=_number(given.get("max_chars"), "max_chars", 1, 10**6, whole=True),
         max_uses=_number(given.get("max_uses"), "max_uses", 1, limits.MAX_WORDS, whole=True),
         seed=_number(given.get("seed"), "seed", 0, 2**63 - 1, whole=True),
@@ -230,6 +230,15 @@ def _passage(value: Any, name: str) -> str | None:
     if re.search("[\x00\ud800-\udfff]", value):
         raise InputError(f"the {name} holds bytes that are not text; save it as plain text in UTF-8")
     return value
+
+
+def _opening(value: Any) -> str | None:
+    if isinstance(value, str) and not value.strip():
+        return None
+    opening = _passage(value, "opening (begin)")
+    if opening and (has_broken_character(opening) or _CONTROL_CHARACTER.search(opening)):
+        raise InputError("the opening (begin) holds a broken or control character; type it again")
+    return opening
 
 
 def _number(value: Any, name: str, low: float, high: float, whole: bool = False) -> Any:

@@ -1,37 +1,51 @@
 """Deciding, before any model loads, whether a request can be met, and at what length."""
 
-import math
+from collections.abc import Iterator
 from itertools import combinations
 
-from keywright.errors import ImpossibleRequestError, InputError, TooTightError
-from keywright.rules.checking import Rules
+from keywright.errors import ImpossibleRequestError, InputError
+from keywright.rules.characters import SMALLEST_WORD, CharacterNeeds
+from keywright.rules.checking import Rules, in_position
 from keywright.rules.inflection import content_words, word_family
 from keywright.rules.layout import EXACT_KEYWORDS, Layout, members
+from keywright.rules.lengths import default_ranges
 from keywright.rules.matching import find_first, letter_runs
+from keywright.rules.opening import check_opening, fewest_words
+from keywright.rules.refusals import no_layout, too_few_characters
 from keywright.rules.request import MAX_WORDS, Request
-from keywright.rules.text import count_words, fold_characters, lower_case, normalize
+from keywright.rules.text import fold_characters, lower_case, normalize
 
-_DEFAULT_WORDS = {"story": (45, 75), "summary": (40, 70), "text": (40, 90)}
-_WORDS_PER_KEYWORD_WORD = 5
 _WORK_PER_REQUEST = 300_000
-_KEYWORDS_NAMED = 10
 
 
-def plan(request: Request) -> tuple[int, int]:
-    """The range of lengths to write in. Raises an `InputError` that names the clash if there is none."""
+def plan(request: Request, most_words: int = MAX_WORDS) -> tuple[int, int]:
+    """The range of lengths to write in. Raises an `InputError` that names the clash if there is none.
+
+    A request that gives no length gets one within `most_words`, if one will do.
+    """
     rules = Rules(request)
     _check_grounded(rules)
     _check_not_avoided(rules)
+    check_opening(rules)
     layout = Layout(rules)
-    ranges = [request.words] if request.words else _default_ranges(request)
+    ranges = [request.words] if request.words else default_ranges(layout, most_words)
     # Most clashes lie between two keywords, and those are proved quickly however many others there are.
     singles = [1 << keyword for keyword in members(layout.everything)]
     for few in [*singles, *map(sum, combinations(singles, 2))]:
         if not _fits(layout, few, ranges[-1]):
             raise _refusal(layout, few, ranges[-1], exhaustive=True)
-    for lengths in ranges:
-        if _fits(layout, layout.everything, lengths):
-            return lengths
+
+    most_affordable = _most_affordable(layout)
+    for shortest, longest in ranges:
+        affordable = (shortest, min(longest, most_affordable))
+        if total := next(_totals(layout, layout.everything, _downward(affordable)), None):
+            if request.words or longest < MAX_WORDS:
+                return shortest, longest
+            # Any length would do, so say which are left.
+            return next(_totals(layout, layout.everything, range(shortest, total)), total), total
+    if most_affordable < ranges[-1][1] and _fits(layout, layout.everything, ranges[-1]):
+        shortest, longest = ranges[-1]
+        raise too_few_characters(layout, next(_totals(layout, layout.everything, range(shortest, longest)), longest))
     if layout.gave_up:
         raise _refusal(layout, layout.everything, ranges[-1], exhaustive=False)
     raise _refusal(layout, _smallest_clash(layout, ranges[-1]), ranges[-1], exhaustive=True)
@@ -73,56 +87,49 @@ def _check_grounded(rules: Rules) -> None:
             )
 
 
-def _default_ranges(request: Request) -> list[tuple[int, int]]:
-    """Ever longer ranges, from the task's usual one; the last holds every length."""
-    shortest, longest = _DEFAULT_WORDS[request.task]
-    spread = longest / shortest
-    if request.document is not None:
-        shortest = min(shortest, math.ceil(count_words(request.document) / 3))
-    keyword_words = sum(count_words(keyword.text) for keyword in request.keywords)
-    shortest = max(shortest, _WORDS_PER_KEYWORD_WORD * len(request.keywords) + keyword_words, 5)
-    ranges = []
-    while (longest := math.ceil(shortest * spread)) < MAX_WORDS:
-        ranges.append((shortest, longest))
-        shortest = longest
-    return [*ranges, (1, MAX_WORDS)]
+def _most_affordable(layout: Layout) -> int:
+    """The greatest length that leaves every word its fewest characters."""
+    limit, opening = layout.rules.request.max_chars, layout.rules.opening
+    if limit is None:
+        return MAX_WORDS
+    needs, room = CharacterNeeds(layout), limit - len(opening.text)
+    totals = range(MAX_WORDS, opening.words - 1, -1)
+    return next(
+        (t for t in totals if needs.to_finish(opening.text, opening.owed, t - opening.words, SMALLEST_WORD) <= room), 0
+    )
 
 
-def _fits(layout: Layout, keywords: int, lengths: tuple[int, int]) -> bool:
-    for total in range(lengths[1], lengths[0] - 1, -1):
-        if layout.fits(keywords, 0, total):
-            return True
-        if layout.work > _WORK_PER_REQUEST and keywords.bit_count() > EXACT_KEYWORDS and total > lengths[0]:
+def _downward(lengths: tuple[int, int]) -> range:
+    return range(lengths[1], lengths[0] - 1, -1)
+
+
+def _fits(layout: Layout, keywords: int, lengths: tuple[int, int], limit_uses: bool = True) -> bool:
+    return any(_totals(layout, keywords, _downward(lengths), limit_uses))
+
+
+def _totals(layout: Layout, keywords: int, totals: range, limit_uses: bool = True) -> Iterator[int]:
+    """Those at which these keywords fit, in the opening or after it."""
+    rules, opening = layout.rules, layout.rules.opening
+    fewest = fewest_words(rules)
+    spare = layout.opening_spare if limit_uses else ()
+    placed = [
+        (opening.firsts[keyword][1], position)
+        for keyword in members(keywords & ~opening.owed)
+        if (position := rules.keywords[keyword].position)
+    ]
+    for total in totals:
+        if total < fewest or not all(in_position(word, total, position) for word, position in placed):
+            continue
+        if layout.fits(keywords & opening.owed, opening.words, total, spare):
+            yield total
+        elif layout.work > _WORK_PER_REQUEST and keywords.bit_count() > EXACT_KEYWORDS and total != totals[-1]:
             layout.gave_up = True
-            break
-    return False
+            return
 
 
 def _refusal(layout: Layout, keywords: int, lengths: tuple[int, int], exhaustive: bool) -> InputError:
-    request = layout.rules.request
-    clash = list(members(keywords))
-    names = [str(request.keywords[keyword]) for keyword in clash[:_KEYWORDS_NAMED]]
-    if len(clash) > _KEYWORDS_NAMED:
-        names.append(f"{len(clash) - _KEYWORDS_NAMED} more")
-    listing = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-    in_order = request.ordered and len(clash) > 1
-    room = f"{lengths[0]}" if lengths[0] == lengths[1] else f"{lengths[0]}-{lengths[1]}"
-    where = f"in a text of {room} word{'s' * (room != '1')}{', in that order' if in_order else ''}"
-    advice = ", ".join(
-        step
-        for step, applies in [
-            ("allow other lengths", request.words is not None),
-            ("widen or move a position", any(request.keywords[keyword].position for keyword in clash)),
-            ("drop the order", in_order),
-        ]
-        if applies
-    )
-    advice = f"{advice}, or drop a keyword" if advice else "drop a keyword"
-    pairs = [(layout.rules.forms[a], layout.rules.forms[b]) for a, b in combinations(clash, 2)]
-    if not exhaustive or any(_may_overlap(*pair) for pair in pairs):
-        return TooTightError(f"too tight: no layout was found for {listing} {where}; {advice}", clash)
-    nested = " (one lies inside another, and the first occurrence counts)" * any(_nested(*pair) for pair in pairs)
-    return ImpossibleRequestError(f"impossible: there is no room for {listing} {where}{nested}; {advice}", clash)
+    for_uses = bool(layout.contested) and _fits(layout, keywords, lengths, limit_uses=False)
+    return no_layout(layout, keywords, lengths, exhaustive, for_uses)
 
 
 def _smallest_clash(layout: Layout, lengths: tuple[int, int]) -> int:
@@ -134,14 +141,3 @@ def _smallest_clash(layout: Layout, lengths: tuple[int, int]) -> int:
         if not _fits(layout, clash ^ 1 << keyword, lengths) and not layout.gave_up:
             clash ^= 1 << keyword
     return clash
-
-
-def _nested(forms: list[str], others: list[str]) -> bool:
-    return all(find_first(form, others) for form in forms) or all(find_first(other, forms) for other in others)
-
-
-def _may_overlap(forms: list[str], others: list[str]) -> bool:
-    """Whether two keywords could share words in a way that the layout does not try."""
-    return not set(letter_runs(" ".join(forms))).isdisjoint(letter_runs(" ".join(others))) and not _nested(
-        forms, others
-    )

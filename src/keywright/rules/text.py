@@ -5,7 +5,8 @@ import unicodedata
 from bisect import bisect_right
 
 _APOSTROPHES = str.maketrans("‘’ʼ", "'''")
-_CLOSING = r"""[.!?…。।؟]["'“”»)\]]*"""
+_CLOSERS = "\"'“”»)]"
+_CLOSING = f"[.!?…。।؟][{re.escape(_CLOSERS)}]*"
 _ENDS_SENTENCE = re.compile(_CLOSING + "$")
 _ABBREVIATION = re.compile(
     r"(?:^|[\s(\"“])(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|Sen|Rep|Gov|Gen|Lt|Col|Sgt|Capt|Rev|vs|e\.g|i\.e|[A-Z])\.$"
@@ -24,6 +25,11 @@ def normalize(text: str) -> str:
     return " ".join(fold_characters(text).split())
 
 
+def is_letter(character: str) -> bool:
+    """A letter, a digit, or a mark that belongs to one."""
+    return character.isalnum() or unicodedata.category(character).startswith("M")
+
+
 def is_word(chunk: str) -> bool:
     return any(map(str.isalnum, chunk))
 
@@ -39,6 +45,18 @@ def word_index(text: str, offset: int) -> int:
 
 def ends_sentence(text: str) -> bool:
     return _ENDS_SENTENCE.search(text[-40:]) is not None
+
+
+def ends_headline(text: str) -> bool:
+    """Whether normalized text ends in a word such as "cat", "8%" or "C++", or in a closing quote after one."""
+    chunk = text[text.rfind(" ") + 1 :].rstrip(_CLOSERS)
+    return is_word(chunk) and (is_letter(chunk[-1]) or chunk[-1] in "%+#°$€£")
+
+
+def opens_with(text: str, opening: str) -> bool:
+    """Whether normalized text starts so, and adds nothing but punctuation to the opening's last word."""
+    glued = text[len(opening) :].partition(" ")[0] if is_word(opening.rpartition(" ")[2]) else ""
+    return text.startswith(opening) and not any(map(is_letter, glued))
 
 
 def ends_in_title(text: str) -> bool:

@@ -1,0 +1,60 @@
+"""How many characters the rest of a text needs. The size of a word includes the space before it."""
+
+from functools import lru_cache
+
+from keywright.rules.checking import Rules
+from keywright.rules.layout import Layout, members
+from keywright.rules.matching import letter_runs
+from keywright.rules.text import count_words, ends_sentence, is_word
+
+SMALLEST_WORD = 4  # English averages over 5, so a request that leaves less than this is refused
+USUAL_WORD = 6
+
+
+class CharacterNeeds:
+    """An upper bound, which falls by at least what is written when a text follows the layout with short words."""
+
+    def __init__(self, layout: Layout) -> None:
+        rules = layout.rules
+        self._headline = rules.request.headline
+        phrases = (form for forms in (*rules.forms, *rules.avoided) for form in forms)
+        inner_words = {_first_run(chunk) for phrase in phrases for chunk in phrase.split()[1:]}
+        # One that could join the word before it to make a phrase may need a comma in between.
+        self._sizes = [
+            (choice, 1 + len(choice.text) + (_first_run(choice.text.split()[0]) in inner_words))
+            for choice in layout.choices
+        ]
+        self.keyword_excess = lru_cache(maxsize=1024)(self._keyword_excess)
+
+    def to_finish(self, text: str, owed: int, words_left: int, word_size: float) -> float:
+        closed = self._headline or (not words_left and ends_sentence(text))
+        return words_left * word_size + self.keyword_excess(owed, word_size) + (not closed) - (not text)
+
+    def words_within(self, characters: int, owed: int) -> int:
+        """How many usual words these characters hold, the owed keywords among them."""
+        return max(int(characters - self.keyword_excess(owed, USUAL_WORD)) // USUAL_WORD, 0)
+
+    def _keyword_excess(self, owed: int, word_size: float) -> float:
+        return sum(max(size - choice.words * word_size, 0) for choice, size in self._sizes if choice.mask & owed)
+
+
+def fewest_characters(rules: Rules) -> int:
+    """A lower bound for any text: every other word is one letter, and keywords that may share words count once."""
+    request, opening = rules.request, rules.opening
+    taken = set(letter_runs(opening.text))
+    characters = keyword_words = 0
+    for keyword in sorted(members(opening.owed), key=lambda keyword: -len(rules.keywords[keyword].text)):
+        forms = rules.forms[keyword]
+        if taken.isdisjoint(runs := letter_runs(" ".join(forms))):
+            taken.update(runs)
+            characters += min(len(form) + 1 - 2 * count_words(form) for form in forms)
+            keyword_words += min(map(count_words, forms))
+    words_left = max(keyword_words, request.words[0] - opening.words if request.words else 0, not opening.text)
+    needs_no_space = words_left > 0 and not is_word(opening.text.rpartition(" ")[2])
+    may_close = [opening.text, *(form for forms in rules.forms for form in forms)]
+    needs_stop = not request.headline and not any(map(ends_sentence, may_close))
+    return len(opening.text) + characters + 2 * words_left - needs_no_space + needs_stop
+
+
+def _first_run(chunk: str) -> str:
+    return next(iter(letter_runs(chunk)), "")
