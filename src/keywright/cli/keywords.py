@@ -5,6 +5,7 @@ keywright keywords story.txt --request | keywright batch -
 """
 
 import argparse
+import json
 import sys
 from typing import Any
 
@@ -41,7 +42,10 @@ def run(args: argparse.Namespace) -> int:
         _note_departures(request, text)
     else:
         keywords = find_keywords(text, args.count, ranking=args.ranking, phrases=args.phrases)
-        sys.stdout.write(json_line(keywords) if args.json else printable("".join(f"{word}\n" for word in keywords)))
+        if args.json:
+            print(json.dumps(keywords, ensure_ascii=not "".join(keywords).isprintable()))
+        elif keywords:
+            print(printable("\n".join(keywords)))
     if not keywords:
         lone_only = args.ranking == "paper" and not args.phrases
         note(f"note: no keywords: {'no word stands alone between stop words' if lone_only else 'only stop words'}")

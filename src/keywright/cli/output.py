@@ -53,7 +53,7 @@ class ProgressLine:
             from tqdm import tqdm
 
             self._bar = tqdm(total=1, bar_format="{percentage:3.0f}% {desc}", leave=False, dynamic_ncols=True)
-        self._bar.n = min(fraction, 1)
+        self._bar.n = min(max(fraction, self._bar.n), 1)  # the search may step back; the figure does not
         self._bar.set_description_str(printable(" ".join(text.split()[-_WORDS_SHOWN:])))
 
     def close(self) -> None:
