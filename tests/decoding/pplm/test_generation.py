@@ -5,6 +5,7 @@ import pytest
 import tiny_models
 import torch
 
+from keywright import Writer
 from keywright.decoding.pplm.generation import pplm_texts
 from keywright.decoding.pplm.settings import PplmSettings, pplm_settings
 from keywright.decoding.sampling import sample_texts
@@ -126,3 +127,21 @@ def test_beams_are_refused():
     with pytest.raises(InputError, match="recipe asks for 6 beams"):
         pplm_settings(request([]), manifest)
     assert pplm_settings(request([], beams=1), manifest).beams == 1
+
+
+def test_steps_that_overflow_name_their_settings():
+    settings = replace(STRONG, step_size=100, gamma=10, cache_window=1)
+    model = tiny("llama")
+    with torch.no_grad():
+        model.network.lm_head.weight *= 1e-6  # so that the gradient's norm is tiny
+    with pytest.raises(InputError, match="lower step_size or gamma"):
+        write(model, settings)
+
+
+def test_a_writer_steers_and_records_its_settings(tiny_folder):
+    writer = Writer(tiny_folder)
+    steered, plain = (
+        writer.story(["cat", "dog"], words=4, method="pplm", attribute="pop", step_size=size, seed=1) for size in (2, 0)
+    )
+    assert (steered.method, steered.settings["step_size"], steered.settings["top_k"]) == ("pplm", 2, 10)
+    assert steered.text != plain.text

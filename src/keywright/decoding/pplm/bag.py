@@ -1,7 +1,7 @@
 """The attribute models: which next tokens a text is pushed toward, and how hard."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -33,22 +33,25 @@ class Push:
     over: bool = False  # no later token can put a word back in the bag
 
 
-def weighted_words(rules: Rules, with_synonyms: bool) -> list[Word]:
+def weighted_words(rules: Rules, vocabulary: Vocabulary, with_synonyms: bool) -> list[Word]:
     """The paper's Table 1. A keyword that has synonyms shares half of its weight among them."""
     words = []
     for number, (forms, weight) in enumerate(zip(rules.forms, rules.request.weights(), strict=True)):
         if weight:
-            others = _allowed_synonyms(rules, forms[0]) if with_synonyms else []
+            others = _allowed_synonyms(rules, vocabulary, forms[0]) if with_synonyms else []
             words.append(Word(tuple(forms), weight / 2 if others else weight, number))
             words += [Word((other,), weight / 2 / len(others), number) for other in others]
     return words
 
 
-def _allowed_synonyms(rules: Rules, keyword: str) -> list[str]:
+def _allowed_synonyms(rules: Rules, vocabulary: Vocabulary, keyword: str) -> list[str]:
     if keyword != lower_case(keyword) and not rules.request.any_case:  # a name: "Grace" is not "seemliness"
         return []
     return [
-        word for word in synonyms(keyword) if not (rules.avoided_finder.find(word) or rules.keyword_finder.find(word))
+        word
+        for word in synonyms(keyword)
+        if len(vocabulary.spell(f" {word}") or ()) == 1
+        and not (rules.avoided_finder.find(word) or rules.keyword_finder.find(word))
     ]
 
 
@@ -61,7 +64,7 @@ class Bag:
         self._vocabulary = vocabulary
         self._opening = (request.begin or "").rstrip().encode()
         self._keyword_finder = rules.keyword_finder
-        self._words = weighted_words(rules, settings.needs_synonyms)
+        self._words = weighted_words(rules, vocabulary, settings.needs_synonyms)
         self._word_finder = PhraseFinder([word.forms for word in self._words])
         self._spellings = [_Spellings(word.forms, vocabulary) for word in self._words]
 
@@ -70,12 +73,13 @@ class Bag:
         written = self._opening + self._vocabulary.join(tokens)
         text = normalize(written.decode(errors="replace"))
         used = {} if self._attribute == "weighted" else self._keyword_finder.find(text)
-        seen = self._word_finder.find(text) if self._attribute != "weighted" else {}
+        seen = {} if self._attribute == "weighted" else self._word_finder.find(text)
+        sentence_ended = ends_sentence(text) and not ends_in_title(text)
 
         weights: dict[int, float] = defaultdict(float)
         for number, word in enumerate(self._words):
             if word.keyword not in used and number not in seen:
-                for token in self._spellings[number].next_tokens(written):
+                for token in self._spellings[number].next_tokens(written, sentence_ended):
                     weights[token] += word.weight
 
         ends = {word.keyword: used[word.keyword].end() for word in self._words if word.keyword in used}
@@ -85,7 +89,7 @@ class Bag:
         if self._attribute != "adaptive":
             return Push(weights)
         strength = 0.5 + owed / sum(word.weight for word in self._words)
-        if ends_sentence(text) and not ends_in_title(text):
+        if sentence_ended:
             strength *= _AFTER_SENTENCE
         elif ends and count_words(text[max(ends.values()) :]) <= 1:
             strength *= _AFTER_KEYWORD
@@ -95,18 +99,22 @@ class Bag:
 class _Spellings:
     """The token sequences that write one word: each form, capitalized or not, with a space before it or without."""
 
-    def __init__(self, forms: Iterable[str], vocabulary: Vocabulary) -> None:
-        self._first: dict[bool, set[int]] = {True: set(), False: set()}
+    def __init__(self, forms: Sequence[str], vocabulary: Vocabulary) -> None:
+        self._bare: set[int] = set()  # first tokens
+        self._spaced: set[int] = set()
+        self._mid_sentence: set[int] = set()
         self._later: list[tuple[bytes, int]] = []  # the start of a spelling, and its next token
         for spelling in dict.fromkeys(spelling for form in forms for spelling in spellings(form)):
-            for spaced in (True, False):
-                if tokens := vocabulary.spell(" " * spaced + spelling):
-                    self._first[spaced].add(tokens[0])
-                    self._later += zip(
-                        accumulate(vocabulary.pieces[token] for token in tokens), tokens[1:], strict=False
-                    )
+            bare, spaced = vocabulary.spell(spelling) or (), vocabulary.spell(f" {spelling}") or ()
+            self._bare.update(bare[:1])
+            self._spaced.update(spaced[:1])
+            # " Katie" may be what "katie" means, but the " L" of " Lighthouse" would only start other names.
+            if spelling in forms or len(spaced) == 1:
+                self._mid_sentence.update(spaced[:1])
+            for tokens in (bare, spaced):
+                self._later += zip(accumulate(vocabulary.pieces[token] for token in tokens), tokens[1:], strict=False)
 
-    def next_tokens(self, written: bytes) -> set[int]:
+    def next_tokens(self, written: bytes, sentence_ended: bool) -> set[int]:
         started = [
             (len(start), token)
             for start, token in self._later
@@ -116,8 +124,9 @@ class _Spellings:
             longest = max(started)[0]
             return {token for size, token in started if size == longest}
         if written[-1:].isspace():
-            return self._first[False]
-        return self._first[True] | self._first[False] if _needs_no_space(written) else self._first[True]
+            return self._bare
+        spaced = self._spaced if sentence_ended or not written else self._mid_sentence
+        return spaced | self._bare if _needs_no_space(written) else spaced
 
 
 def _needs_no_space(before: bytes) -> bool:
