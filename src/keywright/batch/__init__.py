@@ -1,0 +1,1 @@
+"""Answering a file of requests, in a way that outlasts a kill."""

@@ -1,0 +1,74 @@
+"""A table's cell as the value of a request field. What cannot be converted is left for `parse_request` to refuse."""
+
+import json
+import re
+import unicodedata
+from typing import Any, Literal, get_args, get_origin, get_type_hints
+
+from keywright.errors import InputError
+from keywright.files.word_lists import split_list
+from keywright.rules.request import Decoding, Perturbation, Request
+
+_TYPES = get_type_hints(Request) | get_type_hints(Decoding) | get_type_hints(Perturbation)
+# Excel saves a boolean in its own language.
+_BOOLEANS = {
+    **dict.fromkeys(["true", "yes", "y", "x", "1", "1.0", "wahr", "vrai", "verdadero", "vero", "waar"], True),
+    **dict.fromkeys(["false", "no", "n", "0", "0.0", "falsch", "faux", "falso", "onwaar"], False),
+}
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|(REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC)!|NAME\?)")
+_RANGE = re.compile(r"['\[(]?(\d{1,4})(?:\s*(?:[-–—−]|to|,\s)\s*(\d{1,4}))?[\])]?(?: words)?")
+_DATE = re.compile(
+    r"\d+([-/.])\d+\1\d+.*|\d+/\d+|\d+[-./ ]+[^\W\d]{3,4}\.?([-/ ]\d+)?|[^\W\d]{3,4}[-./ ]+\d+(, \d+)?|\d{5}"
+)
+
+
+def cell_value(field: str, cell: str) -> Any:
+    if _SPREADSHEET_ERROR.fullmatch(cell):
+        raise InputError(f"the {field} cell holds the spreadsheet's error {cell}; mend its formula")
+    if field == "words":
+        return _length(_plain(cell))
+    hint = _TYPES[field]
+    kinds = {hint, *get_args(hint)}
+    if get_origin(hint) is tuple:
+        return _items(field, cell)
+    if get_origin(hint) is Literal or field == "attribute":
+        return _plain(cell)
+    if str in kinds:
+        return cell
+    if bool in kinds:
+        return _BOOLEANS.get(_plain(cell), cell)
+    return _number(field, _plain(cell), whole=int in kinds)
+
+
+def _plain(cell: str) -> str:
+    return unicodedata.normalize("NFKC", cell).casefold()
+
+
+def _items(field: str, cell: str) -> Any:
+    if not (cell.startswith("[") and cell.endswith("]")):
+        return split_list(cell)
+    try:
+        return json.loads(cell)
+    except (ValueError, RecursionError):
+        raise InputError(f"the {field} cell is in brackets but is not JSON; write it as violin, storm") from None
+
+
+def _length(text: str) -> Any:
+    if match := _RANGE.fullmatch(text):
+        return "-".join(filter(None, match.groups()))
+    if _DATE.fullmatch(text):
+        raise InputError(
+            f"words is {text!r}, which looks like a range that a spreadsheet has turned into a date; "
+            "write it as 10 to 12, or format the column as text"
+        )
+    return _number("words", text, whole=True)
+
+
+def _number(field: str, text: str, whole: bool) -> Any:
+    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text) and (whole or "," in text):
+        raise InputError(f"{field} is {text!r}, which may or may not mean thousands; write it without the separator")
+    if match := re.fullmatch(r"(\d{1,20})(?:[.,]0+)?", text):
+        return int(match[1])
+    if not whole and re.fullmatch(r"\d*[.,]?\d+(e[-+]?\d+)?", text):
+        return float(text.replace(",", "."))
+    return text

@@ -1,0 +1,52 @@
+import json
+from itertools import count
+from types import SimpleNamespace
+
+import pytest
+
+from keywright.cli.main import run
+from keywright.errors import ModelError
+from keywright.rules.checking import Rules
+from keywright.rules.result import Result
+
+
+class Stopped(BaseException):
+    """Stands for a kill."""
+
+
+@pytest.fixture
+def batch(tmp_path, monkeypatch, capsys):
+    """Runs the command in a folder of its own, with a writer that lists the keywords and never repeats a seed."""
+    seeds = count(1)
+
+    def call(*arguments, stop_after=None, remember=True):
+        asked = []
+
+        def run_many(requests, together):
+            for number, request in enumerate(requests):
+                if number == stop_after:
+                    raise Stopped
+                if "unloadable" in arguments:
+                    raise ModelError("no such model")
+                if remember:
+                    asked.append(request)
+                yield ModelError("cannot spell") if request.id == "unspellable" else drafts(request, next(seeds))
+
+        monkeypatch.setattr("keywright.cli.batch.Writer", lambda *_, **__: SimpleNamespace(run_many=run_many))
+        try:
+            status = run(["batch", *map(str, arguments)])
+        except Stopped:
+            status = None
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=status, asked=asked, err=err, results=list(map(json.loads, out.splitlines())))
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("os.fsync", lambda _: None)
+    return call
+
+
+def drafts(request, seed):
+    verdict = Rules(request).check(" ".join(keyword.text for keyword in request.keywords) + " café.")
+    made = {"seed": seed, "model": "fake", "revision": None, "method": "guided", "settings": {}, "version": "0"}
+    numbers = range(1, request.n + 1) if request.n else [None]
+    return [Result(**vars(verdict), **made, id=request.id, draft=draft) for draft in numbers]

@@ -1,0 +1,144 @@
+import csv
+import datetime
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+from keywright.batch.cells import cell_value
+from keywright.batch.columns import Columns
+from keywright.errors import InputError
+from keywright.files.sheets import write_sheet
+from keywright.rules.parsing import REQUEST_FIELDS, parse_request
+
+EXPECTED = parse_request(
+    {"id": "007", "keywords": ["cat@30", "Paris, France"], "words": 50, "ordered": True, "top_p": 0.9, "avoid": ["a"]}
+)
+
+
+def saved(content, name="in.csv"):
+    Path(name).write_bytes(content.encode())
+    return name
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'id,keywords,words,ordered,top_p,avoid\n007,"cat@30, ""Paris, France""",50,true,0.9,a',
+        '\ufeffsep=;\r\nID;Keywords;Words;Ordered;Top P;Avoid;\r\n;;\r\n007;cat@30, "Paris, France";50,0;WAHR;0,9;a;',
+        "My job\n\nid\tkeywords\twords\tordered\ttop-p\tavoid\n007\tcat@30; “Paris, France”\t45 – 50\tYes\t.9\ta,\n",
+        'id,keywords,words,ordered,top_p,avoid\n007,"[""cat@30"", ""Paris, France""]","[45, 50]",1,0.9,a',
+    ],
+)
+def test_a_row_is_the_same_request_however_it_was_saved(batch, content):
+    assert batch(saved(content)).asked == [EXPECTED]
+
+
+def test_a_workbook_s_numbers_booleans_dates_and_formulas(batch):
+    workbook = openpyxl.Workbook()
+    for row in [
+        ["id", "keywords", "words", "ordered", "top_p", "avoid"],
+        ["007", 'cat@30\n"Paris, France"', 50.0, True, 0.9, "a"],
+        [2, "cat", datetime.date(2025, 10, 12)],
+        [3, "=A1"],
+        [4, "#REF!"],
+    ]:
+        workbook.active.append(row)
+    workbook.save("in.xlsx")
+    done = batch("in.xlsx")
+    assert (done.status, done.asked, [result["id"] for result in done.results]) == (1, [EXPECTED], ["007", *"234"])
+    for message in ("row 3: words is '2025-10-12'", "row 4: the formula in B4", "row 5: the keywords cell holds"):
+        assert message in done.err
+
+
+@pytest.mark.parametrize("cell", ["12-Oct", "Oct-12", "10/12/2025", "12.10.2025", "12. Okt", "45942", "5/10"])
+def test_a_range_that_became_a_date_is_not_read_as_a_length(cell):
+    with pytest.raises(InputError, match="turned into a date"):
+        cell_value("words", cell)
+
+
+@pytest.mark.parametrize(("field", "cell"), [("max_chars", "1.000"), ("seed", "1.23457E+18"), ("ordered", "maybe")])
+def test_a_doubtful_cell_is_not_guessed_at(field, cell):
+    with pytest.raises(InputError, match=field):
+        parse_request({"keywords": [], field: cell_value(field, cell)})
+
+
+def test_every_field_can_be_a_column():
+    cells = dict.fromkeys(REQUEST_FIELDS, "1")
+    cells |= {"task": "Summary", "method": "PPLM", "effort": "Fast", "attribute": "Pop"}
+    request = parse_request(Columns(list(cells), {}).record(list(cells.values())))
+    assert (request.headline, request.max_chars, request.begin, request.perturbation.fusion) == (True, 1, "1", 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "field"),
+    [
+        *[("avoids", "avoid"), ("Words to avoid", "avoid"), ("avid", "avoid"), ("Keyword 2", "keywords")],
+        *[("word", "words"), ("Word count", "words"), ("promt", "prompt"), ("sede", "seed"), ("max char", "max_chars")],
+    ],
+)
+def test_a_near_miss_of_a_field_is_refused(name, field):
+    with pytest.raises(InputError, match=f'did you mean "{field}"'):
+        Columns(["keywords", name], {})
+
+
+def test_the_user_s_own_columns_are_not_near_misses():
+    own = "product,name,notes,title,sku,price,topic,speed,promo,comment,deadline,preference,team,model,Document ID,#"
+    assert Columns(["keywords", *own.split(",")], {}).carried_names == own.split(",")
+
+
+@pytest.mark.parametrize(
+    ("content", "flags", "message"),
+    [
+        ("keywords,avoids\ncat,dog", [], 'did you mean "avoid"'),
+        ("keyword\ncat", [], 'did you mean "keywords"'),
+        ("id,product\n1,cup", [], 'no "keywords" column'),
+        ("keywords,words\n", [], "no requests"),
+        ("", [], "no requests"),
+        ("keywords,n,N\ncat,1,2", [], "two columns"),
+        ('keywords,words\n"cat,5\ndog,5\n', [], "line 2"),
+        ("keywords,text,satisfied\ncat,A cat.,TRUE", [], "these are results"),
+        ("keywords,product\ncat,cup", ["--prompt", "Describe {prodcut}."], "no column fills {prodcut}"),
+        ("keywords\ncat", ["--words", "9-3"], "reversed"),
+        ("keywords\ncat", ["--workers", "2"], "add --ray"),
+        ("keywords\ncat", ["--together", "0"], "--together must be"),
+    ],
+)
+def test_a_wrong_file_or_flag_is_refused_before_anything_is_written(batch, tmp_path, content, flags, message):
+    done = batch(saved(content), "-o", "out.csv", *flags)
+    assert (done.status, done.asked, len(list(tmp_path.iterdir()))) == (2, [], 1)
+    assert message in done.err
+
+
+def test_bad_rows_are_reported_by_number_and_the_rest_go_on(batch):
+    rows = ["id,keywords,words,", "a,cat,5", "b,cat,5,dog", "c,,5", 'd,"cat" x,5', "unspellable,cat,", "f,[],"]
+    done = batch(saved("\n".join(rows)))
+    assert (done.status, [request.id for request in done.asked]) == (1, ["a", "unspellable", "f"])
+    assert ["error" in result for result in done.results] == [False, True, True, True, True, False]
+    assert [line[:6] for line in done.err.splitlines()] == ["line 3", "line 4", "line 5", "line 6", "2 of 6"]
+
+
+def test_columns_fill_slots_and_are_carried_through(batch):
+    rows = [["a {b}, c", "{Product Name}@start, x", ""], ["cup", "x", "Sell {{it}} as {product_name}."], ["", "x", ""]]
+    write_sheet(Path("in.xlsx"), ["Product name", "keywords", "prompt"], rows)
+    done = batch("in.xlsx", "--task", "text", "--prompt", "Describe {product name}.")
+    assert [request.prompt for request in done.asked] == ["Describe a {b}, c.", "Sell {it} as cup."]
+    assert [keyword.text for keyword in done.asked[0].keywords] == ["a {b}, c", "x"]
+    assert [result["columns"] for result in done.results] == [{"Product name": row[0]} for row in rows]
+    assert "{product name} is empty" in done.results[2]["error"]
+
+
+def test_a_list_file_gives_every_row_its_keywords(batch):
+    done = batch(saved("product\ncup\n"), "--keywords-file", saved("- tea\n- pot", "a.txt"), "--about", "A {product}.")
+    assert done.asked == [parse_request({"keywords": ["tea", "pot"], "prompt": "A cup."})]
+
+
+def test_a_table_of_results(batch):
+    batch(saved("id,notes,text,keywords,n\n01,=1+1,mine,+cat,2\n2,,,cat,many\n"), "-o", "out.csv")
+    with Path("out.csv").open(encoding="utf-8-sig", newline="") as file:
+        first, second, failed = csv.DictReader(file)
+    shown = [first[name] for name in ("id", "notes", "input text", "text", "words", "positions")]
+    assert shown == ["01", "'=1+1", "mine", "'+cat café.", "2", "'+cat at 0%"]
+    assert (first["draft"], second["draft"], second["satisfied"]) == ("1", "2", "TRUE")
+    assert (failed["keywords"], failed["satisfied"]) == ("cat", "FALSE")
+    assert failed["error"].startswith("line 3: n must be")
