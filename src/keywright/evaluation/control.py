@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean
 
-from keywright.evaluation.intervals import Score, mean_score
+from keywright.evaluation.intervals import Sample, Score, mean_score
 from keywright.evaluation.locating import Located, locate
 from keywright.evaluation.pairing import Pair
 from keywright.keywords.counting import Counting
@@ -19,9 +19,13 @@ Breakdown = dict[int, dict[str, Score]]  # by the target tenth's lower edge, the
 
 
 def control_scores(pairs: Sequence[Pair], counting: Counting) -> dict[str, Score]:
+    return {name: sample.score() for name, sample in control_samples(pairs, counting).items()}
+
+
+def control_samples(pairs: Sequence[Pair], counting: Counting) -> dict[str, Sample]:
     """Percentages of all the requests. A request's share is the mean over its drafts, and a missing text misses."""
     met = [[_met(pair.request, located) for located in _locate_drafts(pair, counting)] for pair in pairs]
-    return {name: mean_score([fmean(name in draft for draft in drafts) for drafts in met]) for name in MEASURES}
+    return {name: Sample.percentage([fmean(name in draft for draft in drafts) for drafts in met]) for name in MEASURES}
 
 
 def position_breakdown(pairs: Sequence[Pair], counting: Counting) -> Breakdown:

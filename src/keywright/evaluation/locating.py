@@ -14,6 +14,8 @@ from keywright.rules.text import count_words, normalize, word_index
 # A reference is measured once for each system that it is compared with.
 _paper_words = lru_cache(maxsize=8192)(paper_words)
 
+Spans = tuple[tuple[int, int], ...]
+
 
 @dataclass(frozen=True)
 class Located:
@@ -23,6 +25,11 @@ class Located:
 
 def keyword_forms(request: Request) -> list[list[str]]:
     return _keyword_rules(request).forms
+
+
+def keyword_spans(request: Request, text: str) -> Spans:
+    """The characters of a normalized text at which each keyword that it holds first occurs."""
+    return tuple(match.span() for match in _keyword_rules(request).keyword_finder.find(text).values())
 
 
 def locate(request: Request, text: str, counting: Counting) -> Located:

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from statistics import fmean
 from typing import Any
 
-from keywright.evaluation.intervals import Score, mean_score
+from keywright.evaluation.intervals import Sample, Score
 from keywright.evaluation.locating import keyword_forms
 from keywright.evaluation.pairing import Pair
 from keywright.rules.text import fold_characters, split_sentences
@@ -19,6 +19,10 @@ ROUGE_METHOD = (
 
 
 def rouge_scores(pairs: Sequence[Pair], *, remove_keywords: bool) -> dict[str, Score]:
+    return {name: sample.score() for name, sample in rouge_samples(pairs, remove_keywords=remove_keywords).items()}
+
+
+def rouge_samples(pairs: Sequence[Pair], *, remove_keywords: bool) -> dict[str, Sample]:
     """Over the requests that have a reference. A missing text scores zero."""
     rows = []
     for pair in pairs:
@@ -28,7 +32,7 @@ def rouge_scores(pairs: Sequence[Pair], *, remove_keywords: bool) -> dict[str, S
             rows.append([_f1(reference, _prepared(text or "", removed)) for text in pair.texts])
     if not rows:
         return {}
-    return {name: mean_score([fmean(draft[name] for draft in drafts) for drafts in rows]) for name in ROUGE_TYPES}
+    return {name: Sample.percentage([fmean(draft[name] for draft in row) for row in rows]) for name in ROUGE_TYPES}
 
 
 def _prepared(text: str, removed: Sequence[str]) -> str:

@@ -1,21 +1,25 @@
-"""Every score of one system's results, with what is needed to read them."""
+"""Every score of one system's results, with what is needed to read them, and its differences from another's."""
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from importlib.metadata import version
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from keywright.errors import MissingExtraError
 from keywright.evaluation import intervals
-from keywright.evaluation.control import Breakdown, control_scores, position_breakdown
-from keywright.evaluation.intervals import Score
+from keywright.evaluation.control import Breakdown, control_samples, position_breakdown
+from keywright.evaluation.intervals import Difference, Sample, Score, paired_difference
 from keywright.evaluation.locating import aimed_at_reference
+from keywright.evaluation.measures import RBO_METHOD, passages, text_samples
 from keywright.evaluation.pairing import Pair, Pairing
-from keywright.evaluation.rouge import ROUGE_METHOD, rouge_scores
+from keywright.evaluation.rouge import ROUGE_METHOD, rouge_samples
 from keywright.extras import require
 from keywright.keywords.counting import Counting
 from keywright.version import __version__
+
+if TYPE_CHECKING:
+    from keywright.evaluation.judge import Judge
 
 Targets = Literal["request", "reference"]
 _IDS_NAMED = 3
@@ -27,16 +31,32 @@ class Evaluation:
     scores: dict[str, Score]
     rouge: dict[str, Score]
     rouge_without_keywords: dict[str, Score]
+    measures: dict[str, Score]
     by_tenth: Breakdown
     counts: dict[str, int]
     settings: dict[str, Any]
     notes: list[str]
+    samples: dict[str, dict[str, Sample]] = field(repr=False)  # behind the four groups of scores, by their names
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: score.value for name, score in self.scores.items()} | asdict(self)
+        plain = {name: score.value for name, score in (self.scores | self.measures).items()}
+        return plain | {name: value for name, value in asdict(self).items() if name != "samples"}
+
+    def less(self, other: "Evaluation") -> dict[str, dict[str, Difference]]:
+        """The paired difference in each score that both have, given that they answer the same requests."""
+        return {
+            group: {
+                name: paired_difference(sample, other.samples[group][name])
+                for name, sample in samples.items()
+                if name in other.samples[group]
+            }
+            for group, samples in self.samples.items()
+        }
 
 
-def evaluate(pairing: Pairing, counting: Counting = "contract", targets: Targets = "request") -> Evaluation:
+def evaluate(
+    pairing: Pairing, counting: Counting = "contract", targets: Targets = "request", judge: "Judge | None" = None
+) -> Evaluation:
     """Score the texts alone: what a result says of its own keywords and length is not read."""
     if counting == "paper":
         require("the paper's way of counting words", "nltk", extra="evaluate")
@@ -46,35 +66,42 @@ def evaluate(pairing: Pairing, counting: Counting = "contract", targets: Targets
     settings = {
         "counting": counting,
         "targets": targets,
+        "rbo": RBO_METHOD,
         **scoring_settings(),
         "models": _distinct(result.get("model") for result in pairing.results),
         "revisions": _distinct(result.get("revision") for result in pairing.results),
         "decoding": _distinct(map(_decoding, pairing.results)),
     }
-    scores = control_scores(pairs, counting)
+    samples = {"scores": control_samples(pairs, counting), "rouge": {}, "rouge_without_keywords": {}}
     claimed = sum(result.get("satisfied") is True for result in pairing.results)
-    met = scores["position"].value == 100 or counts["failed"] or counts["missing"]
+    met = samples["scores"]["position"].score().value == 100 or counts["failed"] or counts["missing"]
     if claimed == counts["texts"] and not met and (counting, targets) == ("contract", "request"):
         notes.append("the results claim to meet rules that they miss here; if `batch` had flags, repeat them")
-    rouge = without_keywords = {}
     if counts["with_reference"]:
         try:
             require("ROUGE", "rouge_score", extra="evaluate")
         except MissingExtraError as error:
             notes.append(str(error))
         else:
-            rouge, without_keywords = (rouge_scores(pairs, remove_keywords=remove) for remove in (False, True))
+            samples["rouge"] = rouge_samples(pairs, remove_keywords=False)
+            samples["rouge_without_keywords"] = rouge_samples(pairs, remove_keywords=True)
             settings |= rouge_settings()
+    readings = {}
+    if judge:
+        readings = dict(judge.read(passages(pairs)))
+        settings |= {"judge": judge.name, "judge_revision": judge.revision}
+        if long := sum(reading.windows > 1 for reading in readings.values()):
+            notes.append(f"texts of over {judge.window:,} tokens, judged whole in overlapping windows: {long:,}")
+    samples["measures"] = text_samples(pairs, readings)
     methods = _distinct(result.get("method") for result in pairing.results if not result.get("error"))
     return Evaluation(
         method=", ".join(map(str, methods)) or "unknown",
-        scores=scores,
-        rouge=rouge,
-        rouge_without_keywords=without_keywords,
+        **{group: {name: sample.score() for name, sample in named.items()} for group, named in samples.items()},
         by_tenth=position_breakdown(pairs, counting),
         counts=counts,
         settings=settings,
         notes=notes,
+        samples=samples,
     )
 
 

@@ -37,10 +37,8 @@ def find_files(data: Path, corpora: list[str]) -> dict[str, Files]:
         for stem in stems[name]
     }
     if absent := [stem for stem, paths in found.items() if not paths]:
-        raise InputError(
-            f"{data} has no {', '.join(absent)}. Add each as .jsonl, .csv, .tsv or .txt, "
-            "or choose other corpora with --corpora."
-        )
+        otherwise = ", or choose other corpora with --corpora" * (corpora != ["stories"])
+        raise InputError(f"{data} has no {', '.join(absent)}. Add each as .jsonl, .csv, .tsv or .txt{otherwise}.")
     for paths in found.values():
         if len(paths) > 1:
             raise InputError(f"{data} has both {paths[0].name} and {paths[1].name}. Move one of them away.")

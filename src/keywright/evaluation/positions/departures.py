@@ -35,7 +35,7 @@ def departures(findings: Findings) -> Iterator[str]:
         return
     paper = with_defaults(PositionsRecipe.preset("paper", manifest.task))
     compared = [name for name in SHARED_SETTINGS if manifest.task == "summary" or name != "source_tokens"]
-    if changed := _changes(with_defaults(manifest.settings), {name: paper[name] for name in compared}):
+    if changed := changes(with_defaults(manifest.settings), {name: paper[name] for name in compared}):
         yield f"Training: {changed}."
     if manifest.task == "summary" and manifest.settings["shorten"] == "sentences":
         yield (
@@ -43,13 +43,13 @@ def departures(findings: Findings) -> Iterator[str]:
             "it is given, then the lead and central ones (paper: the first 1,024 tokens)."
         )
     decoding = {row.guided: scores.decoding for row, scores in findings.rows.items()}
-    if False in decoding and (changed := _changes(decoding[False], manifest.decoding)):
+    if False in decoding and (changed := changes(decoding[False], manifest.decoding)):
         yield f"Decoding of the unenforced rows: {changed}."
     if True in decoding:
         yield f"Beams of the guided rows: {decoding[True]['beams']}."
 
 
-def _changes(used: Mapping[str, Any], paper: Mapping[str, Any]) -> str:
+def changes(used: Mapping[str, Any], paper: Mapping[str, Any]) -> str:
     return "; ".join(
         f"{flag_name(name)} {_shown(used[name])} (paper: {_shown(value)})"
         for name, value in paper.items()

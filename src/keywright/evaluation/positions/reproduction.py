@@ -1,13 +1,11 @@
 """Training, writing and scoring every row, going on from whatever an earlier command left."""
 
 import contextlib
-import hashlib
-import json
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tqdm import tqdm
 
@@ -19,13 +17,11 @@ from keywright.evaluation.positions.data import Files, find_files, read_for_task
 from keywright.evaluation.positions.layout import CORPORA, Row, Study
 from keywright.evaluation.positions.models import Models, finished_models
 from keywright.evaluation.positions.report import write_report
+from keywright.evaluation.workspace import Loader, claim, fingerprint
 from keywright.extras import require
 from keywright.models.manifest import Manifest, read_manifest
 from keywright.rules.request import MAX_BEAMS, Decoding, Request
 from keywright.training.settings import Settings, setting
-
-if TYPE_CHECKING:
-    from keywright.models.model import Model
 
 log = logging.getLogger(__name__)
 
@@ -68,9 +64,10 @@ def reproduce(
     files = find_files(data, list(corpora))
     with contextlib.ExitStack() as claims:
         for name in files:
-            claims.enter_context(_claim(out / name))
+            busy = f"Another process is working in {out / name}. Wait for it, or choose other --corpora."
+            claims.enter_context(claim(out / name / ".lock", busy))
         parts = [_Part(out / name, files[name], budget, training, preset) for name in files]
-        loader = _Loader(training.get("device"))
+        loader = Loader(training.get("device"))
         for part in parts:
             part.study.save()
         for part in parts:
@@ -85,25 +82,6 @@ def reproduce(
                 if row.guided and part.write(run, row, loader):
                     write_report(out)
     return report
-
-
-class _Loader:
-    """Holds one model at a time."""
-
-    def __init__(self, device: str | None) -> None:
-        self._device = device
-        self._held: dict[Path, Model] = {}
-
-    def load(self, folder: Path) -> "Model":
-        if folder not in self._held:
-            from keywright.models.model import load_model
-
-            self.release()
-            self._held[folder] = load_model(str(folder), self._device)
-        return self._held[folder]
-
-    def release(self) -> None:
-        self._held.clear()
 
 
 class _Part:
@@ -137,7 +115,7 @@ class _Part:
         manifests = [self._models.finished(folder) for folder in self.study.models()]
         write_requests(self.study, self._test, manifests[0].settings["frequent_words"])
 
-    def write(self, run: int, row: Row, loader: _Loader) -> bool:
+    def write(self, run: int, row: Row, loader: Loader) -> bool:
         """Write the row's missing results; False if there were none."""
         path, folder = self.study.results_file(run, row), self.study.model_folder(run, row)
         requests = read_requests(str(self.study.requests_file(row.keywords)))[: self.study.row_size(row)]
@@ -164,7 +142,7 @@ class _Part:
         """What all the results of one file must share."""
         request = self._as_written(Request((), self._task), row)
         return {
-            "model": hashlib.sha256(json.dumps(asdict(manifest), sort_keys=True).encode()).hexdigest()[:16],
+            "model": fingerprint(manifest),
             "test_corpus": self._test.digest[:16],
             "decoding": asdict(guided_settings(request) if row.guided else sample_settings(request, manifest)),
         }
@@ -189,22 +167,3 @@ class _Part:
                     f"was written with other decoding settings ({before['decoding']}). Use that version of Keywright"
                 )
             raise InputError(f"{path} {cause} to go on, or delete that file and its like to write them again.")
-
-
-@contextlib.contextmanager
-def _claim(folder: Path) -> Iterator[None]:
-    """Keep a second process from working on the same corpus."""
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(folder / ".lock", blocking=False)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout:
-        raise InputError(f"Another process is working in {folder}. Wait for it, or choose other --corpora.") from None
-    except OSError as error:
-        raise InputError(f"Cannot write to the folder {folder} ({error.strerror}). Choose another --out.") from None
-    try:
-        yield
-    finally:
-        lock.release()

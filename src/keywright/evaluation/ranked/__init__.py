@@ -1,0 +1,1 @@
+"""Reproducing "Ranked Keywords to Story Generation" (Dong)."""
