@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Any
 
 from keywright import Result, Writer
+from keywright.models.bundled import BASE_MODEL
 from keywright.rules.parsing import parse_request
 from keywright.rules.request import Request, Task
 from keywright.writer import DEFAULT_MODELS
@@ -47,7 +48,9 @@ def against_plain(task: Task, path: Path, count: int) -> None:
     loader = AutoModelForSeq2SeqLM if task == "summary" else AutoModelForCausalLM
     plain = {}
     for dtype in ("auto", torch.float32):
-        network = loader.from_pretrained(DEFAULT_MODELS[task], dtype=dtype).to(model.network.device)
+        network = loader.from_pretrained(DEFAULT_MODELS[task] if task == "summary" else BASE_MODEL, dtype=dtype).to(
+            model.network.device
+        )
         plain[network.dtype] = network
 
     def guided(request: Request) -> Result:

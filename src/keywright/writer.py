@@ -155,7 +155,7 @@ def _prepare(request: Request | Mapping[str, Any]) -> tuple[Request, tuple[int, 
     if request.method == "pplm":
         from keywright.decoding.pplm.settings import pplm_settings
 
-        if pplm_settings(request, None).attribute in ("synonyms", "adaptive"):
+        if pplm_settings(request, None).needs_synonyms:
             from keywright.keywords.synonyms import require_wordnet
 
             require_wordnet()

@@ -96,6 +96,6 @@ def test_a_model_that_cannot_serve_says_why():
 
 
 def test_a_broken_rule_is_never_returned(monkeypatch):
-    monkeypatch.setattr("keywright.decoding.guided.GuidedSearch.write", lambda *_: "No keyword.")
+    monkeypatch.setattr("keywright.decoding.guided._tidy", lambda _: "No keyword.")
     with pytest.raises(KeywrightError, match="broke a rule"):
         writer().story(["cat"], words=(2, 2))

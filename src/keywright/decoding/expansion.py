@@ -10,12 +10,12 @@ import torch
 
 from keywright.decoding.candidate import Candidate
 from keywright.decoding.guard import Guard
+from keywright.decoding.lookahead import Lookahead
 from keywright.decoding.moves import Move, Moves
 from keywright.decoding.settings import GuidedSettings
 from keywright.decoding.style import at_sentence_end, is_stalling, repeats_words, stuffing_penalty
 from keywright.models.model import Model
 from keywright.rules.inflection import content_words
-from keywright.rules.layout import members
 
 _SAMPLED_CHILDREN = 3
 _KEYWORD_CHILDREN = 3
@@ -23,9 +23,10 @@ _KEYWORD_TRIES = 8
 _FEWEST_TOKENS_SEEN = 24
 _MOST_TOKENS_SEEN = 1000
 _FEWEST_WORDS_FOR_PARAGRAPHS = 150
+_CLOSINGS = (b".", b"!", b"?", b'"', b'."', b'!"')
 
 # In nats.
-_SEAM_TOKENS = 2
+_SEAM_TOKENS = 3
 _USUAL_SEAM_SURPRISAL = 1.5
 _SPARE_HANDICAP = 0.8
 _MUST_GROW_PENALTY = 4.0
@@ -63,8 +64,10 @@ class Expander:
         )
         keywords = moves.layout.rules.keywords
         self._keyword_words = {word for k in keywords for word in content_words(k.text) if word in k.text}  # not names
-        # The best price at which each keyword has been on offer: what a candidate that still owes it can hope to pay.
-        self.best_offers = [-20.0] * len(keywords)
+        self.lookahead = Lookahead(moves, model.vocabulary)
+        self._stops = list(self._end_tokens)
+        if moves.layout.rules.request.headline:  # it may stop wherever the model would end a sentence or a line
+            self._stops += [*self._newlines, *(token for token, piece in enumerate(self._pieces) if piece in _CLOSINGS)]
 
     def predict(self, logits: torch.Tensor) -> list[Prediction]:
         log_probs = logits.float().log_softmax(dim=-1).nan_to_num(-1e4, neginf=-1e4).cpu()
@@ -73,7 +76,7 @@ class Expander:
 
     def log_chance_of_stopping(self, prediction: Prediction) -> float:
         """A model with no notion of an end shows one by a line break, which counts for less."""
-        chances = np.exp(prediction.log_probs[self._end_tokens]).sum()
+        chances = np.exp(prediction.log_probs[self._stops]).sum()
         return math.log(chances + 0.1 * np.exp(prediction.log_probs[self._newlines]).sum() + 1e-12)
 
     def children(self, parent: Candidate, row: int, prediction: Prediction, rng: random.Random) -> list[Candidate]:
@@ -92,8 +95,11 @@ class Expander:
         owed = list(self._moves.keywords(progress))
         children = [
             *self._sampled_children(parent, prediction, owed, rng),
-            *self._keyword_children(parent, owed, log_probs),
+            *self._paid_children(
+                parent, iter(self.lookahead.offers(parent, owed, log_probs)[:_KEYWORD_TRIES]), log_probs
+            ),
         ]
+        children += list(self._lead_in_children(parent, prediction, children))
         if not progress.owed and progress.words == progress.shortest and not progress.complete:
             children += self._paid_children(parent, self._moves.endings(progress), log_probs)
         if progress.safe and not progress.complete and not any(child.progress.safe for child in children):
@@ -112,7 +118,9 @@ class Expander:
         too_early = {
             move.tokens[0]
             for move in owed
-            if len(move.tokens) > 1 and self._pieces[move.tokens[1]].isalpha() and not self._may_start(parent, move)
+            if len(move.tokens) > 1
+            and self._pieces[move.tokens[1]].isalpha()
+            and not self.lookahead.may_start(parent.progress, move)
         }
         first_log_prob = 0.0
         for token, noisy_log_prob, favoured in self._draw(prediction, rng):
@@ -160,23 +168,18 @@ class Expander:
         for token, log_prob in zip(prediction.likeliest[favoured:], log_probs[favoured:].tolist(), strict=True):
             yield token, log_prob, False
 
-    def _keyword_children(self, parent: Candidate, owed: list[Move], log_probs: np.ndarray) -> list[Candidate]:
-        offers = []
-        for move in owed:
-            if self._may_start(parent, move):
-                log_prob = float(log_probs[move.tokens[0]])
-                placed = list(members(move.keywords & parent.progress.owed))
-                offers.append((log_prob - self.best_offers[placed[0]], move))
-                for keyword in placed:
-                    self.best_offers[keyword] = max(self.best_offers[keyword], log_prob)
-        offers.sort(key=lambda offer: -offer[0])
-        return self._paid_children(parent, (move for _, move in offers[:_KEYWORD_TRIES]), log_probs)
-
-    def _may_start(self, parent: Candidate, move: Move) -> bool:
-        """A quick look at the keyword's window. The guard has the last word."""
-        progress = parent.progress
-        early, late = (self._moves.layout.windows(total) for total in (progress.shortest, progress.longest))
-        return any(early[k][0] <= progress.words <= late[k][1] for k in members(move.keywords & progress.owed))
+    def _lead_in_children(
+        self, parent: Candidate, prediction: Prediction, others: list[Candidate]
+    ) -> Iterator[Candidate]:
+        """Steps toward a keyword. Each pays for being less likely than a token that the model would have chosen."""
+        greed, log_probs = self._settings.greed, prediction.log_probs
+        tokens = dict.fromkeys(self.lookahead.lead_ins(parent, log_probs))
+        for token in (token for token in tokens if all(token != other.token for other in others)):
+            child = None if self._banned[token] else self._child(parent, Move(self._pieces[token], (token,)))
+            if child and child.placed == parent.placed and self._reads_well(parent, child, prediction):
+                log_prob = float(log_probs[token])
+                child.weight += greed * log_prob + (1 - greed) * min(log_prob + _USUAL_SEAM_SURPRISAL, 0)
+                yield child
 
     def _paid_children(
         self, parent: Candidate, moves: Iterator[Move], log_probs: np.ndarray, penalty: float = 0.0
@@ -198,7 +201,7 @@ class Expander:
             return None
         placed_keyword = progress.owed.bit_count() < parent.progress.owed.bit_count()
         opens_sentence = progress.words > parent.progress.words and at_sentence_end(parent.progress.text)
-        penalty = _MUST_GROW_PENALTY * progress.must_grow + _LIST_PENALTY * (placed_keyword and parent.seam_left > 0)
+        penalty = _MUST_GROW_PENALTY * progress.must_grow + _LIST_PENALTY * (placed_keyword and parent.seam_left > 1)
         return Candidate(
             progress,
             written=parent.written + move.piece,

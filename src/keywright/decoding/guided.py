@@ -3,17 +3,17 @@
 import random
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 from keywright.decoding.candidate import Candidate
 from keywright.decoding.expansion import Expander
 from keywright.decoding.guard import Guard
 from keywright.decoding.moves import Moves
 from keywright.decoding.passes import TokenStep
+from keywright.decoding.revision import Finished, Revision, next_revision
 from keywright.decoding.selection import select
 from keywright.decoding.settings import GuidedSettings
 from keywright.decoding.sharing import Job
-from keywright.decoding.style import at_sentence_end, ending_penalty
+from keywright.decoding.style import ending_penalty
 from keywright.errors import KeywrightError, ModelError
 from keywright.models.model import Model
 from keywright.models.prompts import Prompt
@@ -24,27 +24,8 @@ _SPARE_TOKENS_PER_WORD = 3
 _GOOD_ENOUGH_LEAD = 3.0  # nats by which a finished text must lead every live one for the search to stop
 _ECHO_PENALTY = 0.7  # nats a token, for retracing an earlier draft
 _ECHO_WORDS = 3
-_CLIPPED_SURPRISAL = 3.5  # nats, of the closing punctuation
-_CLIPPED_PENALTY = 6.0
-_WORDS_REWRITTEN = (8, 16)  # at least, in the first and second revision
 
 Watcher = Callable[[str, float], None]  # is shown the leading text, and the share of its words that are written
-
-
-@dataclass(frozen=True)
-class _Finished:
-    candidate: Candidate
-    log_chance_of_stopping: float
-
-    @property
-    def clipped(self) -> bool:
-        return self.candidate.log_prob < -_CLIPPED_SURPRISAL or ending_penalty(self.candidate.progress.text) > 0
-
-    @property
-    def merit(self) -> float:
-        candidate = self.candidate
-        penalty = candidate.ending_price + ending_penalty(candidate.progress.text) + _CLIPPED_PENALTY * self.clipped
-        return candidate.weight + self.log_chance_of_stopping - penalty
 
 
 class GuidedSearch:
@@ -81,23 +62,26 @@ class GuidedSearch:
             self._model, self._moves, self._guard, self._settings, self._token_budget, self._start.longest
         )
         opening = " ".join((self._rules.request.begin or "").split()).encode()
-        best = yield from self._grow(Candidate(self._start, opening), expander, rng, taken)
+        best = yield from self._grow(Revision(Candidate(self._start, opening)), expander, rng, taken)
         if best is None:
             raise KeywrightError(
                 f"only {len(taken)} distinct texts were found for this request; ask for fewer, or allow more words"
             )
 
-        # By the end, candidates tend to share their last sentence. If it had to be cut short, write it another way.
-        for words_back in _WORDS_REWRITTEN:
-            if not best.clipped:
-                break
+        # Candidates soon share all but their last words, so a fault that they share is mended only by going back.
+        tried: list[Revision] = []
+        while revision := next_revision(best, tried, self._settings.revisions):
+            tried.append(revision)
             taken.append(best.candidate.progress.text)
-            revised = yield from self._grow(_sentence_end_before(best.candidate, words_back), expander, rng, taken)
+            revised = yield from self._grow(revision, expander, rng, taken)
             if revised and revised.merit > best.merit:
                 best = revised
         return _tidy(best.candidate.written.decode())
 
-    def _grow(self, root: Candidate, expander: Expander, rng: random.Random, taken: list[str]) -> Job[_Finished | None]:
+    def _grow(
+        self, revision: Revision, expander: Expander, rng: random.Random, taken: list[str]
+    ) -> Job[Finished | None]:
+        root = revision.root
         written = [*self._opening, *(ancestor.token for ancestor in root.lineage()[1:])]
         with self._model.inference():
             candidates, logits = [root], self._stepper.start(written)
@@ -108,7 +92,7 @@ class GuidedSearch:
             for row, (candidate, prediction) in enumerate(zip(candidates, predictions, strict=True)):
                 progress = candidate.progress
                 if progress.complete and not candidate.queue and progress.text not in taken:
-                    finished = _Finished(candidate, expander.log_chance_of_stopping(prediction))
+                    finished = Finished(candidate, expander.log_chance_of_stopping(prediction))
                     if best is None or finished.merit > best.merit:
                         best = finished
                     if progress.words == progress.longest and not ending_penalty(progress.text):
@@ -123,8 +107,9 @@ class GuidedSearch:
                 if new_words >= _ECHO_WORDS and any(text.startswith(child.progress.text) for text in taken):
                     child.weight -= _ECHO_PENALTY
             children = [child for child in children if not (child.progress.complete and child.progress.text in taken)]
+            children = list(filter(revision.worth_following, children))
 
-            candidates = select(children, self._rules.keywords, expander.best_offers, self._settings)
+            candidates = select(children, self._rules.keywords, expander.lookahead, self._settings)
             if not candidates or (best and all(c.weight < best.merit - _GOOD_ENOUGH_LEAD for c in candidates)):
                 return best
             if self._watch:
@@ -134,17 +119,6 @@ class GuidedSearch:
                 )
             parents, tokens = [c.parent_row for c in candidates], [c.token for c in candidates]
             logits = yield TokenStep(self._model, self._stepper, parents, tokens)
-
-
-def _sentence_end_before(candidate: Candidate, words_back: int) -> Candidate:
-    """The latest ancestor that ends a sentence at least this many words earlier, or else the empty text."""
-    empty, *lineage = candidate.lineage()
-    latest = candidate.progress.words - words_back
-    for ancestor in reversed(lineage):
-        progress = ancestor.progress
-        if progress.words <= latest and progress.safe and not ancestor.queue and at_sentence_end(progress.text):
-            return ancestor
-    return empty
 
 
 def _tidy(text: str) -> str:

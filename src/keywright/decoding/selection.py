@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from itertools import chain, zip_longest
 
 from keywright.decoding.candidate import Candidate
+from keywright.decoding.lookahead import Lookahead
 from keywright.decoding.settings import GuidedSettings
 from keywright.decoding.style import at_sentence_end, log_chance_of_ending
-from keywright.rules.layout import members
 from keywright.rules.request import Keyword
 
 _CANDIDATES_PER_GROUP = 4
@@ -21,9 +21,9 @@ _FREE_KEYWORD_SPAN = (0, 85)  # percent
 
 
 def select(
-    children: list[Candidate], keywords: Sequence[Keyword], best_offers: Sequence[float], settings: GuidedSettings
+    children: list[Candidate], keywords: Sequence[Keyword], lookahead: Lookahead, settings: GuidedSettings
 ) -> list[Candidate]:
-    scored = sorted(((_promise(child, best_offers, settings), child) for child in children), key=lambda pair: -pair[0])
+    scored = sorted(((_promise(child, lookahead, settings), child) for child in children), key=lambda pair: -pair[0])
     unique: dict[bytes, Candidate] = {}
     for _, child in scored:
         unique.setdefault(child.written, child)
@@ -50,7 +50,7 @@ def select(
     return chosen
 
 
-def _promise(child: Candidate, best_offers: Sequence[float], settings: GuidedSettings) -> float:
+def _promise(child: Candidate, lookahead: Lookahead, settings: GuidedSettings) -> float:
     """The weight, less what the candidate can be expected to pay before it is done."""
     progress = child.progress
     sentence = 0 if at_sentence_end(progress.text) else progress.words - child.sentence_start
@@ -61,7 +61,7 @@ def _promise(child: Candidate, best_offers: Sequence[float], settings: GuidedSet
         child.weight
         - (child.ending_price if progress.complete else child.handicap)
         - _EXPECTED_PRICE_OF_QUEUED_TOKEN * len(child.queue)
-        + sum(best_offers[keyword] for keyword in members(progress.owed))
+        + lookahead.hope(child)
         + _RHYTHM_WEIGHT * rhythm
     )
 

@@ -18,6 +18,7 @@ class Settings:
 @dataclass(frozen=True)
 class GuidedSettings(Settings):
     greed: float = 0.2  # how much an ordinary token's log probability counts: 0 is sampling, 1 is beam search
+    revisions: int = 1  # how many badly placed keywords are tried again
     sentence_words: int = 12  # the usual length of a sentence, for steering toward an ending
 
 
@@ -33,12 +34,13 @@ _GUIDED = {
     "text": GuidedSettings(beams=12, no_repeat_ngram=4, sentence_words=16),
     "summary": GuidedSettings(temperature=0.3, top_p=1.0, beams=8, no_repeat_ngram=3, greed=1.0, sentence_words=15),
 }
-_WIDTHS = {"fast": 1 / 3, "normal": 1, "best": 8 / 3}
+_EFFORTS = {"fast": (1 / 3, 0), "normal": (1, 1), "best": (8 / 3, 4)}  # the share of the usual beams, and revisions
 
 
 def guided_settings(request: Request) -> GuidedSettings:
     usual = _GUIDED[request.task]
-    effort = {"beams": round(usual.beams * _WIDTHS[request.effort])}
+    share, revisions = _EFFORTS[request.effort]
+    effort = {"beams": round(usual.beams * share), "revisions": revisions}
     return GuidedSettings(**vars(usual) | effort | request.decoding.given())
 
 

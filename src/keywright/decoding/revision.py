@@ -1,0 +1,86 @@
+"""Judging a finished text, and finding the place from which it is worth writing again."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from keywright.decoding.candidate import Candidate
+from keywright.decoding.style import at_sentence_end, ending_penalty
+
+# In nats.
+_CLIPPED_SURPRISAL = 3.5  # of the closing punctuation
+_UNWILLING_TO_STOP = 4.0
+_CLIPPED_PENALTY = 6.0
+_JAMMED_SURPRISAL = 9.0  # of a keyword and the tokens that judge it
+_GAIN_WORTH_FINISHING = 1.0
+
+_ENDING_TRIES = 2
+_WORDS_BEFORE_ENDING = 8  # rewritten at least, and as many more at each further try
+_WORDS_BEFORE_KEYWORD = 4
+
+
+@dataclass(frozen=True)
+class Finished:
+    candidate: Candidate
+    log_chance_of_stopping: float
+
+    @property
+    def clipped(self) -> bool:
+        progress = self.candidate.progress
+        abrupt = (
+            self.log_chance_of_stopping < -_UNWILLING_TO_STOP
+            if progress.headline
+            else self.candidate.log_prob < -_CLIPPED_SURPRISAL
+        )
+        return abrupt or ending_penalty(progress.text) > 0
+
+    @property
+    def merit(self) -> float:
+        candidate = self.candidate
+        penalty = candidate.ending_price + ending_penalty(candidate.progress.text) + _CLIPPED_PENALTY * self.clipped
+        return candidate.weight + self.log_chance_of_stopping - penalty
+
+
+@dataclass(frozen=True)
+class Revision:
+    root: Candidate
+    jam: Candidate | None = None  # the old text just after the keyword that is to be placed better
+
+    def worth_following(self, child: Candidate) -> bool:
+        """Not once it has paid as much for as many keywords."""
+        jam = self.jam
+        return not jam or child.placed != jam.placed or child.weight > jam.weight + _GAIN_WORTH_FINISHING
+
+
+def next_revision(text: Finished, tried: list[Revision], most: int) -> Revision | None:
+    """Up to `most` jammed keywords, the worst first and once each; then a clipped ending."""
+    jams_tried = [earlier.jam.placed for earlier in tried if earlier.jam]
+    endings_tried = len(tried) - len(jams_tried)
+    if len(jams_tried) < most and not endings_tried:
+        for _, before, after in sorted(_jams(text.candidate), key=lambda jam: -jam[0]):
+            if after.placed not in jams_tried:
+                return Revision(_sentence_end_before(before, _WORDS_BEFORE_KEYWORD), after)
+    if text.clipped and endings_tried < _ENDING_TRIES:
+        return Revision(_sentence_end_before(text.candidate, (1 + endings_tried) * _WORDS_BEFORE_ENDING))
+    return None
+
+
+def _jams(candidate: Candidate) -> Iterator[tuple[float, Candidate, Candidate]]:
+    """For each keyword that cost too much: its surprisal, and the text before it and after its seam."""
+    line = candidate.lineage()
+    for at, (before, first) in enumerate(pairwise(line)):
+        if first.placed > before.placed and before.progress.words:
+            seam = line[at + 1 : at + 2 + len(first.queue) + 2]
+            if (surprisal := -sum(step.log_prob for step in seam)) > _JAMMED_SURPRISAL:
+                yield surprisal, before, [step for step in seam if step.placed == first.placed][-1]
+
+
+def _sentence_end_before(candidate: Candidate, words_back: int) -> Candidate:
+    """The latest ancestor that ends a sentence at least this many words earlier, or else the first of all."""
+    first, *lineage = candidate.lineage()
+    latest = candidate.progress.words - words_back
+    for ancestor in reversed(lineage):
+        progress = ancestor.progress
+        if progress.words <= latest and progress.safe and not ancestor.queue and at_sentence_end(progress.text):
+            return ancestor
+    return first
