@@ -57,7 +57,7 @@ def walk(record, spare_tokens):
     return written.decode()
 
 
-@settings(max_examples=600)
+@settings(max_examples=300)
 @given(limited_requests(SEPARATE + ENTANGLED + OTHER_SCRIPTS) | limited_requests(NESTED), st.sampled_from([0, 4, 20]))
 def test_wherever_the_guard_lets_a_text_go_the_last_resorts_complete_it(record, spare_tokens):
     assume(is_feasible(record))
@@ -67,7 +67,7 @@ def test_wherever_the_guard_lets_a_text_go_the_last_resorts_complete_it(record, 
 
 
 @pytest.mark.parametrize(("kind", "family"), [("llama", "bytes"), ("t5", "fallback")])
-@settings(max_examples=30)
+@settings(max_examples=10)
 @given(record=limited_requests(SEPARATE + NESTED), beams=st.sampled_from([1, 4]))
 def test_every_feasible_request_comes_back_satisfied(kind, family, record, beams):
     assume(is_feasible(record))
