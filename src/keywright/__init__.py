@@ -1,5 +1,7 @@
 """Stories, summaries and short texts with your keywords, where you want them, at the length you want."""
 
+from typing import Any
+
 from keywright.errors import ImpossibleRequestError, InputError, KeywrightError, ModelError, TooTightError
 from keywright.formats.rendering import render
 from keywright.keywords.finding import find_keywords, find_request
@@ -32,3 +34,11 @@ __all__ = [
     "summarize",
     "write",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "KeywordProcessor":  # it imports torch, which the rest loads only to write
+        from keywright.decoding.processor import KeywordProcessor
+
+        return KeywordProcessor
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -2,6 +2,7 @@
 
 import random
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 
 from keywright.decoding.candidate import Candidate
@@ -61,7 +62,7 @@ class GuidedSearch:
         expander = Expander(
             self._model, self._moves, self._guard, self._settings, self._token_budget, self._start.longest
         )
-        opening = " ".join((self._rules.request.begin or "").split()).encode()
+        opening = unicodedata.normalize("NFC", " ".join((self._rules.request.begin or "").split())).encode()
         best = yield from self._grow(Revision(Candidate(self._start, opening)), expander, rng, taken)
         if best is None:
             raise KeywrightError(

@@ -18,7 +18,7 @@ class Placement:
 
 @dataclass(frozen=True)
 class Fault:
-    rule: str  # length, keyword, position, order, avoid or ending
+    rule: str  # length, keyword, position, order, avoid, ending, uses, characters, headline or begin
     message: str
 
 
