@@ -1,3 +1,4 @@
+import contextlib
 import json
 import os
 import subprocess
@@ -80,6 +81,15 @@ def test_machines_are_divided_among_workers(nodes, workers, use_gpus, expected):
     assert divide(nodes, workers, 2, use_gpus) == expected
 
 
+def survey(job):
+    """Each process of the job, with its title and its sockets."""
+    found = []
+    for process in (job, *job.children(recursive=True)):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            found.append((process, " ".join(process.cmdline()), process.net_connections()))
+    return found
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="finds Ray's workers by their titles")
 def test_a_local_ray_stays_on_loopback_and_outlasts_a_killed_worker(tiny_folder, tmp_path):
     (tmp_path / "in.csv").write_text("id,keywords\n" + "".join(f"{number},cat\n" for number in range(32)))
@@ -104,13 +114,10 @@ def test_a_local_ray_stays_on_loopback_and_outlasts_a_killed_worker(tiny_folder,
             working = []
             while job.poll() is None and not working:
                 time.sleep(0.02)
-                family = job.children(recursive=True) if output.exists() else []
-                working = [process for process in family if "_Model.answer" in "".join(process.cmdline())]
+                family = survey(job) if output.exists() else []
+                working = [process for process, title, _ in family if "_Model.answer" in title]
             assert working, job.stderr.read()
             working[0].kill()
-            others = [process for process in (job, *family) if process != working[0]]
-            sockets = [socket for process in others for socket in process.net_connections()]
-            titles = [" ".join(process.cmdline()) for process in others]
             err = job.communicate(timeout=300)[1]
         finally:
             if job.poll() is None:
@@ -119,7 +126,8 @@ def test_a_local_ray_stays_on_loopback_and_outlasts_a_killed_worker(tiny_folder,
     assert (job.returncode, "a worker was lost" in err) == (0, True), err
     results = [json.loads(line) for line in output.read_text(encoding="utf-8").splitlines()]
     assert [(result["id"], result["satisfied"]) for result in results] == [(str(number), True) for number in range(32)]
+    sockets = [socket for *_, sockets in family for socket in sockets]
     hosts = {end.ip.removeprefix("::ffff:") for socket in sockets for end in (socket.laddr, socket.raddr) if end}
     assert hosts
     assert all(ip_address(host).is_loopback for host in hosts), hosts
-    assert not any("dashboard.py" in title for title in titles)
+    assert not any("dashboard.py" in title for _, title, _ in family)

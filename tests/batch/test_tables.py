@@ -1,5 +1,6 @@
 import csv
 import datetime
+import shlex
 from pathlib import Path
 
 import openpyxl
@@ -142,3 +143,12 @@ def test_a_table_of_results(batch):
     assert (first["draft"], second["draft"], second["satisfied"]) == ("1", "2", "TRUE")
     assert (failed["keywords"], failed["satisfied"]) == ("cat", "FALSE")
     assert failed["error"].startswith("line 3: n must be")
+
+
+def test_the_manual_s_job(batch):
+    manual = (Path(__file__).parents[2] / "docs" / "batch.md").read_text(encoding="utf-8")
+    saved(manual.split("```csv\n")[1].split("```")[0], "products.csv")
+    command = next(line for line in manual.splitlines() if "texts.csv --task" in line)
+    done = batch(*shlex.split(command)[2:])
+    assert (done.status, [request.words for request in done.asked]) == (0, [(30, 40), (36, 40), (45, 50)])
+    assert done.asked[1].prompt == "Describe this product: oak café table."

@@ -68,6 +68,7 @@ def test_a_cell_of_a_column_is_one_item(tmp_path):
 def test_words_that_could_head_a_list_are_kept_inside_one(read):
     assert read("a.txt", "letter\nword\nphrase").words == ["letter", "word", "phrase"]
     assert read("a.csv", "letter\nword\nphrase").words == ["letter", "word", "phrase"]
+    assert read("a.csv", "word,letter").words == ["word", "letter"]
     assert read("a.txt", '"word"\nletter').words == ["word", "letter"]
 
 

@@ -53,7 +53,7 @@ class Cluster(contextlib.AbstractContextManager["Cluster"]):
         workers, resources = divide(nodes, self._workers, usual, use_gpus=self._device != "cpu")
         if self._address == LOCAL and workers > nodes[0]["CPU"]:  # they share its cores; a cluster may yet grow
             resources["num_cpus"] = 0
-        _log.info(f"starting {workers} workers on Ray")
+        _log.info(f"workers on Ray: {workers}")
         actor = ray.remote(_Model).options(scheduling_strategy="SPREAD", **resources)
 
         def hire() -> _RayWorker:

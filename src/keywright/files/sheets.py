@@ -77,7 +77,7 @@ def _write_workbook(file: BinaryIO, header: Sequence[str], rows: Iterable[Sequen
     def cell(value: Cell, heading: bool) -> Any:
         if isinstance(value, int) and abs(value) >= 10**15:  # a number would lose its last digits
             value = str(value)
-        made = WriteOnlyCell(sheet, _fitted(_writable(value)) if isinstance(value, str) else value)  # type: ignore[arg-type]
+        made = WriteOnlyCell(sheet, _fitted(_writable(value)) if isinstance(value, str) else value)
         made.alignment = wrapped
         if isinstance(value, str):
             made.data_type = "s"

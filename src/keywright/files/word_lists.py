@@ -99,9 +99,12 @@ def _from_grid(name: str, rows: Iterable[Row]) -> WordList:
         if named and (above == 0 or cells[named[0]][0].isupper() or _width(filled[above - 1]) < _width(cells)):
             if _width(cells) == 1 and _width(filled[above + 1]) > 1:  # a title, such as "Spelling words"
                 continue
-            words = [_unmarked(cell) for row in filled[above + 1 :] for cell in row[named[0] : named[0] + 1] if cell]
+            column = (cell for row in filled[above + 1 :] for cell in row[named[0] : named[0] + 1])
+            words = map(_unmarked, filter(is_word, column))
             headings = [" ".join(filter(None, row)) for row in filled[: above + 1]]
             return WordList(list(dict.fromkeys(words)), headings)
+    if len(filled) == 1 and _width(filled[0]) > 1:
+        return WordList(list(dict.fromkeys(filter(is_word, filled[0]))), [])
     if len(filled) > 1 and all(re.fullmatch(r"\d+[.)]?", cells[0]) for cells in filled if _width(cells) > 1):
         grid = [cells[1:] if _width(cells) > 1 else cells for cells in grid]
     if sum(_width(cells) > 1 for cells in grid) > 1:
