@@ -63,7 +63,9 @@ class GuidedSearch:
             self._model, self._moves, self._guard, self._settings, self._token_budget, self._start.longest
         )
         opening = unicodedata.normalize("NFC", " ".join((self._rules.request.begin or "").split())).encode()
-        best = yield from self._grow(Revision(Candidate(self._start, opening)), expander, rng, taken)
+        best = yield from self._grow(
+            Revision(Candidate(self._start, opening, token=(-1, *self._opening)[-1])), expander, rng, taken
+        )
         if best is None:
             raise KeywrightError(
                 f"only {len(taken)} distinct texts were found for this request; ask for fewer, or allow more words"
