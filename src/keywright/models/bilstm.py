@@ -80,7 +80,7 @@ class BiLstmModel(PreTrainedModel, GenerationMixin):
         width = config.hidden_size
         self.encoder = Encoder(config)
         self.decoder = nn.LSTM(width, width, config.num_hidden_layers, batch_first=True, dropout=config.dropout)
-        self.query = nn.Linear(width, width, bias=False)  # the paper's W_a
+        self.query = nn.Linear(width, width, bias=False)  # the paper's W_a, but for a constant factor
         self.combine = nn.Linear(2 * width, width)
         self.dropout = nn.Dropout(config.dropout)
         self.norm = nn.LayerNorm(width)
@@ -118,7 +118,7 @@ class BiLstmModel(PreTrainedModel, GenerationMixin):
             cache.self_attention_cache.update(*(part.transpose(0, 1)[:, :, None] for part in after), 0)
 
         mask = None if attention_mask is None else attention_mask[:, None].bool()
-        context = nn.functional.scaled_dot_product_attention(self.query(states), source, source, mask, scale=1.0)
+        context = nn.functional.scaled_dot_product_attention(self.query(states), source, source, mask)
         combined = torch.tanh(self.combine(torch.cat([context, states], dim=-1)))
         logits = self.lm_head(self.dropout(self.norm(combined + context + states)))
         return Seq2SeqLMOutput(logits=logits, cache=cache, encoder_last_hidden_state=source)

@@ -15,7 +15,7 @@ _DEFAULT = {
     "model_dropout": True,  # cuDNN has no gradient for an LSTM in evaluation mode; `dropout` sets the rate
     "precision": "fp32",
     "batch_size": 32,
-    "learning_rate": 5e-3,
+    "learning_rate": 3e-3,
     "embedding_rate": 5e-3,
     "weight_decay": 0.05,
     "valid_size": 256,

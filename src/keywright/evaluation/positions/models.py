@@ -1,8 +1,7 @@
 """A study's models: those found are checked and reused, and the rest are trained to match them."""
 
-import contextlib
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
@@ -10,9 +9,9 @@ from typing import Any
 from keywright.errors import InputError
 from keywright.evaluation.positions.data import Files, read_for_task
 from keywright.evaluation.positions.layout import Study
+from keywright.evaluation.workspace import without_overwrite_flag
 from keywright.extras import require
 from keywright.models.manifest import Manifest, read_manifest
-from keywright.training.output import OverwriteNeededError
 from keywright.training.plan import Plan, plan_training
 from keywright.training.positions import PositionsRecipe, PositionsSettings
 from keywright.training.settings import TrainerSettings, flag_name
@@ -75,14 +74,14 @@ class Models:
 
         log.info(f"Training {folder}.")
         plan = self._plan(folder)
-        with _without_overwrite_flag(folder):
+        with without_overwrite_flag(folder):
             return train(plan)
 
     def _plan(self, folder: Path) -> Plan:
         run, condition = self._wanted[folder]
         settings: dict[str, Any] = self._settings | {"condition": condition, "seed": self._seed(run)}
         files, preset = self._files, self._study.preset
-        with _without_overwrite_flag(folder):
+        with without_overwrite_flag(folder):
             return plan_training(
                 PositionsRecipe.name, files.train, folder, valid=files.valid, preset=preset, **settings
             )
@@ -107,11 +106,3 @@ class Models:
                 fix = f"Leave out {flag} to reuse it." if name in given else "A corpus's models must be trained alike."
                 was = f"without {flag}" if used is None else f"with {flag} {used}"
                 raise InputError(f"{folder} was trained {was}, and this run needs {value}. {fix} {start_again}")
-
-
-@contextlib.contextmanager
-def _without_overwrite_flag(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except OverwriteNeededError as error:
-        raise InputError(f"{error} This command has no --overwrite: delete {folder} instead.") from None
