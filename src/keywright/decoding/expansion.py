@@ -221,6 +221,8 @@ class Expander:
         text, before = child.progress.text, parent.progress.text
         if not before and text[:1].islower():
             return False
+        if text.endswith(' "') and text.count('"') % 2 == 0:  # a closing quotation mark, adrift
+            return False
         # Where the model takes a word to be whole, more letters would only dodge the word count: "hadapproved".
         glued, word_goes_on = (self._pieces[token][:1].isalnum() for token in (child.token, prediction.likeliest[0]))
         if glued and not word_goes_on and before[-1:].strip():
