@@ -10,7 +10,7 @@ story: .venv/installed
 	.venv/bin/keywright story $(ARGS)
 
 test: .venv-dev/installed
-	.venv-dev/bin/pytest -q
+	OMP_NUM_THREADS=1 .venv-dev/bin/pytest -q -n 2 --dist worksteal
 
 lint: .venv-dev/installed
 	.venv-dev/bin/ruff check .

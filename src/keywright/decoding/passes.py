@@ -28,7 +28,7 @@ class TokenStep:
 
     @property
     def group(self) -> Hashable:
-        return self.model if isinstance(self.stepper, TreeStepper) else self.stepper
+        return self.model if isinstance(self.stepper, TreeStepper) else id(self.stepper)
 
     @classmethod
     def answer(cls, passes: Sequence[Self]) -> list[torch.Tensor]:

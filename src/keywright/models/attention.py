@@ -40,7 +40,7 @@ def attend(
         outputs = [attend(module, part, *branch, **options)[0] for part, branch in zip(queries, key, strict=True)]
         return torch.cat(outputs, dim=1), None
     if query.is_cpu and options.get("position_bias") is None and options.get("softcap") is None:
-        shared = {"scale": options.get("scaling"), "enable_gqa": True}
+        shared: dict[str, Any] = {"scale": options.get("scaling"), "enable_gqa": True}
         if attention_mask is None and key.stride(0) == 0 and query.shape[2] == 1:
             output = scaled_dot_product_attention(query.transpose(0, 2), key[:1], value[:1], **shared)
             return output.permute(2, 0, 1, 3), None

@@ -141,7 +141,9 @@ def _story_tokens(model: Model, request: Request, words: int) -> list[int]:
     listed = request.keywords if request.ordered else request.by_weight()
     keywords = [(keyword.text, keyword.position and sum(keyword.position) / 2) for keyword in listed]
     topic = request.topic()
-    return story_prompt_ids(model.tokenizer, keywords, words, topic=topic and topic.text, ordered=request.ordered)
+    return story_prompt_ids(
+        model.tokenizer, keywords, words, topic=topic.text if topic else None, ordered=request.ordered
+    )
 
 
 def _defuse(model: Model, request: Request) -> Request:

@@ -114,7 +114,7 @@ class _JointCache(Cache):
         self, keys: torch.Tensor, values: torch.Tensor, layer: int, *args: Any, **kwargs: Any
     ) -> tuple[list[Branch], None]:
         shares = zip(self._caches, keys.split(self._sizes, 2), values.split(self._sizes, 2), self._masks, strict=True)
-        return [Branch(*cache.layers[layer].update(key, value), mask) for cache, key, value, mask in shares], None
+        return [Branch._make((*cache.layers[layer].update(k, v), mask)) for cache, k, v, mask in shares], None
 
 
 class _SlotLayer(DynamicLayer):
