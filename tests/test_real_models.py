@@ -5,6 +5,7 @@ import torch
 
 import keywright
 from keywright import ModelError, Writer
+from keywright.models import bundled
 
 pytestmark = pytest.mark.real_model
 
@@ -25,6 +26,31 @@ def test_summary_with_sentencepiece():
     assert writer.summarize(document, ["rescued@middle"], words=12, seed=1).satisfied
     with pytest.raises(ModelError, match="cannot spell"):
         writer.story(["東京"])
+
+
+@pytest.fixture(scope="module")
+def default_writer():
+    return Writer(device="cpu")
+
+
+def test_the_bundled_adapter_writes_stories_by_default(default_writer):
+    result = default_writer.story(["violin@50", "Zoë"], words=(16, 20), seed=1, effort="fast")
+    assert result.satisfied
+    assert result.model == bundled.NAME
+
+
+def test_the_tuned_bundled_model_predicts_what_peft_does_with_its_folder(default_writer):
+    plain, tuned = (
+        Writer(bundled.FOLDER, device="cpu", tuned=False).model_for("story"),
+        default_writer.model_for("story"),
+    )
+    text = (
+        "Words: violin\nStory of 20 words: The old keeper climbed the stairs of the lighthouse and played his violin."
+    )
+    ids = torch.tensor([[plain.tokenizer.bos_token_id, *plain.tokenizer.encode(text)]])
+    with torch.no_grad():
+        expected, found = (model.network(ids).logits[0, 10:].log_softmax(-1) for model in (plain, tuned))
+    assert (expected.exp() * (expected - found)).sum(-1).mean() < 0.05
 
 
 def test_the_tuned_model_predicts_what_the_plain_one_does():
