@@ -67,6 +67,21 @@ def network(kind, family="bytes", window=1024):
     return built.eval()
 
 
+def cat_after_the(the, cat):
+    """A network of a few equally likely words, with these logits for "the" and, only after it, for "cat"."""
+    built, to_id = network("llama"), tokenizer().convert_tokens_to_ids
+
+    def bigram(module, args, inputs, output):
+        previous = inputs["input_ids"][:, -output.logits.shape[1] :]
+        output.logits[:] = -20
+        output.logits[..., to_id([".", "Ġdog", "Ġred", "Ġice", "Ġof", "Ġto"])] = 0
+        output.logits[..., to_id("Ġthe")] = the
+        output.logits[..., to_id("Ġcat")] = torch.where(previous == to_id("Ġthe"), cat, -14.0)
+
+    built.register_forward_hook(bigram, with_kwargs=True)
+    return built
+
+
 def save(folder, kind, family="bytes", window=1024):
     network(kind, family, window).save_pretrained(folder)
     tokenizer(family).save_pretrained(folder)

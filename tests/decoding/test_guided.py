@@ -2,7 +2,6 @@ from functools import cache
 
 import pytest
 import tiny_models
-import torch
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from request_strategies import ENTANGLED, OTHER_SCRIPTS, SEPARATE, requests
@@ -59,18 +58,7 @@ def test_drafts_are_distinct_and_numbered(temperature):
 
 def test_the_model_chooses_where_a_keyword_goes():
     """A network that wants "cat" only after "the" gets it there, wherever in the text that is."""
-    network, tokenizer = tiny_models.network("llama"), tiny_models.tokenizer()
-    the, cat, stop, *others = (
-        tokenizer.convert_tokens_to_ids(token) for token in ("Ġthe", "Ġcat", ".", "Ġdog", "Ġred", "Ġice", "Ġof", "Ġto")
-    )
-
-    def bigram(module, args, inputs, output):
-        previous = inputs["input_ids"][:, -output.logits.shape[1] :]
-        output.logits[:] = -20
-        output.logits[..., [the, stop, *others]] = 0
-        output.logits[..., cat] = torch.where(previous == the, -4.0, -14.0)
-
-    network.register_forward_hook(bigram, with_kwargs=True)
+    network, tokenizer = tiny_models.cat_after_the(the=0.0, cat=-4.0), tiny_models.tokenizer()
     results = [Writer(network, tokenizer).story(["cat@20-90"], words=20, seed=seed) for seed in range(6)]
     assert all(result.text[: result.keywords[0].start].endswith("the ") for result in results)
     assert len({result.keywords[0].word for result in results}) > 2

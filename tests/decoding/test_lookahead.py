@@ -1,8 +1,5 @@
-import math
-
 import pytest
 import tiny_models
-import torch
 
 from keywright import Writer
 from keywright.decoding.source_paths import SourcePaths
@@ -42,19 +39,7 @@ def test_a_keyword_that_opens_its_sentence_or_is_absent_has_nothing_to_follow():
 
 def test_the_search_leads_in_to_a_keyword_that_has_one_chance():
     """Sampling would seldom choose "the", after which alone "cat" is cheap."""
-    network, tokenizer = tiny_models.network("llama"), tiny_models.tokenizer()
-    the, cat, stop, *others = (
-        tokenizer.convert_tokens_to_ids(token) for token in ("Ġthe", "Ġcat", ".", "Ġdog", "Ġred", "Ġice", "Ġof", "Ġto")
-    )
-
-    def bigram(module, args, inputs, output):
-        previous = inputs["input_ids"][:, -output.logits.shape[1] :]
-        output.logits[:] = -20
-        output.logits[..., [stop, *others]] = 0
-        output.logits[..., the] = math.log(0.1)
-        output.logits[..., cat] = torch.where(previous == the, -1.0, -14.0)
-
-    network.register_forward_hook(bigram, with_kwargs=True)
+    network, tokenizer = tiny_models.cat_after_the(the=-2.3, cat=-1.0), tiny_models.tokenizer()
     options = {"begin": "A dog of the", "words": (20, 20), "effort": "fast"}
     results = [Writer(network, tokenizer).story(["cat@50-55"], seed=seed, **options) for seed in range(4)]
     assert all(" the cat" in result.text for result in results)

@@ -7,6 +7,7 @@ import torch
 from huggingface_hub.errors import LocalEntryNotFoundError
 
 from keywright import InputError, ModelError, Writer
+from keywright.models import bundled
 from keywright.models.model import load_model
 
 
@@ -57,3 +58,19 @@ def test_a_missing_folder_or_device(tiny_folder):
     for device in ("abacus", "cuda:99"):
         with pytest.raises(InputError, match="use cpu"):
             load_model(tiny_folder, device)
+
+
+@pytest.mark.parametrize(
+    ("record", "expected"),
+    [
+        ({}, (bundled.NAME, True)),
+        ({"words": 300}, (bundled.BASE_MODEL, True)),
+        ({"prompt": "A thief repents."}, (bundled.BASE_MODEL, True)),
+        ({"method": "pplm", "attribute": "pop"}, (bundled.NAME, False)),
+    ],
+)
+def test_the_default_story_model_suits_the_request(record, expected, monkeypatch):
+    loaded = []
+    monkeypatch.setattr("keywright.models.model.load_model", lambda name, device, tuned: loaded.append((name, tuned)))
+    Writer().run({"keywords": ["violin"], **record})
+    assert loaded == [expected]

@@ -1,0 +1,39 @@
+from keywright.decoding.candidate import Candidate
+from keywright.decoding.guard import Guard
+from keywright.decoding.revision import Finished, next_revision
+from keywright.rules.checking import Rules
+from keywright.rules.layout import Layout
+from keywright.rules.parsing import parse_request
+
+PIECES = ["We", " ran", ".", " It", " was", " late", " and", " so", " violin", " fell", " down", "."]
+
+
+def finished(surprisals):
+    """The text of PIECES, each of which cost half a nat unless it is named."""
+    guard = Guard(Layout(Rules(parse_request({"keywords": ["violin"]}))), (10, 10))
+    candidate = Candidate(guard.start())
+    for piece in PIECES:
+        progress, log_prob = guard.advance(candidate.progress, piece.encode()), -surprisals.get(piece, 0.5)
+        candidate = Candidate(progress, parent=candidate, log_prob=log_prob, weight=candidate.weight + log_prob)
+    return Finished(candidate, 0.0)
+
+
+def test_a_text_that_flows_is_left_alone():
+    assert next_revision(finished({}), [], most=4) is None
+
+
+def test_a_jammed_keyword_is_tried_once_from_the_sentence_before_it():
+    text = finished({" violin": 6, " fell": 5})
+    revision = next_revision(text, [], most=4)
+    assert revision.root.progress.text == "We ran."
+    assert not revision.worth_following(revision.jam)
+    assert revision.worth_following(finished({}).candidate.parent)
+    assert next_revision(text, [revision], most=4) is None
+    assert next_revision(text, [], most=0) is None
+
+
+def test_a_clipped_ending_is_tried_from_ever_further_back():
+    text, tried = finished({".": 5}), []
+    while revision := next_revision(text, tried, most=0):
+        tried.append(revision)
+    assert [revision.root.progress.text for revision in tried] == ["We ran.", ""]
