@@ -137,3 +137,10 @@ def test_ctrl_c_leaves_no_traceback_and_whole_lines(tiny_folder, tmp_path):
         rest, err = process.stdout.read(), process.stderr.read()
     assert (process.returncode, err.strip()) == (130, "keywright: interrupted")
     assert all(record["satisfied"] for record in records(first + rest))
+
+
+def test_slips_with_files_name_their_fix(keywright, tmp_path):
+    (tmp_path / "words.txt").write_text("Island\nWhisper\n")
+    (tmp_path / "table.csv").write_text("id,text\n1,A cat.\n")
+    assert "--any-case" in keywright("check", tmp_path / "table.csv", "--keywords-file", tmp_path / "words.txt")[2]
+    assert "not a table" in keywright("evaluate", tmp_path / "table.csv", tmp_path / "table.csv")[2]

@@ -1,4 +1,11 @@
-from keywright.decoding.style import ending_penalty, is_stalling, log_chance_of_ending, repeats_words, stuffing_penalty
+from keywright.decoding.style import (
+    ending_penalty,
+    is_stalling,
+    log_chance_of_ending,
+    repeats_words,
+    stuffing_penalty,
+    stutters,
+)
 
 
 def test_stalling():
@@ -10,6 +17,11 @@ def test_repeats():
     assert repeats_words("He went to the shop. Then he went to the", 4)
     assert not repeats_words("He went to them. Then he went to the", 4)
     assert not repeats_words("he went he went", 0)
+
+
+def test_stutters():
+    assert stutters("A compact, compact")
+    assert not any(map(stutters, ["She had had", "A compact, compactly", "He won first. First"]))
 
 
 def test_only_a_keyword_that_was_just_used_is_stuffing():

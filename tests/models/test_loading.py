@@ -64,6 +64,7 @@ def test_a_missing_folder_or_device(tiny_folder):
     ("record", "expected"),
     [
         ({}, (bundled.NAME, True)),
+        ({"headline": True}, (bundled.BASE_MODEL, True)),
         ({"words": 300}, (bundled.BASE_MODEL, True)),
         ({"prompt": "A thief repents."}, (bundled.BASE_MODEL, True)),
         ({"method": "pplm", "attribute": "pop"}, (bundled.NAME, False)),

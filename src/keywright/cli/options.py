@@ -11,7 +11,8 @@ from keywright.files.word_lists import read_word_list
 from keywright.rules.parsing import REQUEST_FIELDS, parse_keyword
 from keywright.rules.request import ATTRIBUTES, EFFORTS, METHODS
 
-_NEARLY_A_POSITION = re.compile(r"\w@(?:\d|(?:start|beginning|middle|end)\b(?!\.\w))", re.IGNORECASE)
+_NEARLY_A_POSITION = re.compile(r"\w@(?:\d|(?:start|begin|beginning|middle|end)\b(?!\.\w))", re.IGNORECASE)
+_UNSPACED_LIST = re.compile(r"[^\W\d],[^\W\d]")
 _LIST_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
 
 
@@ -92,7 +93,10 @@ def request_fields(args: argparse.Namespace) -> dict[str, Any]:
     if [given.get(name) for name in ("file", "keywords_file", "avoid_file")].count("-") > 1:
         raise InputError("only one file can be -, standard input; give the others by name")
     if "keywords_file" in given:
-        fields["keywords"] = [*fields.get("keywords", ()), *_listed_words(args.keywords_file)]
+        listed = _listed_words(args.keywords_file)
+        fields["keywords"] = [*fields.get("keywords", ()), *listed]
+        if len(listed) > 1 and all(word[0].isupper() for word in listed) and not fields.get("any_case"):
+            note("note: every listed word has a capital, and keeps it as a name would; if not names, add --any-case")
     for words in fields.get("avoid", ()):
         # `--avoid storm violin` takes both words, which may not be what was meant.
         if len(words) > 1 and (fields.get("keywords") == [] or any(parse_keyword(word).position for word in words)):
@@ -122,7 +126,7 @@ def _likely_slips(fields: dict[str, Any]) -> Iterator[str]:
         text = parse_keyword(typed).text
         if _NEARLY_A_POSITION.search(text):
             yield f'"{text}" is one keyword, @ and all; positions are written violin@30, violin@20-50 or violin@start'
-        elif text.endswith(","):
+        elif text.endswith(",") or _UNSPACED_LIST.search(text):
             yield f'the comma is part of the keyword "{text}"; spaces alone separate keywords'
         elif words.isdecimal() and text.isdecimal() and 0 < float(text) - float(words) <= float(words):
             yield f'"{text}" is a keyword; a range of lengths is written --words {words}-{text}'

@@ -13,7 +13,7 @@ from keywright.decoding.guard import Guard
 from keywright.decoding.lookahead import Lookahead
 from keywright.decoding.moves import Move, Moves
 from keywright.decoding.settings import GuidedSettings
-from keywright.decoding.style import at_sentence_end, is_stalling, repeats_words, stuffing_penalty
+from keywright.decoding.style import at_sentence_end, is_stalling, repeats_words, stuffing_penalty, stutters
 from keywright.models.model import Model
 from keywright.rules.inflection import content_words
 
@@ -65,8 +65,10 @@ class Expander:
         keywords = moves.layout.rules.keywords
         self._keyword_words = {word for k in keywords for word in content_words(k.text) if word in k.text}  # not names
         self.lookahead = Lookahead(moves, model.vocabulary)
+        request = moves.layout.rules.request
+        self._would_be_quoted = request.task == "text" or request.headline  # a chat model quotes what it was asked for
         self._stops = list(self._end_tokens)
-        if moves.layout.rules.request.headline:  # it may stop wherever the model would end a sentence or a line
+        if request.headline:  # it may stop wherever the model would end a sentence or a line
             self._stops += [*self._newlines, *(token for token, piece in enumerate(self._pieces) if piece in _CLOSINGS)]
 
     def predict(self, logits: torch.Tensor) -> list[Prediction]:
@@ -219,7 +221,7 @@ class Expander:
         if parent.progress.complete and child.progress.words == parent.progress.words and child.progress.complete:
             return not child.progress.text.endswith((".", "!", "?"))  # closing a quotation, not "..."
         text, before = child.progress.text, parent.progress.text
-        if not before and text[:1].islower():
+        if not before and (text[:1].islower() or (self._would_be_quoted and text.startswith(('"', "“")))):
             return False
         if text.endswith(' "') and text.count('"') % 2 == 0:  # a closing quotation mark, adrift
             return False
@@ -228,4 +230,6 @@ class Expander:
         if glued and not word_goes_on and before[-1:].strip():
             return False
         starts_emoji = child.progress.partial_character.startswith(b"\xf0")
-        return not (starts_emoji or is_stalling(text) or repeats_words(text, self._settings.no_repeat_ngram))
+        return not (
+            starts_emoji or is_stalling(text) or stutters(text) or repeats_words(text, self._settings.no_repeat_ngram)
+        )

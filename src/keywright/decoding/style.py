@@ -14,6 +14,7 @@ _STUFFING_PENALTY = 1.0
 _RECENT_CHARACTERS = 250
 _LONGEST_WORD = 40  # characters
 _STALLING = re.compile(rf"(?:[\W_]{{6}}|[\u2190-\u2bff\ufe0f\U0001f000-\U0001ffff]|^\S{{{_LONGEST_WORD}}})$")
+_STUTTER = re.compile(r"\b(\w{5,}),? \1$", re.IGNORECASE)  # "had had" and "very, very" are English
 _LAST_WORDS = re.compile(r"[\w']+")
 
 
@@ -25,6 +26,10 @@ def at_sentence_end(text: str) -> bool:
 def is_stalling(text: str) -> bool:
     """Whether the text ends in emoji, a row of symbols or an endless word: ways to go on without adding a word."""
     return _STALLING.search(text[-_LONGEST_WORD:]) is not None
+
+
+def stutters(text: str) -> bool:
+    return _STUTTER.search(text[-_LONGEST_WORD:]) is not None
 
 
 def repeats_words(text: str, count: int) -> bool:

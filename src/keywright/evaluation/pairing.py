@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from keywright.errors import InputError
 from keywright.files.records import parse_json_line, read_json_lines
+from keywright.files.tables import TABLE_SUFFIXES
 from keywright.rules.parsing import parse_id, parse_request
 from keywright.rules.request import Request
 
@@ -70,12 +71,16 @@ def pair_up(requests: Sequence[Request], results: Sequence[dict[str, Any]]) -> P
 
 
 def _read(name: str, parse: Callable[[dict[str, Any]], _Parsed]) -> list[_Parsed]:
-    parsed = []
-    for number, line in read_json_lines(name):
-        try:
+    parsed, place = [], ""
+    try:
+        for number, line in read_json_lines(name):
+            place = f"{name}, line {number}: "
             parsed.append(parse(parse_json_line(line)))
-        except InputError as error:
-            raise InputError(f"{name}, line {number}: {error}") from None
+            place = ""
+    except InputError as error:
+        if str(name).lower().endswith(TABLE_SUFFIXES) and not parsed:
+            raise InputError(f"{name} must be JSON Lines, not a table; batch writes that with -o NAME.jsonl") from None
+        raise InputError(f"{place}{error}") from None
     return parsed
 
 

@@ -16,8 +16,8 @@ _LONGEST_STORY = 100  # words
 
 
 def suits(request: Request, lengths: tuple[int, int]) -> bool:
-    """The adapter learned no premises and few long stories; the base model writes those better."""
-    return request.prompt is None and lengths[0] <= _LONGEST_STORY
+    """The adapter learned no premises, no titles and few long stories; the base model writes those better."""
+    return request.prompt is None and not request.headline and lengths[0] <= _LONGEST_STORY
 
 
 def digest() -> str:

@@ -3,6 +3,7 @@
 from keywright.rules.request import Keyword, Request
 
 _PLACES = ((20, "at the start"), (40, "early on"), (60, "in the middle"), (80, "later"), (100, "at the very end"))
+HEADLINE_CUE = 'Here it is: "'  # opens the answer, which would otherwise start with a label such as "Subject:"
 LONGEST_WITH_EXAMPLES = 120  # past this many words, short examples only teach a model to stop early
 
 # Short plain sentences: a small model that copies them has many places at which it can end.
@@ -33,6 +34,9 @@ def instruction(request: Request, words: int, document: str = "") -> str:
     if request.task == "summary":
         wish = f" {request.prompt}" if request.prompt else ""
         return f"{document}\n\nSummarize the text above in about {words} words.{wish}{keywords}"
+    if request.headline:
+        wish = request.prompt if request.task == "text" else f"Write a title for a story.{_subject(request)}"
+        return f"{wish}\n\nAnswer with one line of about {words} words and nothing else.{keywords}"
     if request.task == "text":
         return f"{request.prompt}\n\nWrite about {words} words of plain prose, with no title.{keywords}"
     return f"Write a story of about {words} words.{_subject(request)}{keywords}"

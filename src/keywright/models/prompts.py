@@ -7,7 +7,7 @@ from keywright.errors import ModelError
 from keywright.keywords.counting import Counting
 from keywright.keywords.passages import select_passages
 from keywright.models.control_tokens import control_prompt_ids, text_ids
-from keywright.models.instructions import EXAMPLES, LONGEST_WITH_EXAMPLES, continuation, instruction
+from keywright.models.instructions import EXAMPLES, HEADLINE_CUE, LONGEST_WITH_EXAMPLES, continuation, instruction
 from keywright.models.model import Model
 from keywright.models.ranked_prompt import ranked_prompt_ids
 from keywright.models.story_prompt import story_prompt_ids
@@ -98,7 +98,7 @@ def _encode(
     model: Model, request: Request, lengths: tuple[int, int], counting: Counting, document: str, examples: bool = False
 ) -> Prompt:
     tokenizer, words = model.tokenizer, sum(lengths) // 2
-    shown = EXAMPLES if examples and request.task == "story" else ()
+    shown = EXAMPLES if examples and request.task == "story" and not request.headline else ()
     if model.manifest and model.manifest.recipe == "story":
         return Prompt(_story_tokens(model, request, words))
     if model.manifest and model.manifest.recipe in ("ranked", "seq2seq"):
@@ -121,6 +121,7 @@ def _encode(
         ask = {"role": "user", "content": instruction(request, words, document)}
         preamble = tokenizer.apply_chat_template(turns, tokenize=False) if turns else ""
         text = tokenizer.apply_chat_template([*turns, ask], tokenize=False, add_generation_prompt=True)
+        text += HEADLINE_CUE * request.headline
     else:
         preamble = "".join(f"{continuation(example)} {story}\n\n" for example, story in shown)
         text = preamble + continuation(request, document)

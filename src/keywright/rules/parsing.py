@@ -34,7 +34,7 @@ def parse_request(record: Mapping[str, Any], defaults: Mapping[str, Any] | None 
     """Check a request's fields. A field set to None counts as absent."""
     if not isinstance(record, Mapping):
         raise InputError(f'a request is an object such as {{"keywords": ["violin"]}}, not {_show.repr(record)}')
-    if "satisfied" in record:
+    if "satisfied" in record or ("text" in record and "keywords" not in record):
         raise InputError("this is a result, not a request; give the file of requests here")
     if "model" in record:
         raise InputError('a request cannot name a model; remove "model" and choose one with --model or Writer(...)')
