@@ -1,5 +1,6 @@
 from keywright.decoding.style import (
     ending_penalty,
+    is_debris,
     is_stalling,
     log_chance_of_ending,
     repeats_words,
@@ -17,6 +18,11 @@ def test_repeats():
     assert repeats_words("He went to the shop. Then he went to the", 4)
     assert not repeats_words("He went to them. Then he went to the", 4)
     assert not repeats_words("he went he went", 0)
+
+
+def test_debris():
+    assert all(map(is_debris, ["For 10 days!:", "See http", "He ate. Answer:"]))
+    assert not any(map(is_debris, ["He had one answer:", "It rose 5%"]))
 
 
 def test_stutters():

@@ -13,7 +13,7 @@ from keywright.decoding.guard import Guard
 from keywright.decoding.lookahead import Lookahead
 from keywright.decoding.moves import Move, Moves
 from keywright.decoding.settings import GuidedSettings
-from keywright.decoding.style import at_sentence_end, is_stalling, repeats_words, stuffing_penalty, stutters
+from keywright.decoding.style import at_sentence_end, is_debris, is_stalling, repeats_words, stuffing_penalty, stutters
 from keywright.models.model import Model
 from keywright.rules.inflection import content_words
 
@@ -55,7 +55,9 @@ class Expander:
         self._newlines = model.vocabulary.newlines
         self._end_tokens = model.end_tokens
         self._banned = model.vocabulary.not_prose.clone()
-        if moves.layout.rules.request.task != "summary":  # which may have to quote a hashtag or a formula
+        request = moves.layout.rules.request
+        self._quotes_document = request.task == "summary"  # which may hold a hashtag, a formula or a link
+        if not self._quotes_document:
             self._banned |= model.vocabulary.markup
         if longest >= _FEWEST_WORDS_FOR_PARAGRAPHS:
             self._banned[self._newlines] = False
@@ -65,7 +67,6 @@ class Expander:
         keywords = moves.layout.rules.keywords
         self._keyword_words = {word for k in keywords for word in content_words(k.text) if word in k.text}  # not names
         self.lookahead = Lookahead(moves, model.vocabulary)
-        request = moves.layout.rules.request
         self._would_be_quoted = request.task == "text" or request.headline  # a chat model quotes what it was asked for
         self._stops = list(self._end_tokens)
         if request.headline:  # it may stop wherever the model would end a sentence or a line
@@ -222,6 +223,8 @@ class Expander:
             return not child.progress.text.endswith((".", "!", "?"))  # closing a quotation, not "..."
         text, before = child.progress.text, parent.progress.text
         if not before and (text[:1].islower() or (self._would_be_quoted and text.startswith(('"', "“")))):
+            return False
+        if not self._quotes_document and is_debris(text):
             return False
         if text.endswith(' "') and text.count('"') % 2 == 0:  # a closing quotation mark, adrift
             return False

@@ -15,6 +15,7 @@ _RECENT_CHARACTERS = 250
 _LONGEST_WORD = 40  # characters
 _STALLING = re.compile(rf"(?:[\W_]{{6}}|[\u2190-\u2bff\ufe0f\U0001f000-\U0001ffff]|^\S{{{_LONGEST_WORD}}})$")
 _STUTTER = re.compile(r"\b(\w{5,}),? \1$", re.IGNORECASE)  # "had had" and "very, very" are English
+_DEBRIS = re.compile(r"(?:\bhttps?|\bwww|%\d+|[.!?]:|[.!?] [A-Z]\w*:)$")
 _LAST_WORDS = re.compile(r"[\w']+")
 
 
@@ -26,6 +27,11 @@ def at_sentence_end(text: str) -> bool:
 def is_stalling(text: str) -> bool:
     """Whether the text ends in emoji, a row of symbols or an endless word: ways to go on without adding a word."""
     return _STALLING.search(text[-_LONGEST_WORD:]) is not None
+
+
+def is_debris(text: str) -> bool:
+    """Whether the text ends in a link or a label such as "Answer:": what a model writes when kept past its ending."""
+    return _DEBRIS.search(text[-_LONGEST_WORD:]) is not None
 
 
 def stutters(text: str) -> bool:
