@@ -35,8 +35,8 @@ def instruction(request: Request, words: int, document: str = "") -> str:
         wish = f" {request.prompt}" if request.prompt else ""
         return f"{document}\n\nSummarize the text above in about {words} words.{wish}{keywords}"
     if request.headline:
-        wish = request.prompt if request.task == "text" else f"Write a title for a story.{_subject(request)}"
-        return f"{wish}\n\nAnswer with one line of about {words} words and nothing else.{keywords}"
+        asked = request.prompt if request.task == "text" else f"Write a title for a story.{_subject(request)}"
+        return f"{asked}\n\nAnswer with one line of about {words} words and nothing else.{keywords}"
     if request.task == "text":
         return f"{request.prompt}\n\nWrite about {words} words of plain prose, with no title.{keywords}"
     return f"Write a story of about {words} words.{_subject(request)}{keywords}"
