@@ -8,38 +8,34 @@ from keywright.evaluation.positions import published
 from keywright.evaluation.positions.findings import Findings, RowScores
 from keywright.evaluation.positions.layout import FULL_CONDITION, GUIDED, SYSTEM_TITLES, Row
 from keywright.evaluation.rouge import ROUGE_TYPES
-from keywright.evaluation.tables import literal, table, tenth_label
+from keywright.evaluation.tables import NO_FIGURE, TRAINING_COLUMNS, literal, table, tenth_label, training_cells
 from keywright.rules.request import Request
 
 BREAKDOWN_ROWS = (Row("keyword", 1), Row(FULL_CONDITION, 1), Row(GUIDED, 1))
-_NO_FIGURE = "-"
 
 
 def budget_section(findings: Findings) -> Iterator[str]:
     rows = []
     for folder, manifest in findings.models.items():
-        run, loss = manifest.run, manifest.run["validation_loss"]
+        run = manifest.run
         rows.append(
             [
                 literal(folder),
                 literal(f"{manifest.base_model} ({manifest.settings['tuning']})"),
                 manifest.settings["seed"],
                 *(f"{run[name]:,}" for name in ("records", "steps", "examples")),
-                f"{run['seconds'] / 60:.1f}",
-                f"{run['device']}, {run['precision']}",
-                f"{run['processes']} x {run['threads']}",
-                _NO_FIGURE if loss is None else f"{loss:.3f}",
+                *training_cells(run),
             ]
         )
     if rows:
-        header = ["Model", "Base", "Seed", "Training texts", "Steps", "Examples", "Minutes", "Device"]
-        yield table([*header, "Processes x threads", "Validation loss"], rows)
+        header = ["Model", "Base", "Seed", "Training texts", "Steps", "Examples", *TRAINING_COLUMNS]
+        yield table(header, rows)
 
 
 def control_section(findings: Findings) -> Iterator[str]:
     rows = []
     for row, scores in _in_order(findings):
-        paper = published.CONTROL[findings.study.corpus].get((row.system, row.keywords or 0), (_NO_FIGURE,) * 2)
+        paper = published.CONTROL[findings.study.corpus].get((row.system, row.keywords or 0), (NO_FIGURE,) * 2)
         countings = [(SYSTEM_TITLES[row.system], scores.paper_counting)]
         if row.guided:
             countings.append(("Guided, ordinary words", scores.contract_counting))
@@ -70,7 +66,7 @@ def rouge_section(findings: Findings) -> Iterator[str]:
     removed, kept = [], []
     for row, scores in _in_order(findings):
         if scores.rouge:
-            paper = published.ROUGE.get((findings.study.corpus, row.system), (_NO_FIGURE,) * 3)
+            paper = published.ROUGE.get((findings.study.corpus, row.system), (NO_FIGURE,) * 3)
             opening = [SYSTEM_TITLES[row.system], _sample(scores)]
             beside = zip(scores.rouge_without_keywords.values(), paper, strict=True)
             removed.append([*opening, *(cell for cells in beside for cell in cells)])

@@ -10,9 +10,8 @@ from keywright.evaluation.measures import TEXT_MEASURES
 from keywright.evaluation.ranked import published
 from keywright.evaluation.ranked.findings import Findings, Written
 from keywright.evaluation.ranked.layout import MODELS, ROWS
-from keywright.evaluation.tables import literal, table
+from keywright.evaluation.tables import NO_FIGURE, TRAINING_COLUMNS, literal, table, training_cells
 
-_NO_FIGURE = "-"
 _OTHER_MEASURES = [name for name in TEXT_MEASURES if name not in published.MEASURES]
 _COMPARED = ["perplexity", "seam", "coverage_paper", "coverage", "repeat4"]
 _ADDED_ROWS = {"fine-tuned-adaptive": "fine-tuned-synonyms", "fine-tuned-guided": "fine-tuned-synonyms"}
@@ -29,7 +28,7 @@ def main_table(findings: Findings) -> Iterator[str]:
         paper = published.TABLE_2.get(written.row.name, {})
         cells: list[object] = [written.row.title, len(written.pairs)]
         for name in published.MEASURES:
-            cells += [_figure(written.scores, name), format(paper[name], _spec(name)) if paper else _NO_FIGURE]
+            cells += [_figure(written.scores, name), format(paper[name], _spec(name)) if paper else NO_FIGURE]
         rows.append(cells)
     if rows:
         header = [cell for title in _titles(published.MEASURES) for cell in (title, "Paper")]
@@ -73,8 +72,8 @@ def claims(findings: Findings) -> Iterator[str]:
                 claim.statement,
                 f"**{verdict(claim, found)}**",
                 f"{TEXT_MEASURES[claim.measure].title}: `{claim.row}` less `{claim.other}`",
-                *([format(found, signed), f"{found.p:.3f}", found.n] if found else [_NO_FIGURE] * 3),
-                format(paper[0] - paper[1], signed) if paper else _NO_FIGURE,
+                *([format(found, signed), f"{found.p:.3f}", found.n] if found else [NO_FIGURE] * 3),
+                format(paper[0] - paper[1], signed) if paper else NO_FIGURE,
             ]
         )
     yield " ".join(f"{said}: {count}." for said, count in Counter(row[1] for row in rows).most_common())
@@ -121,21 +120,18 @@ def cases(findings: Findings) -> Iterator[str]:
 def budget(findings: Findings) -> Iterator[str]:
     trained = []
     for name, manifest in findings.models.items():
-        run, loss = manifest.run, manifest.run.get("validation_loss")
+        run = manifest.run
         base = f"{model_name(manifest.base_model)} ({manifest.settings['tuning'] if run['steps'] else 'untrained'})"
         trained.append(
             [
                 MODELS[name].title,
                 "none" if manifest.recipe == "seq2seq" else literal(base),
                 *(f"{run[count]:,}" for count in ("steps", "examples")),
-                f"{run['seconds'] / 60:.1f}",
-                f"{run['device']}, {run['precision']}",
-                f"{run['processes']} x {run['threads']}",
-                _NO_FIGURE if loss is None else f"{loss:.3f}",
+                *training_cells(run),
             ]
         )
     if trained:
-        header = ["Model", "Base", "Steps", "Examples", "Minutes", "Device", "Processes x threads", "Validation loss"]
+        header = ["Model", "Base", "Steps", "Examples", *TRAINING_COLUMNS]
         yield table(header, trained, aligned=False)
     if rows := [_writing_cost(written) for written in findings.rows.values()]:
         yield table(["Row", "Name", "n", "Limit", "Minutes writing", "Threads", "Minutes judging"], rows, aligned=False)
@@ -143,7 +139,7 @@ def budget(findings: Findings) -> Iterator[str]:
 
 def _writing_cost(written: Written) -> list[object]:
     row, origin, results = written.row, written.plan.origin, written.results
-    cost = [_NO_FIGURE] * 3
+    cost = [NO_FIGURE] * 3
     if row.model:
         tokens = origin.get("--zero-shot-tokens") or origin.get("--max-tokens")
         cost = [
@@ -167,9 +163,9 @@ def _spec(measure: str) -> str:
 
 
 def _figure(scores: Mapping[str, Score], measure: str) -> str:
-    return format(scores[measure], _spec(measure)) if measure in scores else _NO_FIGURE
+    return format(scores[measure], _spec(measure)) if measure in scores else NO_FIGURE
 
 
 def _change(differences: Mapping[str, Difference], measure: str) -> str:
     found = differences.get(measure)
-    return f"{found:+{_spec(measure)}}, p {found.p:.3f}" if found else _NO_FIGURE
+    return f"{found:+{_spec(measure)}}, p {found.p:.3f}" if found else NO_FIGURE
