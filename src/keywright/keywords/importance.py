@@ -83,6 +83,12 @@ def ranked_words(text: str) -> list[str]:
     return [word.spelling for word in sorted(words, key=lambda word: -word.score)]
 
 
+def topic_word(text: str) -> str | None:
+    """The most important word, if the text comes back to it."""
+    best = max(_gather(list(find_runs(text))).values(), key=lambda word: word.score, default=None)
+    return best.spelling if best and len(best.uses) > 1 else None
+
+
 def ranked_phrases(text: str) -> list[str]:
     """The same, with neighbouring words kept together. A phrase that adds no word to the better ones is left out."""
     runs = list(find_runs(text))

@@ -98,7 +98,10 @@ def plan_training(
     notes = [part.describe() for part in parts] + notes
     sample = corpus.spread(among_first=len(corpus) - (len(validation) if other is None else 0))
     ready = recipe_type(recipe_settings, corpus.task, sample)
-    return Plan(ready, preset, settings, corpus, numbers, validation, Path(out), overwrite, notes)
+    learned = ready.choose(corpus, numbers)
+    if len(learned) < len(numbers):
+        notes.append(f"Training on the best {len(learned):,} of {len(numbers):,} records.")
+    return Plan(ready, preset, settings, corpus, learned, validation, Path(out), overwrite, notes)
 
 
 def setting_names(recipe: type[Recipe]) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from random import Random
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from keywright.files.corpus import Record
+from keywright.files.corpus import Corpus, Record
 from keywright.training.settings import Settings
 
 if TYPE_CHECKING:
@@ -54,6 +54,10 @@ class Recipe(ABC):
     @abstractmethod
     def decoding(self) -> dict[str, Any]:
         """The decoding settings to store with the model."""
+
+    def choose(self, corpus: Corpus, numbers: Sequence[int]) -> Sequence[int]:
+        """Those of the training records that are to be learned."""
+        return numbers
 
     def stored_settings(self) -> dict[str, Any]:
         """All that is needed to prompt the model later."""
