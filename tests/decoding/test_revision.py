@@ -8,13 +8,15 @@ from keywright.rules.parsing import parse_request
 PIECES = ["We", " ran", ".", " It", " was", " late", " and", " so", " violin", " fell", " down", "."]
 
 
-def finished(surprisals):
+def finished(surprisals, blind=None):
     """The text of PIECES, each of which cost half a nat unless it is named."""
     guard = Guard(Layout(Rules(parse_request({"keywords": ["violin"]}))), (10, 10))
     candidate = Candidate(guard.start())
     for piece in PIECES:
         progress, log_prob = guard.advance(candidate.progress, piece.encode()), -surprisals.get(piece, 0.5)
         candidate = Candidate(progress, parent=candidate, log_prob=log_prob, weight=candidate.weight + log_prob)
+        if piece == " violin":
+            candidate.arriving, candidate.blind_log_prob = 1, blind and -blind
     return Finished(candidate, 0.0)
 
 
@@ -30,6 +32,11 @@ def test_a_jammed_keyword_is_tried_once_from_the_sentence_before_it():
     assert revision.worth_following(finished({}).candidate.parent)
     assert next_revision(text, [revision], most=4) is None
     assert next_revision(text, [], most=0) is None
+
+
+def test_a_keyword_that_only_the_prompt_makes_likely_is_jammed():
+    assert next_revision(finished({}, blind=18), [], most=1).root.progress.text == "We ran."
+    assert next_revision(finished({}, blind=8), [], most=1) is None
 
 
 def test_a_clipped_ending_is_tried_from_ever_further_back():

@@ -3,8 +3,8 @@ from keywright.decoding.style import (
     is_debris,
     is_stalling,
     log_chance_of_ending,
+    log_chance_of_pace,
     repeats_words,
-    stuffing_penalty,
     stutters,
 )
 
@@ -21,8 +21,8 @@ def test_repeats():
 
 
 def test_debris():
-    assert all(map(is_debris, ["For 10 days!:", "See http", "He ate. Answer:"]))
-    assert not any(map(is_debris, ["He had one answer:", "It rose 5%"]))
+    assert all(map(is_debris, ["For 10 days!:", "See http", "He ate. Answer:", "A rest-of-her-luck-"]))
+    assert not any(map(is_debris, ["He had one answer:", "It rose 5%", "A jack-in-the-box"]))
 
 
 def test_stutters():
@@ -30,9 +30,10 @@ def test_stutters():
     assert not any(map(stutters, ["She had had", "A compact, compactly", "He won first. First"]))
 
 
-def test_only_a_keyword_that_was_just_used_is_stuffing():
-    assert stuffing_penalty("The band played, and the band", {"band"}) > 0
-    assert stuffing_penalty("They heard the band", {"band"}) == stuffing_penalty("The band and the", {"band"}) == 0
+def test_sentences_should_last_as_long_as_the_words():
+    assert log_chance_of_pace(2, 0, 18, 22, 10) == log_chance_of_pace(0, 0, 0, 4, 10) == 0
+    assert log_chance_of_pace(1, 0, 18, 22, 10) < log_chance_of_pace(2, 6, 18, 22, 10) < 0
+    assert log_chance_of_pace(4, 0, 18, 22, 10) < -1
 
 
 def test_endings_that_are_not_finished():

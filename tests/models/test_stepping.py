@@ -8,7 +8,7 @@ import torch
 
 from keywright.models.model import load_model
 from keywright.models.packed import OneDnnLinear, RotatedInt8Linear
-from keywright.models.tree import TreeStepper
+from keywright.models.tree import Reread, TreeStepper
 from keywright.models.tuning import best_precision
 
 PROMPT = list(range(10, 30))
@@ -51,9 +51,32 @@ def test_trees_stepped_together_equal_each_alone(kind, tmp_path):
     for _ in range(6):
         parents = [rng.choices(range(width), k=rng.randint(1, 5)) for width in widths]
         tokens, widths = [[rng.randrange(4, 400) for _ in rows] for rows in parents], list(map(len, parents))
-        joint = TreeStepper.step_together(list(zip(together, parents, tokens, strict=True)))
+        joint = TreeStepper.step_together(list(zip(together, parents, tokens, [()] * 3, strict=True)))
         for logits, stepper, *step in zip(joint, alone, parents, tokens, strict=True):
             torch.testing.assert_close(logits, stepper.step(*step), atol=TOLERANCE[model.precision], rtol=0)
+
+
+@pytest.mark.parametrize("kind", ["gpt2", "llama"])
+@torch.no_grad()
+def test_a_reread_equals_a_plain_pass_whose_last_token_cannot_see_the_hidden_places(kind, tmp_path, monkeypatch):
+    monkeypatch.setattr("keywright.models.tree._SPARE_SLOTS", 8)
+    folder, hidden, rng = tiny_models.save(tmp_path, kind), (3, 4, 9), random.Random(0)
+    plain, model = load_model(folder, "cpu", tuned=False), load_model(folder, "cpu")
+    stepper, texts, tolerance = model.stepper(PROMPT), [[]], TOLERANCE[model.precision]
+    stepper.start()
+    for length in range(1, 10):
+        parents = rng.choices(range(len(texts)), k=3)
+        texts = [[*texts[parent], rng.randrange(4, 400)] for parent in parents]
+        row, back = rng.randrange(3), rng.randint(0, length)
+        read = (PROMPT + texts[row])[: len(PROMPT) + length - back]
+        step = stepper, parents, [text[-1] for text in texts], [Reread(row, back, read[-1], hidden)]
+        (logits,) = TreeStepper.step_together([step])
+
+        mask = torch.full((len(read), len(read)), -1e30).triu(1)
+        mask[-1, hidden] = -1e30
+        blind = plain.network(input_ids=torch.tensor([read]), attention_mask=mask[None, None]).logits[0, -1]
+        torch.testing.assert_close(logits[3], blind, atol=tolerance, rtol=0)
+        torch.testing.assert_close(logits[:3], plain_logits(plain, texts), atol=tolerance, rtol=0)
 
 
 @pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="needs oneDNN")

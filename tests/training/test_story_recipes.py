@@ -1,5 +1,6 @@
 """The `ranked` and `story` recipes, and what `seq2seq` shares with them."""
 
+import json
 from random import Random
 
 import pytest
@@ -49,10 +50,35 @@ def test_a_story_prompt_is_the_same_in_training_and_in_use(tale_plan, monkeypatc
     train(plan)
     model = load_model(str(plan.out))
     monkeypatch.setattr(story, "_KINDS", [(1, 2, 0, 1.0)])
-    monkeypatch.setattr(plan.recipe, "_draw_keywords", lambda *_: (["violin", "comet"], "violin"))
+    monkeypatch.setattr(plan.recipe, "_draw_keywords", lambda *_: (["comet", "violin"], "comet"))
     prompt = plan.recipe.example(TALE, model.tokenizer, 2 * WINDOW, Random(1)).prompt
-    assert model.tokenizer.decode(prompt) == "<s>Topic: violin\nEarly: comet\nEnd: violin\nStory of 5 words:"
-    assert prompt_in_use(model, [{"text": "violin", "position": [80, 90], "weight": 9}, "comet@20"], words=5) == prompt
+    assert model.tokenizer.decode(prompt) == "<s>Topic: comet\nEarly: comet\nEnd: violin\nStory of 5 words:"
+    assert (
+        prompt_in_use(model, ["violin@80-90", {"text": "comet", "position": [20, 30], "weight": 9}], words=5) == prompt
+    )
+
+
+def test_a_topic_is_a_word_that_the_story_returns_to(tale_plan):
+    recipe = tale_plan("story").recipe
+
+    def topics(text):
+        return {recipe._draw_keywords(text, 3, 0, Random(seed))[1] for seed in range(20)} - {None}
+
+    assert topics("A comet fell. The baker kept the comet in a jar.") == {"comet"}
+    assert topics("A comet fell. The baker kept it in a jar.") == set()
+
+
+def test_the_liveliest_stories_are_chosen_at_each_length(tale_plan, tmp_path):
+    stories = [
+        "Tom ran. Tom sat. Tom ate.",
+        "Rain came. Nobody minded at all.",
+        "Tom went to the shop. Tom went to the park. Tom went to the house.",
+        "When the kettle finally boiled, Ada had left. Steam filled her kitchen. What a waste!",
+    ]
+    (tmp_path / "stories.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in stories))
+    plan = tale_plan("story", data=tmp_path / "stories.jsonl", liveliest=2, valid_size=0)
+    assert plan.training_numbers == [1, 3]
+    assert "Training on the best 2 of 4 records." in plan.notes
 
 
 def test_the_default_ranking_shows_one_to_ten_keywords(tale_plan):

@@ -3,30 +3,26 @@
 import math
 import random
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
-import torch
 
-from keywright.decoding.candidate import Candidate
+from keywright.decoding.candidate import SEAM_TOKENS, Candidate
 from keywright.decoding.guard import Guard
 from keywright.decoding.lookahead import Lookahead
 from keywright.decoding.moves import Move, Moves
+from keywright.decoding.prediction import Prediction, Predictor
+from keywright.decoding.repetition import Repetition
 from keywright.decoding.settings import GuidedSettings
-from keywright.decoding.style import at_sentence_end, is_debris, is_stalling, repeats_words, stuffing_penalty, stutters
+from keywright.decoding.style import at_sentence_end, ends_badly, opens_badly, repeats_words
+from keywright.decoding.waiting import Waiting
 from keywright.models.model import Model
-from keywright.rules.inflection import content_words
 
 _SAMPLED_CHILDREN = 3
 _KEYWORD_CHILDREN = 3
 _KEYWORD_TRIES = 8
-_FEWEST_TOKENS_SEEN = 24
-_MOST_TOKENS_SEEN = 1000
-_FEWEST_WORDS_FOR_PARAGRAPHS = 150
-_CLOSINGS = (b".", b"!", b"?", b'"', b'."', b'!"')
 
 # In nats.
-_SEAM_TOKENS = 3
 _USUAL_SEAM_SURPRISAL = 1.5
 _SPARE_HANDICAP = 0.8
 _MUST_GROW_PENALTY = 4.0
@@ -35,52 +31,23 @@ _LIST_PENALTY = 1.5  # for a keyword hard on the heels of another
 _LAST_RESORT_PENALTY = 10.0
 
 
-@dataclass(frozen=True)
-class Prediction:
-    """What the model expects after one candidate."""
-
-    log_probs: np.ndarray
-    likeliest: list[int]  # tokens of prose only, the likeliest first
-
-
 class Expander:
     def __init__(
         self, model: Model, moves: Moves, guard: Guard, settings: GuidedSettings, token_budget: int, longest: int
     ) -> None:
+        request = moves.layout.rules.request
         self._moves = moves
         self._guard = guard
         self._settings = settings
         self._token_budget = token_budget
+        self._request = request
         self._pieces = model.vocabulary.pieces
         self._newlines = model.vocabulary.newlines
         self._end_tokens = model.end_tokens
-        self._banned = model.vocabulary.not_prose.clone()
-        request = moves.layout.rules.request
-        self._quotes_document = request.task == "summary"  # which may hold a hashtag, a formula or a link
-        if not self._quotes_document:
-            self._banned |= model.vocabulary.markup
-        if longest >= _FEWEST_WORDS_FOR_PARAGRAPHS:
-            self._banned[self._newlines] = False
-        self._tokens_seen = min(
-            max(settings.top_k or _MOST_TOKENS_SEEN, _FEWEST_TOKENS_SEEN), _MOST_TOKENS_SEEN, int((~self._banned).sum())
-        )
-        keywords = moves.layout.rules.keywords
-        self._keyword_words = {word for k in keywords for word in content_words(k.text) if word in k.text}  # not names
+        self._repetition = Repetition(request, model.vocabulary)
+        self._waiting = Waiting(request)
+        self.predictor = Predictor(model, request, settings, longest)
         self.lookahead = Lookahead(moves, model.vocabulary)
-        self._would_be_quoted = request.task == "text" or request.headline  # a chat model quotes what it was asked for
-        self._stops = list(self._end_tokens)
-        if request.headline:  # it may stop wherever the model would end a sentence or a line
-            self._stops += [*self._newlines, *(token for token, piece in enumerate(self._pieces) if piece in _CLOSINGS)]
-
-    def predict(self, logits: torch.Tensor) -> list[Prediction]:
-        log_probs = logits.float().log_softmax(dim=-1).nan_to_num(-1e4, neginf=-1e4).cpu()
-        likeliest = log_probs.masked_fill(self._banned, -math.inf).topk(self._tokens_seen).indices.tolist()
-        return list(map(Prediction, log_probs.numpy(), likeliest))
-
-    def log_chance_of_stopping(self, prediction: Prediction) -> float:
-        """A model with no notion of an end shows one by a line break, which counts for less."""
-        chances = np.exp(prediction.log_probs[self._stops]).sum()
-        return math.log(chances + 0.1 * np.exp(prediction.log_probs[self._newlines]).sum() + 1e-12)
 
     def children(self, parent: Candidate, row: int, prediction: Prediction, rng: random.Random) -> list[Candidate]:
         children = self._children(parent, prediction, rng)
@@ -125,8 +92,9 @@ class Expander:
             and self._pieces[move.tokens[1]].isalpha()
             and not self.lookahead.may_start(parent.progress, move)
         }
-        first_log_prob = 0.0
-        for token, noisy_log_prob, favoured in self._draw(prediction, rng):
+        first_appeal = 0.0
+        prices = np.array(self._repetition.prices(parent, prediction.likeliest))
+        for token, appeal, noise, favoured in prediction.draw(prices, self._settings, rng):
             if sum(not child.progress.must_grow for child in ordinary) >= (_SAMPLED_CHILDREN if favoured else 1):
                 break
             log_prob = float(log_probs[token])
@@ -137,11 +105,11 @@ class Expander:
                 refused.add(token)
             elif child and self._reads_well(parent, child, prediction):
                 if not ordinary:
-                    first_log_prob = log_prob
-                child.weight += greed * noisy_log_prob - stuffing_penalty(child.progress.text, self._keyword_words)
+                    first_appeal = appeal
+                child.weight += greed * (appeal + noise)
                 if parent.seam_left:
                     child.weight += (1 - greed) * (log_prob + _USUAL_SEAM_SURPRISAL)
-                child.handicap = (1 - greed) * (_SPARE_HANDICAP * len(ordinary) + max(first_log_prob - log_prob, 0) / 2)
+                child.handicap = (1 - greed) * (_SPARE_HANDICAP * len(ordinary) + max(first_appeal - appeal, 0) / 2)
                 child.ending_price = -(1 - greed) * log_prob
                 child.weight -= _TOO_EARLY_PENALTY * (token in too_early)
                 ordinary.append(child)
@@ -151,25 +119,12 @@ class Expander:
         # A candidate pays for what the model wanted to write here and could not.
         refused -= {child.token for child in ordinary}
         refused |= {child.token for child in ordinary if child.progress.must_grow}
-        allowed = max(1 - float(np.exp(log_probs[list(refused)]).sum()), 1e-3)
+        discounts = -np.expm1(-prices) * [token not in refused for token in prediction.likeliest]
+        lost = np.exp(log_probs[list(refused)]).sum() + np.exp(log_probs[prediction.likeliest]) @ discounts
+        allowed = max(1 - float(lost), 1e-3)
         for child in ordinary:
             child.weight += (1 - greed) * math.log(allowed)
         return ordinary + placing
-
-    def _draw(self, prediction: Prediction, rng: random.Random) -> Iterator[tuple[int, float, bool]]:
-        """Tokens sampled without replacement, by Gumbel noise. Those outside top-k and top-p come last."""
-        settings = self._settings
-        log_probs = prediction.log_probs[prediction.likeliest].astype(float)
-        chances = np.exp((log_probs - log_probs[0]) / (settings.temperature or 1))[: settings.top_k or None]
-        favoured = 1 + int((chances.cumsum()[:-1] < settings.top_p * chances.sum()).sum())
-        noisy = [
-            (log_prob - settings.temperature * math.log(rng.expovariate(1) + 1e-12), token)
-            for token, log_prob in zip(prediction.likeliest[:favoured], log_probs.tolist(), strict=False)
-        ]
-        for log_prob, token in sorted(noisy, reverse=True):
-            yield token, log_prob, True
-        for token, log_prob in zip(prediction.likeliest[favoured:], log_probs[favoured:].tolist(), strict=True):
-            yield token, log_prob, False
 
     def _lead_in_children(
         self, parent: Candidate, prediction: Prediction, others: list[Candidate]
@@ -178,7 +133,7 @@ class Expander:
         greed, log_probs = self._settings.greed, prediction.log_probs
         tokens = dict.fromkeys(self.lookahead.lead_ins(parent, log_probs))
         for token in (token for token in tokens if all(token != other.token for other in others)):
-            child = None if self._banned[token] else self._child(parent, Move(self._pieces[token], (token,)))
+            child = None if self.predictor.banned[token] else self._child(parent, Move(self._pieces[token], (token,)))
             if child and child.placed == parent.placed and self._reads_well(parent, child, prediction):
                 log_prob = float(log_probs[token])
                 child.weight += greed * log_prob + (1 - greed) * min(log_prob + _USUAL_SEAM_SURPRISAL, 0)
@@ -203,8 +158,12 @@ class Expander:
         if progress is None or token_count + self._moves.tokens_to_finish(progress) > self._token_budget:
             return None
         placed_keyword = progress.owed.bit_count() < parent.progress.owed.bit_count()
-        opens_sentence = progress.words > parent.progress.words and at_sentence_end(parent.progress.text)
+        opens_sentence = progress.words > parent.progress.words and (
+            not parent.progress.words or at_sentence_end(parent.progress.text)
+        )
         penalty = _MUST_GROW_PENALTY * progress.must_grow + _LIST_PENALTY * (placed_keyword and parent.seam_left > 1)
+        if progress.words > parent.progress.words:
+            penalty += self._waiting.price(progress)
         return Candidate(
             progress,
             written=parent.written + move.piece,
@@ -212,27 +171,23 @@ class Expander:
             weight=parent.weight - penalty,
             token=move.tokens[0],
             queue=move.tokens[1:],
-            seam_left=_SEAM_TOKENS if placed_keyword else max(parent.seam_left - 1, 0),
+            arriving=parent.progress.owed & ~progress.owed,
+            seam_left=SEAM_TOKENS if placed_keyword else max(parent.seam_left - 1, 0),
             sentence_start=parent.progress.words if opens_sentence else parent.sentence_start,
+            sentences=parent.sentences + opens_sentence,
         )
 
     def _reads_well(self, parent: Candidate, child: Candidate, prediction: Prediction) -> bool:
-        if child.token in self._newlines:
-            return at_sentence_end(parent.progress.text) and not parent.written.endswith(b"\n\n")
-        if parent.progress.complete and child.progress.words == parent.progress.words and child.progress.complete:
-            return not child.progress.text.endswith((".", "!", "?"))  # closing a quotation, not "..."
         text, before = child.progress.text, parent.progress.text
-        if not before and (text[:1].islower() or (self._would_be_quoted and text.startswith(('"', "“")))):
-            return False
-        if not self._quotes_document and is_debris(text):
-            return False
-        if text.endswith(' "') and text.count('"') % 2 == 0:  # a closing quotation mark, adrift
-            return False
+        if child.token in self._newlines:
+            return at_sentence_end(before) and not parent.written.endswith(b"\n\n")
+        if parent.progress.complete and child.progress.words == parent.progress.words and child.progress.complete:
+            return not text.endswith((".", "!", "?"))  # closing a quotation, not "..."
         # Where the model takes a word to be whole, more letters would only dodge the word count: "hadapproved".
         glued, word_goes_on = (self._pieces[token][:1].isalnum() for token in (child.token, prediction.likeliest[0]))
-        if glued and not word_goes_on and before[-1:].strip():
-            return False
         starts_emoji = child.progress.partial_character.startswith(b"\xf0")
-        return not (
-            starts_emoji or is_stalling(text) or stutters(text) or repeats_words(text, self._settings.no_repeat_ngram)
-        )
+        if starts_emoji or (glued and not word_goes_on and before[-1:].strip()):
+            return False
+        if not before and opens_badly(text, self._request):
+            return False
+        return not (ends_badly(text, self._request) or repeats_words(text, self._settings.no_repeat_ngram))

@@ -43,6 +43,11 @@ class Progress:
         return not (self.partial_character or self.must_grow)
 
     @property
+    def percent(self) -> float:
+        """How far the text has come, toward the middle of its possible lengths."""
+        return 200 * self.words / (self.shortest + self.longest)
+
+    @property
     def complete(self) -> bool:
         return (
             self.safe and not self.owed and self.words == self.shortest and (self.headline or ends_sentence(self.text))

@@ -5,24 +5,29 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 
+import torch
+
+from keywright.decoding.blind_reading import BlindReading, keyword_places
 from keywright.decoding.candidate import Candidate
 from keywright.decoding.expansion import Expander
 from keywright.decoding.guard import Guard
 from keywright.decoding.moves import Moves
 from keywright.decoding.passes import TokenStep
 from keywright.decoding.revision import Finished, Revision, next_revision
-from keywright.decoding.selection import select
+from keywright.decoding.selection import select, width_for
 from keywright.decoding.settings import GuidedSettings
 from keywright.decoding.sharing import Job
 from keywright.decoding.style import ending_penalty
 from keywright.errors import KeywrightError, ModelError
 from keywright.models.model import Model
 from keywright.models.prompts import Prompt
+from keywright.models.tree import TreeStepper
 from keywright.rules.checking import Rules
 from keywright.rules.text import normalize
 
 _SPARE_TOKENS_PER_WORD = 3
-_GOOD_ENOUGH_LEAD = 3.0  # nats by which a finished text must lead every live one for the search to stop
+_GOOD_ENOUGH_LEAD = 2.0  # nats by which a finished text must lead every live one for the search to stop
+_LINGERING_PENALTY = 0.2  # nats a token, once a text is finished: choosing among children inflates live weights
 _ECHO_PENALTY = 0.7  # nats a token, for retracing an earlier draft
 _ECHO_WORDS = 3
 
@@ -54,10 +59,15 @@ class GuidedSearch:
         self._token_budget = min(room, needed + _SPARE_TOKENS_PER_WORD * start.longest + 16)
         with model.inference():
             self._stepper = model.stepper(prompt.tokens, prompt.preamble_size)
+        self._last_prompt_token = prompt.tokens[-1]
+        # A summary's keywords stand in its document, and copying from there is right.
+        reads_blind = isinstance(self._stepper, TreeStepper) and rules.request.task != "summary"
+        self._hidden = keyword_places(prompt, rules.keywords, model.vocabulary) if reads_blind else ()
 
     def write(self, rng: random.Random, earlier_drafts: Sequence[str], watch: Watcher | None) -> Job[str]:
         """The best text found that is not one of the earlier drafts."""
         self._watch = watch
+        self._blind = BlindReading(self._hidden, self._last_prompt_token)
         taken = [normalize(draft) for draft in earlier_drafts]
         expander = Expander(
             self._model, self._moves, self._guard, self._settings, self._token_budget, self._start.longest
@@ -84,18 +94,22 @@ class GuidedSearch:
     def _grow(
         self, revision: Revision, expander: Expander, rng: random.Random, taken: list[str]
     ) -> Job[Finished | None]:
+        def hope(candidate: Candidate) -> float:
+            return expander.lookahead.hope(candidate) - self._blind.expected_surcharge(candidate)
+
         root = revision.root
         written = [*self._opening, *(ancestor.token for ancestor in root.lineage()[1:])]
         with self._model.inference():
             candidates, logits = [root], self._stepper.start(written)
         best = None
+        blind_logits: dict[int, torch.Tensor] = {}
         while True:
             children = []
-            predictions = expander.predict(logits)
+            predictions = expander.predictor.predict(logits, blind_logits)
             for row, (candidate, prediction) in enumerate(zip(candidates, predictions, strict=True)):
                 progress = candidate.progress
                 if progress.complete and not candidate.queue and progress.text not in taken:
-                    finished = Finished(candidate, expander.log_chance_of_stopping(prediction))
+                    finished = Finished(candidate, expander.predictor.log_chance_of_stopping(prediction))
                     if best is None or finished.merit > best.merit:
                         best = finished
                     if progress.words == progress.longest and not ending_penalty(progress.text):
@@ -105,23 +119,27 @@ class GuidedSearch:
             # Every token costs something, so only a cost above this step's usual one may count against length.
             usual = sum(float(p.log_probs[p.likeliest[0]]) for p in predictions) / len(predictions)
             for child in children:
-                child.weight -= self._settings.greed * usual
+                child.weight -= self._settings.greed * usual + _LINGERING_PENALTY * (best is not None)
                 new_words = child.progress.words - root.progress.words
                 if new_words >= _ECHO_WORDS and any(text.startswith(child.progress.text) for text in taken):
                     child.weight -= _ECHO_PENALTY
             children = [child for child in children if not (child.progress.complete and child.progress.text in taken)]
             children = list(filter(revision.worth_following, children))
 
-            candidates = select(children, self._rules.keywords, expander.lookahead, self._settings)
+            width = width_for(candidates, expander.lookahead, self._settings)
+            candidates = select(children, self._rules.keywords, hope, self._settings, width)
             if not candidates or (best and all(c.weight < best.merit - _GOOD_ENOUGH_LEAD for c in candidates)):
                 return best
-            if self._watch:
-                leader = candidates[0]
-                self._watch(
-                    _tidy(leader.written.decode(errors="ignore")), leader.progress.words / leader.progress.longest
-                )
+            self._show(candidates[0])
+            # The rows that a narrow step leaves over are spent on planning.
+            rereads = self._blind.ask(candidates, self._settings.foresight * (width < self._settings.beams))
             parents, tokens = [c.parent_row for c in candidates], [c.token for c in candidates]
-            logits = yield TokenStep(self._model, self._stepper, parents, tokens)
+            rows = yield TokenStep(self._model, self._stepper, parents, tokens, rereads)
+            logits, blind_logits = rows[: len(tokens)], self._blind.hear(candidates, rows[len(tokens) :])
+
+    def _show(self, leader: Candidate) -> None:
+        if self._watch:
+            self._watch(_tidy(leader.written.decode(errors="ignore")), leader.progress.words / leader.progress.longest)
 
 
 def _tidy(text: str) -> str:

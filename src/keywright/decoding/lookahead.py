@@ -83,6 +83,11 @@ class Lookahead:
                 if both > _WORTH_LEADING_IN and token >= 0:
                     yield token
 
+    def words_per_keyword(self, progress: Progress) -> float:
+        """The words left before a deadline, for each keyword that is due by then; the least over the deadlines."""
+        deadlines = sorted(self._delays(progress, keyword).stop - 1 for keyword in members(progress.owed))
+        return min((words / due for due, words in enumerate(deadlines, 1)), default=math.inf)
+
     def _delays(self, progress: Progress, keyword: int) -> range:
         """How many more words may come before the keyword."""
         first, last = (

@@ -60,7 +60,7 @@ def _draft_jobs(
         return
 
     request = request.with_words(lengths)
-    rules, settings = Rules(request), guided_settings(request)
+    rules, settings = Rules(request), guided_settings(request, model)
     prompt = build_prompt(model, request, lengths)
     search = GuidedSearch(model, prompt, rules, lengths, settings)
     texts: list[str] = []

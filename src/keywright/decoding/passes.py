@@ -13,18 +13,19 @@ from keywright.decoding.sampling import sample_texts
 from keywright.decoding.settings import SampleSettings
 from keywright.models.model import Model
 from keywright.models.stepping import Stepper
-from keywright.models.tree import TreeStepper
+from keywright.models.tree import Reread, TreeStepper
 from keywright.rules.request import Request
 
 
 @dataclass(frozen=True)
 class TokenStep:
-    """One more token for each of a search's candidates. The answer is their logits."""
+    """One more token for each of a search's candidates. The answer is their logits, then the rereads'."""
 
     model: Model
     stepper: Stepper
     parents: Sequence[int]
     tokens: Sequence[int]
+    rereads: Sequence[Reread]  # only for a tree
 
     @property
     def group(self) -> Hashable:
@@ -32,10 +33,12 @@ class TokenStep:
 
     @classmethod
     def answer(cls, passes: Sequence[Self]) -> list[torch.Tensor]:
-        steps: list[Any] = [(step.stepper, step.parents, step.tokens) for step in passes]
+        steps: list[Any] = [(step.stepper, step.parents, step.tokens, step.rereads) for step in passes]
         first = passes[0]
         with first.model.inference():
-            return TreeStepper.step_together(steps) if steps[1:] else [first.stepper.step(first.parents, first.tokens)]
+            if isinstance(first.stepper, TreeStepper):
+                return TreeStepper.step_together(steps)
+            return [first.stepper.step(first.parents, first.tokens)]
 
 
 @dataclass(frozen=True)

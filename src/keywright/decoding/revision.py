@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 
-from keywright.decoding.candidate import Candidate
+from keywright.decoding.blind_reading import price
+from keywright.decoding.candidate import SEAM_TOKENS, Candidate
 from keywright.decoding.style import at_sentence_end, ending_penalty
 
 # In nats.
@@ -12,6 +12,7 @@ _CLIPPED_SURPRISAL = 3.5  # of the closing punctuation
 _UNWILLING_TO_STOP = 4.0
 _CLIPPED_PENALTY = 6.0
 _JAMMED_SURPRISAL = 9.0  # of a keyword and the tokens that judge it
+_BLIND_ALLOWANCE = 2.0  # more for a keyword that was read blind, and 1 for each of its tokens
 _GAIN_WORTH_FINISHING = 1.0
 
 _ENDING_TRIES = 2
@@ -68,11 +69,13 @@ def next_revision(text: Finished, tried: list[Revision], most: int) -> Revision 
 def _jams(candidate: Candidate) -> Iterator[tuple[float, Candidate, Candidate]]:
     """For each keyword that cost too much: its surprisal, and the text before it and after its seam."""
     line = candidate.lineage()
-    for at, (before, first) in enumerate(pairwise(line)):
-        if first.placed > before.placed and before.progress.words:
-            seam = line[at + 1 : at + 2 + len(first.queue) + 2]
-            if (surprisal := -sum(step.log_prob for step in seam)) > _JAMMED_SURPRISAL:
-                yield surprisal, before, [step for step in seam if step.placed == first.placed][-1]
+    for at, last in enumerate(line):
+        size = len(last.keyword_steps())
+        if size and (before := line[at - size]).progress.words:
+            seam = line[at - size + 1 : at + 1 + SEAM_TOKENS]
+            allowance = (_BLIND_ALLOWANCE + size) * (last.blind_log_prob is not None)
+            if (surprisal := sum(map(price, seam)) - allowance) > _JAMMED_SURPRISAL:
+                yield surprisal, before, [step for step in seam if step.placed <= last.placed][-1]
 
 
 def _sentence_end_before(candidate: Candidate, words_back: int) -> Candidate:

@@ -5,69 +5,93 @@ would lose to those that put it off, and every keyword would land at its deadlin
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain, zip_longest
 
 from keywright.decoding.candidate import Candidate
 from keywright.decoding.lookahead import Lookahead
 from keywright.decoding.settings import GuidedSettings
-from keywright.decoding.style import at_sentence_end, log_chance_of_ending
+from keywright.decoding.style import at_sentence_end, log_chance_of_ending, log_chance_of_pace
+from keywright.decoding.waiting import free_span
 from keywright.rules.request import Keyword
 
 _CANDIDATES_PER_GROUP = 4
+_HOPELESS_GAP = 4.0  # nats behind the best of its group
 _RHYTHM_WEIGHT = 1.5
+_PACE_WEIGHT = 0.7
+_CALM_SHARE = 0.4
+_FEWEST_CANDIDATES = 4
+_NEAR_DEADLINE = 9  # words
+_NEAR_END = 7
 _EXPECTED_PRICE_OF_QUEUED_TOKEN = 0.7
-_FREE_KEYWORD_SPAN = (0, 85)  # percent
+
+Hope = Callable[[Candidate], float]  # the log probability at which a candidate's owed keywords may yet be had
 
 
 def select(
-    children: list[Candidate], keywords: Sequence[Keyword], lookahead: Lookahead, settings: GuidedSettings
+    children: list[Candidate], keywords: Sequence[Keyword], hope: Hope, settings: GuidedSettings, width: int
 ) -> list[Candidate]:
-    scored = sorted(((_promise(child, lookahead, settings), child) for child in children), key=lambda pair: -pair[0])
+    promises = {child: _promise(child, hope, settings) for child in children}
     unique: dict[bytes, Candidate] = {}
-    for _, child in scored:
+    for child in sorted(children, key=lambda child: -promises[child]):
         unique.setdefault(child.written, child)
     ranked = list(unique.values())
 
-    endings = [child for child in ranked if child.progress.complete][: max(settings.beams // 4, 1)]
+    endings = [child for child in ranked if child.progress.complete][: max(width // 4, 1)]
     groups: dict[int, list[Candidate]] = defaultdict(list)
     for child in ranked:
         if not child.progress.complete:
-            groups[child.placed].append(child)
+            group = groups[child.placed]
+            if not group or promises[child] > promises[group[0]] - _HOPELESS_GAP:
+                group.append(child)
 
     # With more groups than room, keep the most promising one and those nearest an even pace.
     order = list(groups)
     if order:
         due = _keywords_due(groups[order[0]][0], keywords)
         order[1:] = sorted(order[1:], key=lambda placed: abs(placed - due))
-    count = max(settings.beams // _CANDIDATES_PER_GROUP, 2)
+    count = max(width // _CANDIDATES_PER_GROUP, 2)
     in_turns = chain.from_iterable(zip_longest(*(groups[placed] for placed in order[:count])))
     rest = (child for placed in order[count:] for child in groups[placed])
-    chosen = [*endings, *filter(None, in_turns), *rest][: settings.beams]
+    chosen = [*endings, *filter(None, in_turns), *rest][:width]
 
     if not any(child.progress.safe for child in chosen) and (safe := [c for c in ranked if c.progress.safe]):
         chosen.append(safe[0])
     return chosen
 
 
-def _promise(child: Candidate, lookahead: Lookahead, settings: GuidedSettings) -> float:
+def width_for(leaders: Sequence[Candidate], lookahead: Lookahead, settings: GuidedSettings) -> int:
+    """Every candidate costs time, so all are kept only where a keyword or the ending is about to fall due."""
+    is_pressed = any(
+        lookahead.words_per_keyword(progress) <= _NEAR_DEADLINE or progress.longest - progress.words <= _NEAR_END
+        for progress in (leader.progress for leader in leaders)
+    )
+    narrow = max(round(settings.beams * _CALM_SHARE), min(settings.beams, _FEWEST_CANDIDATES))
+    return narrow if settings.narrows and not is_pressed else settings.beams
+
+
+def _promise(child: Candidate, hope: Hope, settings: GuidedSettings) -> float:
     """The weight, less what the candidate can be expected to pay before it is done."""
     progress = child.progress
-    sentence = 0 if at_sentence_end(progress.text) else progress.words - child.sentence_start
-    rhythm = log_chance_of_ending(
-        sentence, progress.shortest - progress.words, progress.longest - progress.words, settings.sentence_words
-    )
+    closed = at_sentence_end(progress.text)
+    sentence = 0 if closed else progress.words - child.sentence_start
+    left = progress.shortest - progress.words, progress.longest - progress.words
+    rhythm = log_chance_of_ending(sentence, *left, settings.sentence_words)
+    if settings.sentences:
+        size = (progress.shortest + progress.longest) / 2 / settings.sentences
+        rhythm += _PACE_WEIGHT * log_chance_of_pace(
+            settings.sentences - child.sentences + (not closed), sentence, *left, size
+        )
     return (
         child.weight
         - (child.ending_price if progress.complete else child.handicap)
         - _EXPECTED_PRICE_OF_QUEUED_TOKEN * len(child.queue)
-        + lookahead.hope(child)
+        + hope(child)
         + _RHYTHM_WEIGHT * rhythm
     )
 
 
 def _keywords_due(leader: Candidate, keywords: Sequence[Keyword]) -> float:
-    progress = leader.progress
-    percent = 200 * progress.words / (progress.shortest + progress.longest)
-    spans = (keyword.position or _FREE_KEYWORD_SPAN for keyword in keywords)
+    percent = leader.progress.percent
+    spans = (keyword.position or (0, free_span(keywords)) for keyword in keywords)
     return sum(min(max((percent - low) / (high - low), 0), 1) for low, high in spans)

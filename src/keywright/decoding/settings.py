@@ -1,8 +1,11 @@
 """Decoding settings, and where each comes from: the request, else the model's recipe, else the task."""
 
 from dataclasses import dataclass
+from typing import Any
 
+from keywright.models import bundled
 from keywright.models.manifest import Manifest
+from keywright.models.model import Model
 from keywright.rules.request import Request
 
 
@@ -17,9 +20,12 @@ class Settings:
 
 @dataclass(frozen=True)
 class GuidedSettings(Settings):
-    greed: float = 0.2  # how much an ordinary token's log probability counts: 0 is sampling, 1 is beam search
+    greed: float = 0.3  # how much an ordinary token's log probability counts: 0 is sampling, 1 is beam search
     revisions: int = 1  # how many badly placed keywords are tried again
+    narrows: bool = False  # keep only some of the beams where nothing is about to fall due
+    foresight: float = 0.0  # the share of a text, from its start, that is drawn toward the keywords
     sentence_words: int = 12  # the usual length of a sentence, for steering toward an ending
+    sentences: int = 0  # after how many the model likes to stop, if it has such a habit
 
 
 @dataclass(frozen=True)
@@ -34,14 +40,18 @@ _GUIDED = {
     "text": GuidedSettings(beams=12, no_repeat_ngram=4, sentence_words=16),
     "summary": GuidedSettings(temperature=0.3, top_p=1.0, beams=8, no_repeat_ngram=3, greed=1.0, sentence_words=15),
 }
-_EFFORTS = {"fast": (1 / 3, 0), "normal": (1, 1), "best": (8 / 3, 4)}  # the share of the usual beams, and revisions
+# The share of the usual beams, the revisions, and a story model's foresight.
+_EFFORTS = {"fast": (1 / 3, 0, 0.0), "normal": (1, 1, 0.4), "best": (8 / 3, 4, 1.0)}
 
 
-def guided_settings(request: Request) -> GuidedSettings:
+def guided_settings(request: Request, model: Model | None = None) -> GuidedSettings:
     usual = _GUIDED[request.task]
-    share, revisions = _EFFORTS[request.effort]
-    effort = {"beams": round(usual.beams * share), "revisions": revisions}
-    return GuidedSettings(**vars(usual) | effort | request.decoding.given())
+    share, revisions, foresight = _EFFORTS[request.effort]
+    chosen: dict[str, Any] = {"beams": round(usual.beams * share), "revisions": revisions}
+    # Other models have not learned to plan: drawn toward the keywords, they cram them in.
+    if model and model.manifest and model.manifest.recipe == "story":
+        chosen |= {"narrows": True, "foresight": foresight, "sentences": bundled.usual_sentences(model.name, request)}
+    return GuidedSettings(**vars(usual) | chosen | request.decoding.given())
 
 
 def sample_settings(request: Request, manifest: Manifest | None) -> SampleSettings:

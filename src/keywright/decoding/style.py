@@ -2,20 +2,19 @@
 
 import math
 import re
-from collections.abc import Collection
 from functools import lru_cache
 
+from keywright.rules.request import Request
 from keywright.rules.text import ends_in_title, ends_sentence
 
 _FAR_FROM_THE_END = 30  # words
 _SENTENCE_SPREAD = 0.35  # of a sentence's log length
 _UNFINISHED_PENALTY = 8.0
-_STUFFING_PENALTY = 1.0
-_RECENT_CHARACTERS = 250
+_WORST_PACE = -4.0
 _LONGEST_WORD = 40  # characters
 _STALLING = re.compile(rf"(?:[\W_]{{6}}|[\u2190-\u2bff\ufe0f\U0001f000-\U0001ffff]|^\S{{{_LONGEST_WORD}}})$")
 _STUTTER = re.compile(r"\b(\w{5,}),? \1$", re.IGNORECASE)  # "had had" and "very, very" are English
-_DEBRIS = re.compile(r"(?:\bhttps?|\bwww|%\d+|[.!?]:|[.!?] [A-Z]\w*:)$")
+_DEBRIS = re.compile(r"(?:\bhttps?|\bwww|%\d+|(?:-\w+){3}-|[.!?]:|[.!?] [A-Z]\w*:)$")
 _LAST_WORDS = re.compile(r"[\w']+")
 
 
@@ -24,13 +23,24 @@ def at_sentence_end(text: str) -> bool:
     return ends_sentence(text) and not ends_in_title(text)
 
 
+def opens_badly(first_token: str, request: Request) -> bool:
+    would_be_quoted = request.task == "text" or request.headline  # a chat model quotes what it was asked for
+    return first_token[:1].islower() or (would_be_quoted and first_token.startswith(('"', "“")))
+
+
+def ends_badly(text: str, request: Request) -> bool:
+    """Whether a growing text has just gone wrong. A summary may quote debris from its document."""
+    quote_adrift = text.endswith(' "') and text.count('"') % 2 == 0
+    return quote_adrift or is_stalling(text) or stutters(text) or (request.task != "summary" and is_debris(text))
+
+
 def is_stalling(text: str) -> bool:
     """Whether the text ends in emoji, a row of symbols or an endless word: ways to go on without adding a word."""
     return _STALLING.search(text[-_LONGEST_WORD:]) is not None
 
 
 def is_debris(text: str) -> bool:
-    """Whether the text ends in a link or a label such as "Answer:": what a model writes when kept past its ending."""
+    """Whether the text ends in a link, a chain of hyphens or a label such as "Answer:", as when a model is stuck."""
     return _DEBRIS.search(text[-_LONGEST_WORD:]) is not None
 
 
@@ -49,12 +59,6 @@ def repeats_words(text: str, count: int) -> bool:
     return f" {' '.join(last)} " in words[: -len(last[-1]) - 1]
 
 
-def stuffing_penalty(text: str, keyword_words: Collection[str]) -> float:
-    """For a last word that is part of a keyword and was used only just before: a prompt makes a model harp on those."""
-    *earlier, last = _LAST_WORDS.findall(text[-_RECENT_CHARACTERS:].lower()) or [""]
-    return _STUFFING_PENALTY * earlier.count(last) if last in keyword_words and text[-1].isalnum() else 0.0
-
-
 def ending_penalty(text: str) -> float:
     """For a text that has closing punctuation but stops inside a quotation or a bracket, or at "Dr."."""
     unclosed = text.count('"') % 2 or text.count("“") > text.count("”") or text.count("(") > text.count(")")
@@ -71,6 +75,15 @@ def log_chance_of_ending(sentence_so_far: int, fewest_left: int, most_left: int,
     most_left = min(most_left - beyond, 2 * _FAR_FROM_THE_END)
     so_far = min(sentence_so_far, 3 * sentence_words)
     return math.log(_chance_of_ending(so_far, fewest_left, most_left, sentence_words) + 1e-4)
+
+
+def log_chance_of_pace(
+    sentences_left: int, sentence_so_far: int, fewest_left: int, most_left: int, size: float
+) -> float:
+    """How likely it is that this many sentences of about `size` words, with the open one, use up the words left."""
+    expected = max(size - sentence_so_far, _SENTENCE_SPREAD * size) + (sentences_left - 1) * size
+    miss = max(fewest_left - expected, expected - most_left, 0) if sentences_left > 0 else fewest_left + sentence_so_far
+    return max(-((miss / (_SENTENCE_SPREAD * size)) ** 2) / (2 * max(sentences_left, 1)), _WORST_PACE)
 
 
 @lru_cache(maxsize=65536)

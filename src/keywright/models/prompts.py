@@ -6,6 +6,7 @@ from itertools import takewhile
 from keywright.errors import ModelError
 from keywright.keywords.counting import Counting
 from keywright.keywords.passages import select_passages
+from keywright.keywords.topic import topic_of
 from keywright.models.control_tokens import control_prompt_ids, text_ids
 from keywright.models.instructions import EXAMPLES, HEADLINE_CUE, LONGEST_WITH_EXAMPLES, continuation, instruction
 from keywright.models.model import Model
@@ -141,7 +142,7 @@ def _reads_document_alone(model: Model, request: Request) -> bool:
 def _story_tokens(model: Model, request: Request, words: int) -> list[int]:
     listed = request.keywords if request.ordered else request.by_weight()
     keywords = [(keyword.text, keyword.position and sum(keyword.position) / 2) for keyword in listed]
-    topic = request.topic()
+    topic = topic_of(request)
     return story_prompt_ids(
         model.tokenizer, keywords, words, topic=topic.text if topic else None, ordered=request.ordered
     )

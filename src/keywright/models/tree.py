@@ -1,7 +1,7 @@
 """Stepping candidates as a tree in one row of the cache, and the trees of several requests in one forward pass."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from transformers.cache_utils import Cache, DynamicLayer
@@ -12,6 +12,18 @@ from keywright.models.attention import ATTENTION, Branch
 _TREE_MODEL_TYPES = {"gpt2", "gpt_neox", "llama", "mistral", "olmo2", "phi", "qwen2", "qwen3"}
 _PROMPT_CHUNK = 512
 _SPARE_SLOTS = 96
+
+
+class Reread(NamedTuple):
+    """An extra row of a step, which reads a token of a candidate again without some of the prompt."""
+
+    row: int  # the candidate's, in this step
+    back: int  # tokens before the candidate's new one; 0 for that one
+    token: int
+    hidden: Sequence[int]  # places in the prompt
+
+
+TreeStep = tuple["TreeStepper", Sequence[int], Sequence[int], Sequence[Reread]]
 
 
 def supports_tree(network: Any) -> bool:
@@ -48,30 +60,40 @@ class TreeStepper:
         return self._read(opening) if opening else self._first_logits
 
     def step(self, parents: Sequence[int], tokens: Sequence[int]) -> torch.Tensor:
-        mask = self._branch(parents)
-        return _forward(self._network, tokens, [self._position - 1] * len(tokens), mask, self._cache)
+        return self.step_together([(self, parents, tokens, ())])[0]
 
     @staticmethod
-    def step_together(steps: Sequence[tuple["TreeStepper", Sequence[int], Sequence[int]]]) -> list[torch.Tensor]:
-        """`step` for several steppers of one network, which reads its weights once for them all."""
-        network = steps[0][0]._network
-        if len(steps) == 1 or network.config._attn_implementation != ATTENTION:
-            return [stepper.step(parents, tokens) for stepper, parents, tokens in steps]
-        masks = [stepper._branch(parents) for stepper, parents, _ in steps]
-        cache = _JointCache([stepper._cache for stepper, _, _ in steps], masks)
-        positions = [stepper._position - 1 for stepper, _, tokens in steps for _ in tokens]
-        # Any ready-made mask keeps transformers from building one. The real ones travel with the keys.
-        logits = _forward(network, [token for _, _, tokens in steps for token in tokens], positions, masks[0], cache)
-        return list(logits.split([len(tokens) for _, _, tokens in steps]))
+    def step_together(steps: Sequence[TreeStep]) -> list[torch.Tensor]:
+        """`step` for several steppers of one network, which reads its weights once for them all.
 
-    def _branch(self, parents: Sequence[int]) -> torch.Tensor:
-        """Give each new candidate a slot, and return the mask that shows it its ancestors."""
-        dtype, rows = self._network.dtype, len(parents)
+        Each answer has a row for each candidate, then one for each reread.
+        """
+        network = steps[0][0]._network
+        if len(steps) > 1 and network.config._attn_implementation != ATTENTION:
+            return [TreeStepper.step_together([step])[0] for step in steps]
+        masks, ids, positions = [], list[int](), list[int]()
+        for stepper, parents, tokens, rereads in steps:
+            ids += [*tokens, *(reread.token for reread in rereads)]
+            positions += [stepper._position] * len(tokens) + [stepper._position - reread.back for reread in rereads]
+            masks.append(stepper._branch(parents, rereads))
+        caches = [step[0]._cache for step in steps]
+        # Any ready-made mask keeps transformers from building one. A joint cache hands over the real ones.
+        logits = _forward(network, ids, positions, masks[0], _JointCache(caches, masks) if steps[1:] else caches[0])
+        return list(logits.split([mask.shape[2] for mask in masks]))
+
+    def _branch(self, parents: Sequence[int], rereads: Sequence[Reread]) -> torch.Tensor:
+        """Give each new row a slot, and return the mask that shows it its ancestors."""
+        dtype, rows = self._network.dtype, len(parents) + len(rereads)
         self._sees = self._sees[list(parents)]
         if self._sees.shape[1] + rows > self._tidy_at:
             self._free_unseen_slots()
-        self._sees = torch.cat([self._sees, torch.eye(rows, dtype=torch.bool)], dim=1)
-        mask = torch.zeros(self._sees.shape, dtype=dtype).masked_fill_(~self._sees, torch.finfo(dtype).min)
+        sees = self._sees[[*range(len(parents)), *(reread.row for reread in rereads)]]
+        for row, reread in zip(sees[len(parents) :], rereads, strict=True):
+            row &= row.cumsum(0) <= self._position - reread.back
+            row[list(reread.hidden)] = False
+        sees = torch.cat([sees, torch.eye(rows, dtype=torch.bool)], dim=1)
+        self._sees = sees[: len(parents)]
+        mask = torch.zeros(sees.shape, dtype=dtype).masked_fill_(~sees, torch.finfo(dtype).min)
         self._position += 1
         return mask[None, None].to(self._network.device)
 

@@ -113,12 +113,5 @@ class Request:
         weighted = zip(self.keywords, self.weights(), strict=True)
         return [keyword for keyword, _ in sorted(weighted, key=lambda pair: -pair[1])]
 
-    def topic(self) -> Keyword | None:
-        """The keyword that outweighs every other, if one does."""
-        weights = self.weights()
-        if self.unranked or not weights or weights.count(max(weights)) > 1:
-            return None
-        return self.by_weight()[0]
-
     def with_words(self, words: tuple[int, int]) -> "Request":
         return replace(self, words=words)
