@@ -88,7 +88,7 @@ class Writer:
 
     def model_for(self, task: Task) -> "Model":
         """The model for a usual request of this task."""
-        return self._load(DEFAULT_MODELS[task] if self._source is None else self._source, self._tuned)
+        return self._load(self._usual_source(task), self._tuned)
 
     def _job(self, request: Request | Mapping[str, Any]) -> Job[list[Result]] | KeywrightError:
         try:
@@ -101,10 +101,13 @@ class Writer:
         return all_drafts(model, request, lengths, seed)
 
     def _model(self, request: Request, lengths: tuple[int, int]) -> "Model":
-        source = DEFAULT_MODELS[request.task] if self._source is None else self._source
+        source = self._usual_source(request.task)
         if self._source is None and request.task == "story" and not bundled.suits(request, lengths):
             source = bundled.BASE_MODEL
         return self._load(source, self._tuned and request.method != "pplm")  # packed weights pass no gradient
+
+    def _usual_source(self, task: Task) -> Any:
+        return DEFAULT_MODELS[task] if self._source is None else self._source
 
     def _load(self, source: Any, tuned: bool) -> "Model":
         from keywright.models.model import Model, load_model

@@ -24,14 +24,14 @@ def test_a_text_that_flows_is_left_alone():
     assert next_revision(finished({}), [], most=4) is None
 
 
-def test_a_jammed_keyword_is_tried_once_from_the_sentence_before_it():
+def test_a_jammed_keyword_is_tried_from_the_sentence_before_it_then_from_further_back():
     text = finished({" violin": 6, " fell": 5})
     revision = next_revision(text, [], most=4)
     assert revision.root.progress.text == "We ran."
     assert not revision.worth_following(revision.jam)
     assert revision.worth_following(finished({}).candidate.parent)
-    assert next_revision(text, [revision], most=4) is None
-    assert next_revision(text, [], most=0) is None
+    assert next_revision(text, [revision], most=4).root.progress.text == ""
+    assert next_revision(text, [revision], most=1) is None
 
 
 def test_a_keyword_that_only_the_prompt_makes_likely_is_jammed():

@@ -16,8 +16,9 @@ _BLIND_ALLOWANCE = 2.0  # more for a keyword that was read blind, and 1 for each
 _GAIN_WORTH_FINISHING = 1.0
 
 _ENDING_TRIES = 2
-_WORDS_BEFORE_ENDING = 8  # rewritten at least, and as many more at each further try
+_WORDS_BEFORE_ENDING = 8  # rewritten at least
 _WORDS_BEFORE_KEYWORD = 4
+_FURTHER_BACK = 8  # words, at each further try
 
 
 @dataclass(frozen=True)
@@ -54,15 +55,15 @@ class Revision:
 
 
 def next_revision(text: Finished, tried: list[Revision], most: int) -> Revision | None:
-    """Up to `most` jammed keywords, the worst first and once each; then a clipped ending."""
+    """Up to `most` tries at jammed keywords, in turns and the worst first; then a clipped ending."""
     jams_tried = [earlier.jam.placed for earlier in tried if earlier.jam]
     endings_tried = len(tried) - len(jams_tried)
-    if len(jams_tried) < most and not endings_tried:
-        for _, before, after in sorted(_jams(text.candidate), key=lambda jam: -jam[0]):
-            if after.placed not in jams_tried:
-                return Revision(_sentence_end_before(before, _WORDS_BEFORE_KEYWORD), after)
+    if len(jams_tried) < most and not endings_tried and (jams := list(_jams(text.candidate))):
+        _, before, after = min(jams, key=lambda jam: (jams_tried.count(jam[2].placed), -jam[0]))
+        words_back = _WORDS_BEFORE_KEYWORD + _FURTHER_BACK * jams_tried.count(after.placed)
+        return Revision(_sentence_end_before(before, words_back), after)
     if text.clipped and endings_tried < _ENDING_TRIES:
-        return Revision(_sentence_end_before(text.candidate, (1 + endings_tried) * _WORDS_BEFORE_ENDING))
+        return Revision(_sentence_end_before(text.candidate, _WORDS_BEFORE_ENDING + _FURTHER_BACK * endings_tried))
     return None
 
 
