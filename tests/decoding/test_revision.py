@@ -32,6 +32,7 @@ def test_a_jammed_keyword_is_tried_from_the_sentence_before_it_then_from_further
     assert revision.worth_following(finished({}).candidate.parent)
     assert next_revision(text, [revision], most=4).root.progress.text == ""
     assert next_revision(text, [revision], most=1) is None
+    assert next_revision(text, [], most=1, free=1) is None
 
 
 def test_a_keyword_that_only_the_prompt_makes_likely_is_jammed():

@@ -1,5 +1,7 @@
 from keywright.decoding.style import (
+    doubles,
     ending_penalty,
+    ends_badly,
     is_debris,
     is_stalling,
     log_chance_of_ending,
@@ -7,6 +9,12 @@ from keywright.decoding.style import (
     repeats_words,
     stutters,
 )
+from keywright.rules.request import Request
+
+
+def test_marks_that_stand_astray():
+    assert all(ends_badly(text, Request(())) for text in ["It has been .", "It ended..", '"Go." "Now "'])
+    assert not any(ends_badly(text, Request(())) for text in ["It has been.", "Wait...", 'He said "'])
 
 
 def test_stalling():
@@ -26,6 +34,8 @@ def test_debris():
 
 
 def test_stutters():
+    assert doubles("In March, the FDA", " FDA issued")
+    assert not any([doubles("It was Ko.", " Ko was"), doubles("", "")])
     assert stutters("A compact, compact")
     assert not any(map(stutters, ["She had had", "A compact, compactly", "He won first. First"]))
 

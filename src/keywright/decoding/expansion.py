@@ -14,7 +14,7 @@ from keywright.decoding.moves import Move, Moves
 from keywright.decoding.prediction import Prediction, Predictor
 from keywright.decoding.repetition import Repetition
 from keywright.decoding.settings import GuidedSettings
-from keywright.decoding.style import at_sentence_end, ends_badly, opens_badly, repeats_words
+from keywright.decoding.style import at_sentence_end, doubles, ends_badly, opens_badly, repeats_words
 from keywright.decoding.waiting import Waiting
 from keywright.models.model import Model
 
@@ -28,6 +28,7 @@ _SPARE_HANDICAP = 0.8
 _MUST_GROW_PENALTY = 4.0
 _TOO_EARLY_PENALTY = 2.0
 _LIST_PENALTY = 1.5  # for a keyword hard on the heels of another
+_DOUBLING_PENALTY = 6.0
 _LAST_RESORT_PENALTY = 10.0
 
 
@@ -45,7 +46,7 @@ class Expander:
         self._newlines = model.vocabulary.newlines
         self._end_tokens = model.end_tokens
         self._repetition = Repetition(request, model.vocabulary)
-        self._waiting = Waiting(request)
+        self.waiting = Waiting(request)
         self.predictor = Predictor(model, request, settings, longest)
         self.lookahead = Lookahead(moves, model.vocabulary)
 
@@ -147,6 +148,7 @@ class Expander:
         for move in moves:
             if (child := self._child(parent, move)) and child.progress.safe:
                 child.weight += float(log_probs[child.token]) - penalty
+                child.weight -= _DOUBLING_PENALTY * doubles(parent.progress.text, move.piece.decode())
                 children.append(child)
                 if len(children) == _KEYWORD_CHILDREN:
                     break
@@ -163,7 +165,7 @@ class Expander:
         )
         penalty = _MUST_GROW_PENALTY * progress.must_grow + _LIST_PENALTY * (placed_keyword and parent.seam_left > 1)
         if progress.words > parent.progress.words:
-            penalty += self._waiting.price(progress)
+            penalty += self.waiting.price(progress)
         return Candidate(
             progress,
             written=parent.written + move.piece,

@@ -83,7 +83,7 @@ class GuidedSearch:
 
         # Candidates soon share all but their last words, so a fault that they share is mended only by going back.
         tried: list[Revision] = []
-        while revision := next_revision(best, tried, self._settings.revisions):
+        while revision := next_revision(best, tried, self._settings.revisions, expander.waiting.free):
             tried.append(revision)
             taken.append(best.candidate.progress.text)
             revised = yield from self._grow(revision, expander, rng, taken)

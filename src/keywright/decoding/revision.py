@@ -13,6 +13,7 @@ _UNWILLING_TO_STOP = 4.0
 _CLIPPED_PENALTY = 6.0
 _JAMMED_SURPRISAL = 9.0  # of a keyword and the tokens that judge it
 _BLIND_ALLOWANCE = 2.0  # more for a keyword that was read blind, and 1 for each of its tokens
+_FREE_ALLOWANCE = 6.0
 _GAIN_WORTH_FINISHING = 1.0
 
 _ENDING_TRIES = 2
@@ -54,11 +55,14 @@ class Revision:
         return not jam or child.placed != jam.placed or child.weight > jam.weight + _GAIN_WORTH_FINISHING
 
 
-def next_revision(text: Finished, tried: list[Revision], most: int) -> Revision | None:
-    """Up to `most` tries at jammed keywords, in turns and the worst first; then a clipped ending."""
+def next_revision(text: Finished, tried: list[Revision], most: int, free: int = 0) -> Revision | None:
+    """Up to `most` tries at jammed keywords, in turns and the worst first; then a clipped ending.
+
+    `free` is the mask of the keywords that had the whole text to choose from, and so seldom do better.
+    """
     jams_tried = [earlier.jam.placed for earlier in tried if earlier.jam]
     endings_tried = len(tried) - len(jams_tried)
-    if len(jams_tried) < most and not endings_tried and (jams := list(_jams(text.candidate))):
+    if len(jams_tried) < most and not endings_tried and (jams := list(_jams(text.candidate, free))):
         _, before, after = min(jams, key=lambda jam: (jams_tried.count(jam[2].placed), -jam[0]))
         words_back = _WORDS_BEFORE_KEYWORD + _FURTHER_BACK * jams_tried.count(after.placed)
         return Revision(_sentence_end_before(before, words_back), after)
@@ -67,7 +71,7 @@ def next_revision(text: Finished, tried: list[Revision], most: int) -> Revision 
     return None
 
 
-def _jams(candidate: Candidate) -> Iterator[tuple[float, Candidate, Candidate]]:
+def _jams(candidate: Candidate, free: int) -> Iterator[tuple[float, Candidate, Candidate]]:
     """For each keyword that cost too much: its surprisal, and the text before it and after its seam."""
     line = candidate.lineage()
     for at, last in enumerate(line):
@@ -75,6 +79,7 @@ def _jams(candidate: Candidate) -> Iterator[tuple[float, Candidate, Candidate]]:
         if size and (before := line[at - size]).progress.words:
             seam = line[at - size + 1 : at + 1 + SEAM_TOKENS]
             allowance = (_BLIND_ALLOWANCE + size) * (last.blind_log_prob is not None)
+            allowance += _FREE_ALLOWANCE * bool(last.arriving & free)
             if (surprisal := sum(map(price, seam)) - allowance) > _JAMMED_SURPRISAL:
                 yield surprisal, before, [step for step in seam if step.placed <= last.placed][-1]
 

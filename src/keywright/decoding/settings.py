@@ -38,7 +38,7 @@ class SampleSettings(Settings):
 _GUIDED = {
     "story": GuidedSettings(beams=12, no_repeat_ngram=4),
     "text": GuidedSettings(beams=12, no_repeat_ngram=4, sentence_words=16),
-    "summary": GuidedSettings(temperature=0.3, top_p=1.0, beams=8, no_repeat_ngram=3, greed=1.0, sentence_words=15),
+    "summary": GuidedSettings(temperature=0.3, top_p=1.0, beams=8, no_repeat_ngram=3, greed=0.5, sentence_words=15),
 }
 # The share of the usual beams, the revisions, and a story model's foresight.
 _EFFORTS = {"fast": (1 / 3, 0, 0.0), "normal": (1, 1, 0.4), "best": (8 / 3, 4, 1.0)}

@@ -15,6 +15,7 @@ _LONGEST_WORD = 40  # characters
 _STALLING = re.compile(rf"(?:[\W_]{{6}}|[\u2190-\u2bff\ufe0f\U0001f000-\U0001ffff]|^\S{{{_LONGEST_WORD}}})$")
 _STUTTER = re.compile(r"\b(\w{5,}),? \1$", re.IGNORECASE)  # "had had" and "very, very" are English
 _DEBRIS = re.compile(r"(?:\bhttps?|\bwww|%\d+|(?:-\w+){3}-|[.!?]:|[.!?] [A-Z]\w*:)$")
+_STRAY_MARK = re.compile(r"(?: [.,]|[^.]\.\.)$")
 _LAST_WORDS = re.compile(r"[\w']+")
 
 
@@ -30,8 +31,8 @@ def opens_badly(first_token: str, request: Request) -> bool:
 
 def ends_badly(text: str, request: Request) -> bool:
     """Whether a growing text has just gone wrong. A summary may quote debris from its document."""
-    quote_adrift = text.endswith(' "') and text.count('"') % 2 == 0
-    return quote_adrift or is_stalling(text) or stutters(text) or (request.task != "summary" and is_debris(text))
+    marks_astray = bool(_STRAY_MARK.search(text[-3:])) or (text.endswith(' "') and text.count('"') % 2 == 0)
+    return marks_astray or is_stalling(text) or stutters(text) or (request.task != "summary" and is_debris(text))
 
 
 def is_stalling(text: str) -> bool:
@@ -46,6 +47,11 @@ def is_debris(text: str) -> bool:
 
 def stutters(text: str) -> bool:
     return _STUTTER.search(text[-_LONGEST_WORD:]) is not None
+
+
+def doubles(text: str, added: str) -> bool:
+    """Whether what is added opens with the text's last word, as in "the FDA" and " FDA issued"."""
+    return text[-_LONGEST_WORD:].lower().split()[-1:] == added.lower().split()[:1] != []
 
 
 def repeats_words(text: str, count: int) -> bool:

@@ -29,11 +29,11 @@ class Waiting:
         free = {} if request.task == "summary" else {n: k for n, k in enumerate(request.keywords) if not k.position}
         topic = topic_of(request)
         self._span = free_span(request.keywords)
-        self._free = sum(1 << number for number in free)
+        self.free = sum(1 << number for number in free)
         self._topic = sum(1 << number for number, keyword in free.items() if keyword is topic)
 
     def price(self, progress: Progress) -> float:
         """For the word that has just been written."""
         is_late = progress.percent > self._span
         lacks_topic = bool(progress.owed & self._topic) and progress.words in _OPENING_WORDS
-        return _LATE_PRICE * is_late * (progress.owed & self._free).bit_count() + _TOPIC_PRICE * lacks_topic
+        return _LATE_PRICE * is_late * (progress.owed & self.free).bit_count() + _TOPIC_PRICE * lacks_topic
