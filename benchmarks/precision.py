@@ -29,10 +29,8 @@ def main(stories: str, count: int) -> None:
         losses = [functional.nll_loss(log_probs, targets, reduction="none") for log_probs in (true, rounded)]
         rows.append(torch.stack([*losses, (true.exp() * (true - rounded)).sum(-1)], dim=1))
     exact_loss, packed_loss, divergence = torch.cat(rows).mean(dim=0).tolist()
-    print(
-        f"{len(rows)} stories: perplexity {math.exp(exact_loss):.2f} in fp32, {math.exp(packed_loss):.2f} in {packed.precision}"
-    )
-    print(f"KL divergence: {divergence:.3f} nats a token")
+    print(f"{len(rows)} stories, {packed.precision} against fp32: KL divergence {divergence:.3f} nats a token")
+    print(f"perplexity {math.exp(packed_loss):.2f} against {math.exp(exact_loss):.2f}")
 
 
 if __name__ == "__main__":

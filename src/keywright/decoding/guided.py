@@ -23,7 +23,7 @@ from keywright.models.model import Model
 from keywright.models.prompts import Prompt
 from keywright.models.tree import TreeStepper
 from keywright.rules.checking import Rules
-from keywright.rules.text import normalize
+from keywright.rules.text import normalize, split_sentences
 
 _SPARE_TOKENS_PER_WORD = 3
 _GOOD_ENOUGH_LEAD = 2.0  # nats by which a finished text must lead every live one for the search to stop
@@ -72,10 +72,10 @@ class GuidedSearch:
         expander = Expander(
             self._model, self._moves, self._guard, self._settings, self._token_budget, self._start.longest
         )
-        opening = unicodedata.normalize("NFC", " ".join((self._rules.request.begin or "").split())).encode()
-        best = yield from self._grow(
-            Revision(Candidate(self._start, opening, token=(-1, *self._opening)[-1])), expander, rng, taken
-        )
+        opening = unicodedata.normalize("NFC", " ".join((self._rules.request.begin or "").split()))
+        last_token, sentences = (-1, *self._opening)[-1], len(split_sentences(opening))
+        root = Candidate(self._start, opening.encode(), token=last_token, sentences=sentences)
+        best = yield from self._grow(Revision(root), expander, rng, taken)
         if best is None:
             raise KeywrightError(
                 f"only {len(taken)} distinct texts were found for this request; ask for fewer, or allow more words"

@@ -1,12 +1,14 @@
 """Decoding settings, and where each comes from: the request, else the model's recipe, else the task."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from keywright.models import bundled
 from keywright.models.manifest import Manifest
-from keywright.models.model import Model
 from keywright.rules.request import Request
+
+if TYPE_CHECKING:
+    from keywright.models.model import Model
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ _GUIDED = {
 _EFFORTS = {"fast": (1 / 3, 0, 0.0), "normal": (1, 1, 0.4), "best": (8 / 3, 4, 1.0)}
 
 
-def guided_settings(request: Request, model: Model | None = None) -> GuidedSettings:
+def guided_settings(request: Request, model: "Model | None" = None) -> GuidedSettings:
     usual = _GUIDED[request.task]
     share, revisions, foresight = _EFFORTS[request.effort]
     chosen: dict[str, Any] = {"beams": round(usual.beams * share), "revisions": revisions}

@@ -60,7 +60,7 @@ class RotatedInt8Linear(nn.Module):
     def __init__(self, weight: torch.Tensor, bias: torch.Tensor | None) -> None:
         super().__init__()
         rotated = _rotate(weight.float())
-        scales = rotated.abs().amax(dim=1).double() / 127 + 1e-12
+        scales = rotated.amax(dim=1).maximum(-rotated.amin(dim=1)).double() / 127 + 1e-12
         with warnings.catch_warnings(action="ignore"):  # quantized tensors are deprecated; see `has_int8`
             rounded = torch.quantize_per_channel(rotated, scales, torch.zeros_like(scales).long(), 0, torch.qint8)
             self._packed = torch.ops.quantized.linear_prepack(rounded, None)
