@@ -47,7 +47,7 @@ def test_sentences_should_last_as_long_as_the_words():
 
 
 def test_endings_that_are_not_finished():
-    assert all(map(ending_penalty, ["She met Dr.", 'He said, "Go.', "It was (so."]))
+    assert all(map(ending_penalty, ["She met Dr.", 'He said, "Go.', "It was (so.", "It has ."]))
     assert ending_penalty('He said, "Go."') == 0
 
 

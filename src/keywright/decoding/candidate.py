@@ -1,5 +1,6 @@
 """One of the texts that the guided search keeps alive."""
 
+import math
 from dataclasses import dataclass
 
 from keywright.decoding.guard import Progress
@@ -26,19 +27,12 @@ class Candidate:
     handicap: float = 0.0  # counts in this step's selection only
     ending_price: float = 0.0  # is paid only if the text finishes here
 
-    def lineage(self) -> list["Candidate"]:
-        """Its ancestors from the empty text on, then itself."""
+    def lineage(self, most: float = math.inf) -> list["Candidate"]:
+        """Its ancestors from the empty text on, or the `most` latest of them, then itself."""
         line = [self]
-        while parent := line[-1].parent:
+        while len(line) <= most and (parent := line[-1].parent):
             line.append(parent)
         return line[::-1]
-
-    def last_tokens(self, count: int) -> list[int]:
-        tokens, step = [], self
-        while step.parent and len(tokens) < count:
-            tokens.append(step.token)
-            step = step.parent
-        return tokens[::-1]
 
     def keyword_steps(self) -> list["Candidate"]:
         """If its token ends a keyword: itself, then the ancestors that wrote the rest of that keyword."""

@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -21,6 +22,7 @@ from keywright.models.model import Model
 _SAMPLED_CHILDREN = 3
 _KEYWORD_CHILDREN = 3
 _KEYWORD_TRIES = 8
+_LIST_JOINT = re.compile(r",(?: (?:an?|the|and))?$")
 
 # In nats.
 _USUAL_SEAM_SURPRISAL = 1.5
@@ -28,6 +30,7 @@ _SPARE_HANDICAP = 0.8
 _MUST_GROW_PENALTY = 4.0
 _TOO_EARLY_PENALTY = 2.0
 _LIST_PENALTY = 1.5  # for a keyword hard on the heels of another
+_COMMA_LIST_PENALTY = 3.0  # and with only a comma between
 _DOUBLING_PENALTY = 6.0
 _LAST_RESORT_PENALTY = 10.0
 
@@ -164,6 +167,9 @@ class Expander:
             not parent.progress.words or at_sentence_end(parent.progress.text)
         )
         penalty = _MUST_GROW_PENALTY * progress.must_grow + _LIST_PENALTY * (placed_keyword and parent.seam_left > 1)
+        arriving = parent.progress.owed & ~progress.owed
+        if arriving & self.waiting.free and parent.seam_left and _LIST_JOINT.search(parent.progress.text[-8:]):
+            penalty += _COMMA_LIST_PENALTY
         if progress.words > parent.progress.words:
             penalty += self.waiting.price(progress)
         return Candidate(
@@ -173,7 +179,7 @@ class Expander:
             weight=parent.weight - penalty,
             token=move.tokens[0],
             queue=move.tokens[1:],
-            arriving=parent.progress.owed & ~progress.owed,
+            arriving=arriving,
             seam_left=SEAM_TOKENS if placed_keyword else max(parent.seam_left - 1, 0),
             sentence_start=parent.progress.words if opens_sentence else parent.sentence_start,
             sentences=parent.sentences + opens_sentence,

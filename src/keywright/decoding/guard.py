@@ -43,9 +43,13 @@ class Progress:
         return not (self.partial_character or self.must_grow)
 
     @property
+    def aim(self) -> float:
+        """The middle of its possible lengths."""
+        return (self.shortest + self.longest) / 2
+
+    @property
     def percent(self) -> float:
-        """How far the text has come, toward the middle of its possible lengths."""
-        return 200 * self.words / (self.shortest + self.longest)
+        return 100 * self.words / self.aim
 
     @property
     def complete(self) -> bool:

@@ -13,7 +13,7 @@ from keywright.decoding.expansion import Expander
 from keywright.decoding.guard import Guard
 from keywright.decoding.moves import Moves
 from keywright.decoding.passes import TokenStep
-from keywright.decoding.revision import Finished, Revision, next_revision
+from keywright.decoding.revision import Finished, Pause, Revision, next_revision, pause_for_jam
 from keywright.decoding.selection import select, width_for
 from keywright.decoding.settings import GuidedSettings
 from keywright.decoding.sharing import Job
@@ -75,25 +75,37 @@ class GuidedSearch:
         opening = unicodedata.normalize("NFC", " ".join((self._rules.request.begin or "").split()))
         last_token, sentences = (-1, *self._opening)[-1], len(split_sentences(opening))
         root = Candidate(self._start, opening.encode(), token=last_token, sentences=sentences)
-        best = yield from self._grow(Revision(root), expander, rng, taken)
+        tried: list[Revision] = []
+        best = yield from self._grow(Revision(root), expander, rng, taken, tried)
+        while isinstance(pause := best, Pause):
+            tried.append(pause.revision)
+            best = yield from self._grow(pause.revision, expander, rng, [*taken, pause.leader.progress.text], tried)
+            best = best or (yield from self._grow(Revision(pause.leader), expander, rng, taken, tried))
         if best is None:
             raise KeywrightError(
                 f"only {len(taken)} distinct texts were found for this request; ask for fewer, or allow more words"
             )
 
         # Candidates soon share all but their last words, so a fault that they share is mended only by going back.
-        tried: list[Revision] = []
+        assert isinstance(best, Finished)
         while revision := next_revision(best, tried, self._settings.revisions, expander.waiting.free):
             tried.append(revision)
             taken.append(best.candidate.progress.text)
             revised = yield from self._grow(revision, expander, rng, taken)
-            if revised and revised.merit > best.merit:
+            if isinstance(revised, Finished) and revised.merit > best.merit:
                 best = revised
         return _tidy(best.candidate.written.decode())
 
     def _grow(
-        self, revision: Revision, expander: Expander, rng: random.Random, taken: list[str]
-    ) -> Job[Finished | None]:
+        self,
+        revision: Revision,
+        expander: Expander,
+        rng: random.Random,
+        taken: list[str],
+        tried: list[Revision] | None = None,
+    ) -> Job[Finished | Pause | None]:
+        """It may pause only if it is told which revisions have been `tried`."""
+
         def hope(candidate: Candidate) -> float:
             return expander.lookahead.hope(candidate) - self._blind.expected_surcharge(candidate)
 
@@ -130,6 +142,13 @@ class GuidedSearch:
             candidates = select(children, self._rules.keywords, hope, self._settings, width)
             if not candidates or (best and all(c.weight < best.merit - _GOOD_ENOUGH_LEAD for c in candidates)):
                 return best
+            if (
+                tried is not None
+                and not best
+                and self._hidden
+                and (pause := pause_for_jam(candidates, tried, self._settings.revisions, expander.waiting.free))
+            ):
+                return pause
             self._show(candidates[0])
             # The rows that a narrow step leaves over are spent on planning.
             rereads = self._blind.ask(candidates, self._settings.foresight * (width < self._settings.beams))

@@ -42,7 +42,7 @@ class Repetition:
 
     def prices(self, parent: Candidate, tokens: list[int]) -> list[float]:
         """For writing each of these tokens next."""
-        recent = parent.last_tokens(_REMEMBERED_TOKENS)
+        recent = [step.token for step in parent.lineage(_REMEMBERED_TOKENS)[1:]]
         uses = Counter(_stem(self._pieces[token]) for token in recent)
         owed = set[str]().union(*(self._keyword_stems[keyword] for keyword in members(parent.progress.owed)))
         echoes = {} if self._is_summary else _echo_prices(recent)

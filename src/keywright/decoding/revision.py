@@ -1,6 +1,6 @@
 """Judging a finished text, and finding the place from which it is worth writing again."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from keywright.decoding.blind_reading import price
@@ -20,6 +20,7 @@ _ENDING_TRIES = 2
 _WORDS_BEFORE_ENDING = 8  # rewritten at least
 _WORDS_BEFORE_KEYWORD = 4
 _FURTHER_BACK = 8  # words, at each further try
+_RECENT_TOKENS = 20
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,28 @@ class Revision:
         return not jam or child.placed != jam.placed or child.weight > jam.weight + _GAIN_WORTH_FINISHING
 
 
+@dataclass(frozen=True)
+class Pause:
+    """An unfinished text, and the revision to try before going on with it."""
+
+    leader: Candidate
+    revision: Revision
+
+
+def pause_for_jam(candidates: Sequence[Candidate], tried: list[Revision], most: int, free: int) -> Pause | None:
+    """Once every candidate has just jammed a keyword. Mending it now saves writing the rest of the text twice."""
+    leader = candidates[0]
+    if len(tried) >= most or leader.seam_left or leader.queue or not leader.progress.safe:
+        return None
+    jams = (next(_jams(candidate.lineage(_RECENT_TOKENS), free), None) for candidate in candidates)
+    if (jam := next(jams)) is None or not all(jams):
+        return None
+    _, before, after = jam
+    if any(earlier.jam and earlier.jam.placed == after.placed for earlier in tried):
+        return None
+    return Pause(leader, Revision(_sentence_end_before(before, _WORDS_BEFORE_KEYWORD), after))
+
+
 def next_revision(text: Finished, tried: list[Revision], most: int, free: int = 0) -> Revision | None:
     """Up to `most` tries at jammed keywords, in turns and the worst first; then a clipped ending.
 
@@ -62,7 +85,7 @@ def next_revision(text: Finished, tried: list[Revision], most: int, free: int = 
     """
     jams_tried = [earlier.jam.placed for earlier in tried if earlier.jam]
     endings_tried = len(tried) - len(jams_tried)
-    if len(jams_tried) < most and not endings_tried and (jams := list(_jams(text.candidate, free))):
+    if len(jams_tried) < most and not endings_tried and (jams := list(_jams(text.candidate.lineage(), free))):
         _, before, after = min(jams, key=lambda jam: (jams_tried.count(jam[2].placed), -jam[0]))
         words_back = _WORDS_BEFORE_KEYWORD + _FURTHER_BACK * jams_tried.count(after.placed)
         return Revision(_sentence_end_before(before, words_back), after)
@@ -71,12 +94,11 @@ def next_revision(text: Finished, tried: list[Revision], most: int, free: int = 
     return None
 
 
-def _jams(candidate: Candidate, free: int) -> Iterator[tuple[float, Candidate, Candidate]]:
+def _jams(line: list[Candidate], free: int) -> Iterator[tuple[float, Candidate, Candidate]]:
     """For each keyword that cost too much: its surprisal, and the text before it and after its seam."""
-    line = candidate.lineage()
     for at, last in enumerate(line):
         size = len(last.keyword_steps())
-        if size and (before := line[at - size]).progress.words:
+        if 0 < size <= at and (before := line[at - size]).progress.words:
             seam = line[at - size + 1 : at + 1 + SEAM_TOKENS]
             allowance = (_BLIND_ALLOWANCE + size) * (last.blind_log_prob is not None)
             allowance += _FREE_ALLOWANCE * bool(last.arriving & free)

@@ -78,7 +78,7 @@ def _promise(child: Candidate, hope: Hope, settings: GuidedSettings) -> float:
     left = progress.shortest - progress.words, progress.longest - progress.words
     rhythm = log_chance_of_ending(sentence, *left, settings.sentence_words)
     if settings.sentences:
-        size = (progress.shortest + progress.longest) / 2 / settings.sentences
+        size = progress.aim / settings.sentences
         rhythm += _PACE_WEIGHT * log_chance_of_pace(
             settings.sentences - child.sentences + (not closed), sentence, *left, size
         )
@@ -93,5 +93,5 @@ def _promise(child: Candidate, hope: Hope, settings: GuidedSettings) -> float:
 
 def _keywords_due(leader: Candidate, keywords: Sequence[Keyword]) -> float:
     percent = leader.progress.percent
-    spans = (keyword.position or (0, free_span(keywords)) for keyword in keywords)
+    spans = (keyword.position or (0, free_span(leader.progress)) for keyword in keywords)
     return sum(min(max((percent - low) / (high - low), 0), 1) for low, high in spans)

@@ -42,17 +42,22 @@ _GUIDED = {
     "text": GuidedSettings(beams=12, no_repeat_ngram=4, sentence_words=16),
     "summary": GuidedSettings(temperature=0.3, top_p=1.0, beams=8, no_repeat_ngram=3, greed=0.5, sentence_words=15),
 }
-# The share of the usual beams, the revisions, and a story model's foresight.
-_EFFORTS = {"fast": (1 / 3, 0, 0.0), "normal": (1, 1, 0.4), "best": (8 / 3, 4, 1.0)}
+_EFFORTS = {"fast": (1 / 3, 0), "normal": (1, 1), "best": (8 / 3, 4)}  # the share of the usual beams, and revisions
+# Only a story model has learned to plan. Drawn toward the keywords, others cram them in.
+_STORY_MODEL_EFFORTS: dict[str, dict[str, float]] = {
+    "fast": {"beams": 4},
+    "normal": {"beams": 10, "foresight": 0.4},
+    "best": {"beams": 32, "foresight": 1.0},
+}
 
 
 def guided_settings(request: Request, model: "Model | None" = None) -> GuidedSettings:
     usual = _GUIDED[request.task]
-    share, revisions, foresight = _EFFORTS[request.effort]
+    share, revisions = _EFFORTS[request.effort]
     chosen: dict[str, Any] = {"beams": round(usual.beams * share), "revisions": revisions}
-    # Other models have not learned to plan: drawn toward the keywords, they cram them in.
     if model and model.manifest and model.manifest.recipe == "story":
-        chosen |= {"narrows": True, "foresight": foresight, "sentences": bundled.usual_sentences(model.name, request)}
+        chosen |= _STORY_MODEL_EFFORTS[request.effort]
+        chosen |= {"narrows": True, "sentences": bundled.usual_sentences(model.name, request)}
     return GuidedSettings(**vars(usual) | chosen | request.decoding.given())
 
 

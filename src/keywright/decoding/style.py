@@ -66,9 +66,9 @@ def repeats_words(text: str, count: int) -> bool:
 
 
 def ending_penalty(text: str) -> float:
-    """For a text that has closing punctuation but stops inside a quotation or a bracket, or at "Dr."."""
+    """For a text that has closing punctuation but stops inside a quotation or a bracket, at "Dr." or after a space."""
     unclosed = text.count('"') % 2 or text.count("“") > text.count("”") or text.count("(") > text.count(")")
-    return _UNFINISHED_PENALTY * (bool(unclosed) + ends_in_title(text))
+    return _UNFINISHED_PENALTY * (bool(unclosed) + ends_in_title(text) + text.endswith(" ."))
 
 
 def log_chance_of_ending(sentence_so_far: int, fewest_left: int, most_left: int, sentence_words: int) -> float:

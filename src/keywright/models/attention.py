@@ -44,7 +44,14 @@ def attend(
         if attention_mask is None and key.stride(0) == 0 and query.shape[2] == 1:
             output = scaled_dot_product_attention(query.transpose(0, 2), key[:1], value[:1], **shared)
             return output.permute(2, 0, 1, 3), None
-        if attention_mask is not None and key.shape[1] < query.shape[1]:
-            output = scaled_dot_product_attention(query, key, value, attention_mask, **shared)
-            return output.transpose(1, 2).contiguous(), None
+        if (
+            attention_mask is not None
+            and attention_mask.shape[1:3] == (1, query.shape[2])
+            and key.shape[1] < query.shape[1]
+        ):
+            # The heads that share keys are run as one head with more rows.
+            rows = query.reshape(len(query), key.shape[1], -1, query.shape[3])
+            mask = torch.cat([attention_mask] * (query.shape[1] // key.shape[1]), dim=2)
+            output = scaled_dot_product_attention(rows, key, value, mask, **shared)
+            return output.reshape(*query.shape[:3], -1).transpose(1, 2).contiguous(), None
     return sdpa_attention_forward(module, query, key, value, attention_mask, **options)

@@ -12,18 +12,19 @@ BASE_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 FOLDER = Path(__file__).with_name("story_adapter")
 
 _WEIGHTS = FOLDER / "adapter_model.safetensors"
-_LONGEST_STORY = 100  # words
-_FIVE_SENTENCES = range(30, 76)  # words
+_LONGEST_STORY = 75  # words
+_SHORTEST_OF_FIVE_SENTENCES = 30
 
 
 def suits(request: Request, lengths: tuple[int, int]) -> bool:
     """The adapter learned no premises, no titles and few long stories; the base model writes those better."""
-    return request.prompt is None and not request.headline and lengths[0] <= _LONGEST_STORY
+    return request.prompt is None and not request.headline and sum(lengths) // 2 <= _LONGEST_STORY
 
 
 def usual_sentences(model: str, request: Request) -> int:
     """Like ROCStories, the adapter's tales are over after five sentences. 0 where there is no such habit to go by."""
-    return 5 if model == NAME and request.words and sum(request.words) // 2 in _FIVE_SENTENCES else 0
+    words = sum(request.words or ()) // 2
+    return 5 if model == NAME and _SHORTEST_OF_FIVE_SENTENCES <= words <= _LONGEST_STORY else 0
 
 
 def digest() -> str:

@@ -29,8 +29,11 @@ class _FusedLayer(nn.Module):
         self._number = attention.layer_idx
         self._scaling = attention.scaling
         self._heads = (config.num_attention_heads, config.num_key_value_heads)
-        self._epsilon = config.rms_norm_eps
-        self._gains = [norm.weight.float() for norm in (layer.input_layernorm, layer.post_attention_layernorm)]
+        self._least_norm = torch.tensor(config.rms_norm_eps * config.hidden_size).sqrt()
+        self._gains = [
+            norm.weight.float() * config.hidden_size**0.5
+            for norm in (layer.input_layernorm, layer.post_attention_layernorm)
+        ]
         self._signs = torch.tensor([-1.0, 1.0]).repeat_interleave(attention.head_dim // 2)
         groups = [
             (attention.q_proj, attention.k_proj, attention.v_proj),
@@ -62,4 +65,6 @@ class _FusedLayer(nn.Module):
         return narrow(functional.silu(gate).mul_(up)).add_(hidden)
 
     def _normalize(self, hidden: torch.Tensor, which: int) -> torch.Tensor:
-        return functional.rms_norm(hidden, hidden.shape[-1:], self._gains[which], self._epsilon)
+        """RMSNorm in four operations; torch's takes twice as long on a CPU."""
+        norms = torch.linalg.vector_norm(hidden, dim=-1, keepdim=True).hypot_(self._least_norm)
+        return (hidden * self._gains[which]).div_(norms)
