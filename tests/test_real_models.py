@@ -39,6 +39,12 @@ def test_the_bundled_adapter_writes_stories_by_default(default_writer):
     assert result.model == bundled.NAME
 
 
+def test_the_bundled_adapter_plans_for_its_keywords_and_opens_with_the_first(default_writer):
+    result = default_writer.story(["robot", "garden"], words=(30, 40), seed=1)
+    assert result.settings.items() >= {"foresight": 0.4, "sentences": 5}.items()
+    assert result.keywords[0].percent < 40
+
+
 def test_the_tuned_bundled_model_predicts_what_peft_does_with_its_folder(default_writer):
     plain, tuned = (
         Writer(bundled.FOLDER, device="cpu", tuned=False).model_for("story"),

@@ -49,6 +49,7 @@ def test_waiting_costs_early_for_the_topic_and_late_for_the_rest():
 
     assert waiting("moon" + " so" * 8) > 0 == waiting("pirate" + " so" * 8)
     assert waiting("pirate" + " so" * 32) > 0 == waiting("pirate moon" + " so" * 32)
+    assert waiting("so " * 8, {"keywords": ["moon", {"text": "pirate", "weight": 9}], "ordered": True}) == 0
     assert waiting("so " * 32, SUMMARY) == waiting("so " * 32, {"keywords": ["moon@90"]}) == 0
 
 

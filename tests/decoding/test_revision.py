@@ -1,6 +1,6 @@
 from keywright.decoding.candidate import Candidate
 from keywright.decoding.guard import Guard
-from keywright.decoding.revision import Finished, next_revision
+from keywright.decoding.revision import Finished, next_revision, pause_for_jam
 from keywright.rules.checking import Rules
 from keywright.rules.layout import Layout
 from keywright.rules.parsing import parse_request
@@ -33,6 +33,15 @@ def test_a_jammed_keyword_is_tried_from_the_sentence_before_it_then_from_further
     assert next_revision(text, [revision], most=4).root.progress.text == ""
     assert next_revision(text, [revision], most=1) is None
     assert next_revision(text, [], most=1, free=1) is None
+
+
+def test_a_search_pauses_once_when_every_candidate_has_just_jammed_a_keyword():
+    jammed, flowing = (finished(costs).candidate.parent for costs in ({" violin": 12}, {}))
+    pause = pause_for_jam([jammed, jammed], [], most=2, free=0)
+    assert (pause.leader, pause.revision.root.progress.text) == (jammed, "We ran.")
+    assert pause_for_jam([jammed, flowing], [], most=2, free=0) is None
+    assert pause_for_jam([jammed], [pause.revision], most=2, free=0) is None
+    assert pause_for_jam([jammed], [], most=0, free=0) is None
 
 
 def test_a_keyword_that_only_the_prompt_makes_likely_is_jammed():

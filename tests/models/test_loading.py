@@ -65,7 +65,8 @@ def test_a_missing_folder_or_device(tiny_folder):
     [
         ({}, (bundled.NAME, True)),
         ({"headline": True}, (bundled.BASE_MODEL, True)),
-        ({"words": 300}, (bundled.BASE_MODEL, True)),
+        ({"words": [70, 80]}, (bundled.NAME, True)),
+        ({"words": [75, 85]}, (bundled.BASE_MODEL, True)),
         ({"prompt": "A thief repents."}, (bundled.BASE_MODEL, True)),
         ({"method": "pplm", "attribute": "pop"}, (bundled.NAME, False)),
     ],

@@ -67,7 +67,7 @@ def add_writing_flags(parser: argparse.ArgumentParser, summaries: bool = False) 
     group.add_argument("--temperature", type=float, metavar="T", help="higher is more varied; 0 is not random")
     group.add_argument("--top-k", type=int, metavar="K", help="draw from the K likeliest tokens")
     group.add_argument("--top-p", type=float, metavar="P", help="draw from the likeliest tokens that make up P")
-    group.add_argument("--beams", type=int, metavar="N", help="candidates kept at each step; more read better")
+    group.add_argument("--beams", type=int, metavar="N", help="the search's width, in candidates; more read better")
     add_perturbation_flags(parser)
 
 

@@ -28,7 +28,8 @@ class Waiting:
         free = {} if request.task == "summary" else {n: k for n, k in enumerate(request.keywords) if not k.position}
         topic = topic_of(request)
         self.free = sum(1 << number for number in free)
-        self._topic = sum(1 << number for number, keyword in free.items() if keyword is topic)
+        may_open = [number for number in free if not (request.ordered and number)]
+        self._topic = sum(1 << number for number in may_open if free[number] is topic)
 
     def price(self, progress: Progress) -> float:
         """For the word that has just been written."""

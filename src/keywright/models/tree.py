@@ -42,6 +42,7 @@ class TreeStepper:
     copies nothing and a step's cost hardly grows with the length of the text.
     """
 
+    @torch.inference_mode()
     def __init__(self, network: Any, prompt: Sequence[int], preamble: Cache | None = None) -> None:
         """`preamble` holds the keys and values of the prompt's first tokens, from `run_preamble`."""
         self._network = network
@@ -51,6 +52,7 @@ class TreeStepper:
             self._cache.update(layer.keys, layer.values, number)
         self._first_logits = self._read(prompt[self._cache.get_seq_length() :])
 
+    @torch.inference_mode()
     def start(self, opening: Sequence[int] = ()) -> torch.Tensor:
         for layer in self._cache.layers:
             layer.truncate(self._prompt_size)
@@ -63,6 +65,7 @@ class TreeStepper:
         return self.step_together([(self, parents, tokens, ())])[0]
 
     @staticmethod
+    @torch.inference_mode()
     def step_together(steps: Sequence[TreeStep]) -> list[torch.Tensor]:
         """`step` for several steppers of one network, which reads its weights once for them all.
 
