@@ -2,7 +2,7 @@
 PYTHON ?= python3
 # Installed first. Set it to choose a build, e.g. TORCH=torch==2.13.0
 TORCH ?= torch
-ARGS ?= lighthouse@10 violin@50 forgave@90 --words 50-54 --seed 1
+ARGS ?= lighthouse@10 violin@50 forgave@90 --words 50-54 --seed 2
 
 .PHONY: story test lint
 
