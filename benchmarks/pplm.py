@@ -11,9 +11,9 @@ from random import Random
 
 import torch
 
-from keywright.decoding.pplm.generation import pplm_texts
-from keywright.decoding.pplm.settings import PplmSettings
-from keywright.models.model import load_model
+from keywright.engines.pytorch.model import load_model
+from keywright.papers.pplm.generation import pplm_texts
+from keywright.papers.pplm.settings import PplmSettings
 from keywright.rules.parsing import parse_request
 
 WORDS = ["lighthouse", "violin", "forgave", "nervous", "flight", "school", "storm", "friend", "park", "luckily"]

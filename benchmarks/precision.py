@@ -9,10 +9,10 @@ import math
 import torch
 from torch.nn import functional
 
+from keywright.engines import bundled
+from keywright.engines.pytorch.model import load_model
 from keywright.files.corpus import read_corpus
-from keywright.models import bundled
-from keywright.models.model import load_model
-from keywright.models.story_prompt import story_prompt_ids
+from keywright.prompts.story_prompt import story_prompt_ids
 
 
 @torch.no_grad()

@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 from keywright import Result, Writer
-from keywright.models.bundled import BASE_MODEL
+from keywright.engines.bundled import BASE_MODEL
 from keywright.rules.parsing import parse_request
 from keywright.rules.request import Request, Task
 from keywright.writer import DEFAULT_MODELS
@@ -41,7 +41,7 @@ def against_plain(task: Task, path: Path, count: int) -> None:
     import torch
     from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM
 
-    from keywright.models.prompts import build_prompt
+    from keywright.prompts.building import build_prompt
 
     writer = Writer()
     model = writer.model_for(task)

@@ -12,7 +12,7 @@ from random import Random
 import torch
 from transformers import DataCollatorForSeq2Seq, PrinterCallback, Trainer, TrainingArguments
 
-from keywright.models.pretrained import window_of
+from keywright.engines.pytorch.pretrained import window_of
 from keywright.training.base_model import load_base_model
 from keywright.training.plan import Plan, plan_training
 from keywright.training.trainer import train

@@ -8,7 +8,7 @@ import pytest
 
 from keywright import writer
 from keywright.cli.main import run
-from keywright.models import bundled
+from keywright.engines import bundled
 
 ROOT = Path(__file__).parents[1]
 PAGES = [(ROOT / page).read_text(encoding="utf-8") for page in ("README.md", "docs/teachers.md")]

@@ -5,7 +5,7 @@ import torch
 
 import keywright
 from keywright import ModelError, Writer
-from keywright.models import bundled
+from keywright.engines import bundled
 
 pytestmark = pytest.mark.real_model
 

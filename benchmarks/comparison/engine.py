@@ -17,7 +17,7 @@ class Engine:
         name = read_jobs(folder)[0]["model"]
         self.tokenizer = AutoTokenizer.from_pretrained(folder / "model")
         if tuned:
-            from keywright.models.model import load_model
+            from keywright.engines.pytorch.model import load_model
 
             model = load_model(name, "cpu")
             self.network, self.stepper = model.network, model.stepper

@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from keywright import InputError, KeywrightError
-from keywright.decoding.settings import guided_settings
+from keywright.engines import bundled
 from keywright.files.records import json_line, parse_json_line, read_json_lines
-from keywright.models import bundled
 from keywright.rules.checking import Rules
 from keywright.rules.layout import Layout
 from keywright.rules.parsing import parse_request
 from keywright.rules.planning import plan
 from keywright.rules.request import Keyword
+from keywright.writing.settings import guided_settings
 
 FIELDS = {"id", "task", "seed", "keywords", "words", "reference", "temperature", "top_k", "top_p"}
 TOKENS_PER_WORD = 2.5
@@ -31,7 +31,7 @@ def job_of(record: dict[str, Any], number: int) -> dict[str, Any]:
         raise InputError("the rivals are told only a story's keywords, positions and length; remove the other rules")
     if not 0 < sum(len(keyword.text.split()) for keyword in request.keywords) <= MOST_KEYWORD_WORDS:
         raise InputError(f"give keywords of 1 to {MOST_KEYWORD_WORDS} words in all")
-    shortest, longest = plan(request)
+    shortest, longest = plan(request).lengths
     layout = Layout(Rules(request))
     totals = [total for total in range(shortest, longest + 1) if layout.fits(layout.everything, 0, total)]
     return {
@@ -55,9 +55,9 @@ def export(requests: str, folder: Path, count: int, name: str) -> None:
     if len({job["request"]["id"] for job in jobs}) < len(jobs):
         raise InputError(f"two requests in {requests} have the same id; give each its own")
 
-    from keywright.models.locating import locate
-    from keywright.models.model import load_model
-    from keywright.models.prompts import build_prompt
+    from keywright.engines.locating import locate
+    from keywright.engines.pytorch.model import load_model
+    from keywright.prompts.building import build_prompt
 
     model = load_model(name, "cpu", tuned=False)
     model.network.half().save_pretrained(folder / "model")
@@ -66,7 +66,7 @@ def export(requests: str, folder: Path, count: int, name: str) -> None:
         shutil.copyfile(original, folder / "model" / original.name)
     for job in jobs:
         request = parse_request(job["request"])
-        job["prompt"] = build_prompt(model, request, plan(request)).tokens
+        job["prompt"] = build_prompt(model, request, plan(request).lengths).tokens
         job |= {"model": name, "revision": model.revision}
     (folder / "jobs.jsonl").write_text("".join(map(json_line, jobs)), encoding="utf-8")
 

@@ -52,7 +52,7 @@ if __name__ == "__main__":
     read_jobs(args.folder)
     network = AutoModelForCausalLM.from_pretrained(args.folder / "model", dtype=torch.float32).requires_grad_(False)
     if args.tuned:  # the rest of Keywright's tuning needs transformers 5
-        from keywright.models.packed import RotatedInt8Linear
+        from keywright.engines.pytorch.packed import RotatedInt8Linear
 
         for name in [name for name, layer in network.named_modules() if isinstance(layer, torch.nn.Linear)]:
             layer = network.get_submodule(name)

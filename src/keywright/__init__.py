@@ -38,7 +38,7 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     if name == "KeywordProcessor":  # it imports torch, which the rest loads only to write
-        from keywright.decoding.processor import KeywordProcessor
+        from keywright.writing.processor import KeywordProcessor
 
         return KeywordProcessor
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

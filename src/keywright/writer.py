@@ -6,17 +6,17 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from keywright.decoding.sharing import Job, run_together
+from keywright.engines import bundled
 from keywright.errors import InputError, KeywrightError
-from keywright.models import bundled
 from keywright.rules.checking import Rules
 from keywright.rules.parsing import parse_request
 from keywright.rules.planning import plan
 from keywright.rules.request import Keyword, Request, Task
 from keywright.rules.result import Result, Step, Verdict
+from keywright.writing.sharing import Job, run_together
 
 if TYPE_CHECKING:
-    from keywright.models.model import Model
+    from keywright.engines.pytorch.model import Model
 
 Keywords = Sequence[str | Mapping[str, Any] | Keyword]
 
@@ -71,7 +71,7 @@ class Writer:
         """
         request, lengths, seed = _prepare(request)
         model = self._model(request, lengths)
-        from keywright.decoding.methods import write_drafts
+        from keywright.writing.methods import write_drafts
 
         return write_drafts(model, request, lengths, seed, progress)
 
@@ -96,7 +96,7 @@ class Writer:
         except KeywrightError as error:
             return error
         model = self._model(request, lengths)
-        from keywright.decoding.methods import all_drafts
+        from keywright.writing.methods import all_drafts
 
         return all_drafts(model, request, lengths, seed)
 
@@ -110,7 +110,7 @@ class Writer:
         return DEFAULT_MODELS[task] if self._source is None else self._source
 
     def _load(self, source: Any, tuned: bool) -> "Model":
-        from keywright.models.model import Model, load_model
+        from keywright.engines.pytorch.model import Model, load_model
 
         key = (source, tuned) if isinstance(source, str) else source
         if key not in self._models:
@@ -154,9 +154,9 @@ def _prepare(request: Request | Mapping[str, Any]) -> tuple[Request, tuple[int, 
     """All that can be settled, and refused, before a model loads: the request, its lengths and its seed."""
     if not isinstance(request, Request):
         request = parse_request(request)
-    lengths = plan(request)
+    lengths = plan(request).lengths
     if request.method == "pplm":
-        from keywright.decoding.pplm.settings import pplm_settings
+        from keywright.papers.pplm.settings import pplm_settings
 
         if pplm_settings(request, None).needs_synonyms:
             from keywright.keywords.synonyms import require_wordnet

@@ -8,12 +8,12 @@ from filelock import FileLock
 from training.toys import NOUNS, save_base, write_rows
 
 from keywright.cli.main import run
+from keywright.engines.manifest import read_manifest, write_manifest
+from keywright.engines.pytorch.model import load_model
 from keywright.evaluation.journal import read_journal
 from keywright.evaluation.positions.generation import condition_prompt, guided_results
 from keywright.evaluation.positions.layout import Row
 from keywright.evaluation.positions.report import write_report
-from keywright.models.manifest import read_manifest, write_manifest
-from keywright.models.model import load_model
 from keywright.rules.parsing import parse_request
 
 TRAINING = ["--max-steps", 1, "--frequent-limit", 0, "--device", "cpu", "--precision", "fp32", "--valid-size", 0]
@@ -70,7 +70,7 @@ def again(keywright, data, out):
 
 @pytest.fixture
 def no_models(monkeypatch):
-    for loader in ("keywright.training.trainer.load_base_model", "keywright.models.model.load_model"):
+    for loader in ("keywright.training.trainer.load_base_model", "keywright.engines.pytorch.model.load_model"):
         monkeypatch.setattr(loader, lambda *_: pytest.fail("a model was loaded"))
 
 

@@ -8,11 +8,11 @@ from filelock import FileLock
 from training.toys import NOUNS, save_base, write_rows
 
 from keywright.cli.main import run
+from keywright.engines.manifest import read_manifest, write_manifest
 from keywright.evaluation.intervals import Difference
 from keywright.evaluation.journal import read_journal
 from keywright.evaluation.ranked import published
 from keywright.evaluation.ranked.sections import verdict
-from keywright.models.manifest import read_manifest, write_manifest
 
 TRAINING = ["--max-steps", 2, "--seq2seq-steps", 1, "--device", "cpu", "--precision", "fp32", "--valid-size", 0]
 WRITING = ["--stories", 8, "--max-tokens", 4, "--zero-shot-tokens", 3, "--generation-batch", 7]

@@ -99,7 +99,7 @@ def test_a_text_meets_its_own_request_and_the_request_can_be_planned(text, count
     text += "."
     request = json.loads(json.dumps(find_request(text, count, ranking=ranking, phrases=phrases)))
     assert keywright.check(text, **request).faults == ()
-    shortest, longest = plan(parse_request(request))
+    shortest, longest = plan(parse_request(request)).lengths
     assert shortest <= count_words(text) <= longest
 
 

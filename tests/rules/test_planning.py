@@ -10,7 +10,7 @@ from keywright.rules.planning import plan
 
 
 def planned(keywords, **fields):
-    return plan(parse_request({"keywords": keywords, **fields}))
+    return plan(parse_request({"keywords": keywords, **fields})).lengths
 
 
 def brute_force(record):
@@ -35,7 +35,7 @@ def brute_force(record):
 @given(requests(SEPARATE, most_keywords=6))
 def test_feasibility_agrees_with_brute_force(record):
     if brute_force(record):
-        assert plan(parse_request(record)) == tuple(record["words"])
+        assert plan(parse_request(record)).lengths == tuple(record["words"])
     else:
         with pytest.raises(ImpossibleRequestError):
             plan(parse_request(record))

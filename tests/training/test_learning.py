@@ -7,7 +7,7 @@ import pytest
 import torch
 from training.toys import NOUNS, load_trained, toy_story, write_rows
 
-from keywright.models.control_tokens import POSITIONS, control_prompt_ids
+from keywright.prompts.control_tokens import POSITIONS, control_prompt_ids
 from keywright.training import positions
 from keywright.training.trainer import train
 

@@ -8,7 +8,7 @@ from training.toys import toy_tokenizer
 
 from keywright.errors import ModelError
 from keywright.files.corpus import Record
-from keywright.models.control_tokens import CONTROL_TOKENS, control_prompt_ids
+from keywright.prompts.control_tokens import CONTROL_TOKENS, control_prompt_ids
 from keywright.training.positions import PositionsRecipe, PositionsSettings
 
 STORY = "Marcia took her violin to the harbor. She played all night. A comet passed over the quiet boats."

@@ -6,12 +6,12 @@ import torch
 from training.toys import NOUNS, kill_after, weights
 
 from keywright import Writer
-from keywright.decoding.sampling import sample_texts
-from keywright.decoding.settings import SampleSettings
-from keywright.models.model import load_model
-from keywright.models.ranked_prompt import ranked_prompt_ids
+from keywright.engines.pytorch.model import load_model
+from keywright.prompts.ranked_prompt import ranked_prompt_ids
 from keywright.training.plan import plan_training
 from keywright.training.trainer import train
+from keywright.writing.sampling import sample_texts
+from keywright.writing.settings import SampleSettings
 
 
 @pytest.fixture(scope="module")

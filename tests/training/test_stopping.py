@@ -4,7 +4,7 @@ import pytest
 import torch
 from training.toys import kill_after, load_trained, plain_loss, weights
 
-from keywright.models.manifest import read_manifest
+from keywright.engines.manifest import read_manifest
 from keywright.training.loop import Loop
 from keywright.training.output import OverwriteNeededError
 from keywright.training.trainer import train

@@ -9,10 +9,10 @@ import torch
 from training.toys import NOUNS, WINDOW, kill_after, load_trained, plain_loss, weights
 
 from keywright import Writer
+from keywright.engines.manifest import read_manifest
+from keywright.engines.pytorch.model import load_model
 from keywright.files.corpus import Record, read_corpus
-from keywright.models.manifest import read_manifest
-from keywright.models.model import load_model
-from keywright.models.prompts import build_prompt
+from keywright.prompts.building import build_prompt
 from keywright.rules.parsing import parse_request
 from keywright.training import story
 from keywright.training.plan import plan_training

@@ -8,8 +8,8 @@ import pytest
 from training.toys import write_rows
 
 from keywright.cli import train as command
+from keywright.engines.manifest import read_manifest
 from keywright.errors import InputError
-from keywright.models.manifest import read_manifest
 from keywright.training.plan import RECIPES, plan_training, setting_names
 from keywright.training.settings import flag_name
 

@@ -10,8 +10,8 @@ import pytest
 import torch
 from training.toys import Killed, kill_after, load_trained, plain_loss, weights
 
+from keywright.engines.manifest import read_manifest
 from keywright.errors import InputError, KeywrightError, ModelError
-from keywright.models.manifest import read_manifest
 from keywright.training import loop
 from keywright.training.batches import training_batches
 from keywright.training.loop import Loop, rate_factor

@@ -21,7 +21,7 @@ from transformers import (
     PreTrainedTokenizerFast,
 )
 
-from keywright.models.manifest import read_manifest
+from keywright.engines.manifest import read_manifest
 from keywright.training.loop import Loop
 from keywright.training.trainer import train
 

@@ -62,7 +62,7 @@ class FakeWriter:
 
 
 def _text(request, draft):
-    total = plan(request)[1]
+    total = plan(request).lengths[1]
     opening = (request.begin or "").split()
     places = dict(enumerate(opening))
     for keyword in sorted(request.keywords, key=lambda keyword: keyword.position is None):

@@ -6,10 +6,10 @@ from statistics import fmean
 
 import torch
 
+from keywright.engines.pytorch.model import load_model
+from keywright.engines.pytorch.tuning import fuse_activations
 from keywright.errors import ModelError
 from keywright.evaluation.measures import Fluency, Passage
-from keywright.models.model import load_model
-from keywright.models.tuning import fuse_activations
 
 _BATCH_TOKENS = 1024
 _WIDEST_WINDOW = 2048  # logits take gigabytes beyond it

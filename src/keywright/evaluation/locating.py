@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from keywright.errors import InputError
 from keywright.keywords.counting import Counting, paper_words
-from keywright.models.control_tokens import LENGTH_STEP
+from keywright.prompts.control_tokens import LENGTH_STEP
 from keywright.rules.checking import Rules
 from keywright.rules.request import Request
 from keywright.rules.text import count_words, normalize, word_index

@@ -7,7 +7,7 @@ from typing import Any
 
 from keywright.evaluation.control import OUTCOMES, Breakdown
 from keywright.evaluation.intervals import CONFIDENCE
-from keywright.models.control_tokens import POSITIONS
+from keywright.prompts.control_tokens import POSITIONS
 
 IMAGE_FORMATS = ("png", "svg", "pdf")
 _COLOURS = {"correct": "#4393c3", "near": "#b5d7e8", "far": "#f4a582", "absent": "#d9d9d9"}

@@ -8,12 +8,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from keywright.engines.manifest import Manifest
 from keywright.errors import InputError
-from keywright.models.manifest import Manifest
 from keywright.training.output import OverwriteNeededError
 
 if TYPE_CHECKING:
-    from keywright.models.model import Model
+    from keywright.engines.pytorch.model import Model
 
 
 class Loader:
@@ -25,7 +25,7 @@ class Loader:
 
     def load(self, folder: Path, tuned: bool = True) -> "Model":
         if (folder, tuned) not in self._held:
-            from keywright.models.model import load_model
+            from keywright.engines.pytorch.model import load_model
 
             self.release()
             self._held[folder, tuned] = load_model(str(folder), self._device, tuned)

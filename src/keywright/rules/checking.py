@@ -51,7 +51,7 @@ class Rules:
             self.avoided += [[word] for word in self._obscenities()]
         self.avoided_finder = PhraseFinder(self.avoided)
 
-    def check(self, text: str) -> Verdict:
+    def check(self, text: str, lengths: tuple[int, int] | None = None) -> Verdict:
         plain = normalize(text)
         total = count_words(plain)
         found = self.keyword_finder.find(plain)
@@ -66,7 +66,7 @@ class Rules:
         faults = (
             *self._keyword_faults(placements, total),
             *self._use_faults(plain),
-            *self._text_faults(plain, total),
+            *self._text_faults(plain, total, lengths or self.request.words),
             *self._shape_faults(text.strip(), plain),
         )
         return Verdict(text, total, tuple(placements), faults)
@@ -96,9 +96,9 @@ class Rules:
             if (uses := self.uses(keyword, plain)) > limit:
                 yield Fault("uses", f'"{self.keywords[keyword].text}" is used {times(uses)}, wanted at most {limit}')
 
-    def _text_faults(self, plain: str, total: int) -> Iterator[Fault]:
-        if self.request.words:
-            shortest, longest = self.request.words
+    def _text_faults(self, plain: str, total: int, lengths: tuple[int, int] | None) -> Iterator[Fault]:
+        if lengths:
+            shortest, longest = lengths
             if not shortest <= total <= longest:
                 yield Fault("length", f"the text has {total} words, wanted {shortest}-{longest}")
         for match in self.avoided_finder.find(plain).values():

@@ -1,6 +1,8 @@
 """Deciding, before any model loads, whether a request can be met, and at what length."""
 
+import secrets
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import combinations
 
 from keywright.errors import ImpossibleRequestError, InputError
@@ -13,13 +15,28 @@ from keywright.rules.matching import find_first, letter_runs
 from keywright.rules.opening import check_opening, fewest_words
 from keywright.rules.refusals import no_layout, too_few_characters
 from keywright.rules.request import MAX_WORDS, Request
+from keywright.rules.result import Verdict
 from keywright.rules.text import fold_characters, lower_case, normalize
 
 _WORK_PER_REQUEST = 300_000
 
 
-def plan(request: Request, most_words: int = MAX_WORDS) -> tuple[int, int]:
-    """The range of lengths to write in. Raises an `InputError` that names the clash if there is none.
+@dataclass(frozen=True)
+class Plan:
+    """A request that can be met, compiled once for everything that writes, guards or checks its text."""
+
+    request: Request  # as it was asked
+    rules: Rules
+    layout: Layout
+    lengths: tuple[int, int]  # the request's own, or a range that suits it
+    seed: int  # the request's own, or one drawn for it
+
+    def check(self, text: str) -> Verdict:
+        return self.rules.check(text, self.lengths)
+
+
+def plan(request: Request, most_words: int = MAX_WORDS) -> Plan:
+    """Raises an `InputError` that names the clash if no text can meet the request.
 
     A request that gives no length gets one within `most_words`, if one will do.
     """
@@ -28,6 +45,12 @@ def plan(request: Request, most_words: int = MAX_WORDS) -> tuple[int, int]:
     _check_not_avoided(rules)
     check_opening(rules)
     layout = Layout(rules)
+    seed = secrets.randbelow(1_000_000) if request.seed is None else request.seed
+    return Plan(request, rules, layout, _lengths(layout, most_words), seed)
+
+
+def _lengths(layout: Layout, most_words: int) -> tuple[int, int]:
+    request = layout.rules.request
     ranges = [request.words] if request.words else default_ranges(layout, most_words)
     # Most clashes lie between two keywords, and those are proved quickly however many others there are.
     singles = [1 << keyword for keyword in members(layout.everything)]

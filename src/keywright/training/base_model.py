@@ -5,9 +5,9 @@ from typing import Any
 
 import torch
 
+from keywright.engines.locating import locate
+from keywright.engines.pytorch.pretrained import is_adapter, read_pretrained
 from keywright.errors import InputError, ModelError
-from keywright.models.locating import locate
-from keywright.models.pretrained import is_adapter, read_pretrained
 
 
 def base_model_name(model: str) -> str:

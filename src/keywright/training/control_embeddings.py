@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch.nn.functional import normalize
 
-from keywright.models import control_tokens as control
+from keywright.prompts import control_tokens as control
 
 _NEIGHBOURHOOD = 1.5  # buckets
 _CODE_SHARE = 0.7  # of an ordinary embedding's distance from the centre

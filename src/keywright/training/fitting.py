@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from keywright.models.control_tokens import text_ids
+from keywright.prompts.control_tokens import text_ids
 from keywright.rules.text import split_sentences
 from keywright.training.recipe import Example
 

@@ -5,8 +5,8 @@ import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from keywright.engines.manifest import MANIFEST_NAME, Manifest, write_manifest
 from keywright.errors import InputError
-from keywright.models.manifest import MANIFEST_NAME, Manifest, write_manifest
 
 CHECKPOINT_FOLDER = "checkpoint"
 CHECKPOINT_FILE = Path(CHECKPOINT_FOLDER, "state.safetensors")

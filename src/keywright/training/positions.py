@@ -10,7 +10,7 @@ from keywright.files.corpus import Record, flowing_text
 from keywright.keywords.counting import Counting, paper_words
 from keywright.keywords.passages import select_passages
 from keywright.keywords.phrases import FREQUENT_WORDS, Phrase, PhraseSampler, frequent_words
-from keywright.models.control_tokens import CONDITIONS, CONTROL_TOKENS, control_prompt_ids, text_ids
+from keywright.prompts.control_tokens import CONDITIONS, CONTROL_TOKENS, control_prompt_ids, text_ids
 from keywright.rules.text import count_words
 from keywright.training.fitting import opening_sentences
 from keywright.training.recipe import Example, Recipe

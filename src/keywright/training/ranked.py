@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from keywright.files.corpus import Record, flowing_text
 from keywright.keywords.importance import ranked_words
 from keywright.keywords.rake import MOST_KEYWORDS, paper_keywords
-from keywright.models.control_tokens import text_ids
-from keywright.models.ranked_prompt import SEPARATOR, ZERO_SHOT, ranked_prompt_ids
+from keywright.prompts.control_tokens import text_ids
+from keywright.prompts.ranked_prompt import SEPARATOR, ZERO_SHOT, ranked_prompt_ids
 from keywright.training.fitting import opening_sentences, story_example
 from keywright.training.recipe import Example, Recipe
 from keywright.training.settings import Settings, setting

@@ -65,8 +65,8 @@ class Seq2SeqRecipe(RankedRecipe):
         return _PRESETS[name]
 
     def new_model(self, records: Iterable[Record]) -> tuple[Any, Any]:
-        from keywright.models.bilstm import BiLstmConfig, BiLstmModel
-        from keywright.models.bilstm_tokenizer import learn_tokenizer
+        from keywright.papers.bilstm import BiLstmConfig, BiLstmModel
+        from keywright.papers.bilstm_tokenizer import learn_tokenizer
 
         tokenizer = learn_tokenizer(map(flowing_text, records), self.settings.vocabulary)
         config = BiLstmConfig(

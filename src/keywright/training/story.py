@@ -9,7 +9,7 @@ from keywright.files.corpus import Corpus, Record, flowing_text
 from keywright.keywords.importance import ranked_words, topic_word
 from keywright.keywords.phrases import PhraseSampler
 from keywright.keywords.rake import MOST_KEYWORDS
-from keywright.models.story_prompt import story_prompt_ids
+from keywright.prompts.story_prompt import story_prompt_ids
 from keywright.rules.matching import find_first
 from keywright.rules.text import count_words, word_index
 from keywright.training.fitting import opening_sentences, story_example

@@ -13,7 +13,7 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 from transformers.pytorch_utils import Conv1D
 
-from keywright.models.tuning import fuse_activations
+from keywright.engines.pytorch.tuning import fuse_activations
 from keywright.training.recipe import Example, Recipe
 from keywright.training.settings import TrainerSettings
 

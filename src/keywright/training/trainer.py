@@ -9,10 +9,10 @@ from typing import Any
 import torch
 from accelerate import Accelerator
 
+from keywright.engines.manifest import Manifest
+from keywright.engines.pytorch.pretrained import window_of
+from keywright.engines.pytorch.tuning import has_fast_bf16
 from keywright.errors import InputError
-from keywright.models.manifest import Manifest
-from keywright.models.pretrained import window_of
-from keywright.models.tuning import has_fast_bf16
 from keywright.training.base_model import base_model_name, load_base_model
 from keywright.training.batches import steps_per_epoch, training_batches
 from keywright.training.checkpoint import Checkpoint, Progress

@@ -38,7 +38,7 @@ def judge(body: bytes) -> dict[str, Any]:
     if text is not None:
         raise InputError('"text" is the text to check, and must be a string')
     try:
-        return {"feasible": True, "words": plan(request)}
+        return {"feasible": True, "words": plan(request).lengths}
     except InputError as error:
         return {"feasible": False, **Refusal.of(error).record}
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from keywright.engines.manifest import Manifest, read_manifest
 from keywright.evaluation.control import Breakdown, control_scores, position_breakdown
 from keywright.evaluation.intervals import Score
 from keywright.evaluation.journal import read_journal
@@ -10,7 +11,6 @@ from keywright.evaluation.pairing import Pair, read_requests, text_of
 from keywright.evaluation.positions.layout import Row, Study
 from keywright.evaluation.rouge import rouge_scores
 from keywright.evaluation.scoring import pairs_aimed_at_references
-from keywright.models.manifest import Manifest, read_manifest
 from keywright.rules.request import Request
 
 _Results = list[dict[str, Any]]  # one for each request, in their order

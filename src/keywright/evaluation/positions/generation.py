@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from keywright.decoding.methods import sample_together, write_drafts
+from keywright.engines.pytorch.model import Model
 from keywright.errors import KeywrightError
 from keywright.evaluation.locating import aimed_at_reference
 from keywright.evaluation.positions.layout import Row
 from keywright.keywords.counting import Counting
-from keywright.models.control_tokens import CONDITIONS, control_prompt_ids
-from keywright.models.model import Model
-from keywright.models.prompts import Prompt, build_prompt
+from keywright.prompts.building import Prompt, build_prompt
+from keywright.prompts.control_tokens import CONDITIONS, control_prompt_ids
 from keywright.rules.planning import plan
 from keywright.rules.request import MAX_WORDS, Request
+from keywright.writing.methods import sample_together, write_drafts
 
 _LIKE_PROMPT_TOKENS = 64  # prompts this close in length share batches, ordered by the length of text asked for
 
@@ -21,7 +21,7 @@ _LIKE_PROMPT_TOKENS = 64  # prompts this close in length share batches, ordered 
 def guided_results(model: Model, requests: Sequence[Request]) -> Iterator[dict[str, Any]]:
     for request in requests:
         try:
-            yield next(write_drafts(model, request, plan(request), request.seed or 0)).to_dict()
+            yield next(write_drafts(model, request, plan(request).lengths, request.seed or 0)).to_dict()
         except KeywrightError as error:
             yield {"id": request.id, "error": str(error)}
 

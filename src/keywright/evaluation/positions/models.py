@@ -6,12 +6,12 @@ from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
+from keywright.engines.manifest import Manifest, read_manifest
 from keywright.errors import InputError
 from keywright.evaluation.positions.data import Files, read_for_task
 from keywright.evaluation.positions.layout import Study
 from keywright.evaluation.workspace import without_overwrite_flag
 from keywright.extras import require
-from keywright.models.manifest import Manifest, read_manifest
 from keywright.training.plan import Plan, plan_training
 from keywright.training.positions import PositionsRecipe, PositionsSettings
 from keywright.training.settings import TrainerSettings, flag_name

@@ -9,7 +9,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from keywright.decoding.settings import guided_settings, sample_settings
+from keywright.engines.manifest import Manifest, read_manifest
 from keywright.errors import InputError
 from keywright.evaluation.journal import append_journal, read_journal
 from keywright.evaluation.pairing import read_requests
@@ -19,9 +19,9 @@ from keywright.evaluation.positions.models import Models, finished_models
 from keywright.evaluation.positions.report import write_report
 from keywright.evaluation.workspace import Loader, claim, fingerprint
 from keywright.extras import require
-from keywright.models.manifest import Manifest, read_manifest
 from keywright.rules.request import MAX_BEAMS, Decoding, Request
 from keywright.training.settings import Settings, setting
+from keywright.writing.settings import guided_settings, sample_settings
 
 log = logging.getLogger(__name__)
 

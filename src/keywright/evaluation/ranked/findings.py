@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import takewhile
 from typing import Any
 
+from keywright.engines.manifest import Manifest, read_manifest
 from keywright.evaluation.intervals import Difference, Sample, Score, paired_difference
 from keywright.evaluation.journal import read_journal
 from keywright.evaluation.measures import Fluency, Passage, passages, text_samples
@@ -13,7 +14,6 @@ from keywright.evaluation.pairing import Pair, read_requests, text_of
 from keywright.evaluation.ranked.layout import MODELS, ROWS, USUAL_ROWS, Folder, Row, RowPlan, Study
 from keywright.evaluation.ranked.readings import stored_readings
 from keywright.evaluation.ranked.requests import CASE_REQUESTS
-from keywright.models.manifest import Manifest, read_manifest
 from keywright.rules.request import Request
 
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import torch
 
-from keywright.decoding.methods import sample_together
+from keywright.engines.pytorch.model import Model
 from keywright.evaluation.positions.generation import guided_results
-from keywright.models.model import Model
-from keywright.models.prompts import build_prompt
+from keywright.prompts.building import build_prompt
 from keywright.rules.request import Request
+from keywright.writing.methods import sample_together
 
 
 def write_batches(model: Model, requests: Sequence[Request], tokens: int, batch: int) -> Iterator[list[dict[str, Any]]]:

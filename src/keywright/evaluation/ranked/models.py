@@ -4,13 +4,13 @@ import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from keywright.engines.manifest import Manifest, read_manifest
 from keywright.errors import InputError
 from keywright.evaluation.positions.data import Files, read_for_task
 from keywright.evaluation.ranked.layout import FINE_TUNED, MODELS, Folder
 from keywright.evaluation.ranked.options import Options
 from keywright.evaluation.workspace import claim, without_overwrite_flag
 from keywright.extras import require
-from keywright.models.manifest import Manifest, read_manifest
 from keywright.training.plan import RECIPES, Plan, plan_training
 
 log = logging.getLogger(__name__)

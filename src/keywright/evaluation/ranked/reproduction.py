@@ -7,8 +7,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from keywright.decoding.pplm.settings import pplm_settings
-from keywright.decoding.settings import guided_settings, sample_settings
+from keywright.engines.locating import locate
+from keywright.engines.manifest import Manifest, read_manifest
 from keywright.errors import InputError
 from keywright.evaluation.journal import append_journal, read_journal
 from keywright.evaluation.measures import JUDGE, passages
@@ -24,9 +24,9 @@ from keywright.evaluation.workspace import Loader, claim, fingerprint
 from keywright.extras import require
 from keywright.files.corpus import Corpus
 from keywright.keywords.synonyms import require_wordnet
-from keywright.models.locating import locate
-from keywright.models.manifest import Manifest, read_manifest
+from keywright.papers.pplm.settings import pplm_settings
 from keywright.rules.parsing import parse_request
+from keywright.writing.settings import guided_settings, sample_settings
 
 log = logging.getLogger(__name__)
 
