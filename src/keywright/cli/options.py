@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from keywright.cli.model_options import add_model_flags
 from keywright.cli.output import note
 from keywright.errors import InputError
 from keywright.files.word_lists import read_word_list
@@ -48,6 +49,8 @@ def add_rule_flags(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--begin", metavar="TEXT", help="the text's opening; it counts toward words and positions")
     group.add_argument("--max-chars", type=int, metavar="N", help="the most characters, spaces included")
     group.add_argument("--max-uses", type=int, metavar="N", help="the most times that each keyword may occur")
+    group.add_argument("--min-uses", type=int, metavar="N", help="the fewest times that each keyword must occur")
+    group.add_argument("--level", metavar="LEVEL", help="A1, A2, B1, B2, C1 or a reader's age")
     _add_switch(group, "--headline", "end without closing punctuation")
     _add_switch(group, "--allow-obscene", "do not avoid obscenities and slurs")
 
@@ -60,8 +63,9 @@ def add_writing_flags(parser: argparse.ArgumentParser, summaries: bool = False) 
     _add_switch(group, "--unranked", "give all keywords the same weight")
     group.add_argument("-n", type=int, help="how many distinct drafts to write")
     group.add_argument("--seed", type=int, help="the same seed gives the same text (default: drawn and reported)")
-    group.add_argument("-m", "--model", help="a Hub id or a folder (default: the task's own)")
-    group.add_argument("--device", help="cpu, cuda, cuda:1 or mps (default: the best present)")
+    if not summaries:
+        group.add_argument("--facts", metavar="TEXT", help="what is true; the text claims nothing else")
+    add_model_flags(parser)
     group.add_argument("--method", choices=METHODS, help="guided meets every rule (default); the others enforce none")
     group.add_argument("--effort", choices=EFFORTS, help="trade time for quality (default: normal)")
     group.add_argument("--temperature", type=float, metavar="T", help="higher is more varied; 0 is not random")

@@ -5,6 +5,7 @@ import difflib
 import math
 import re
 import reprlib
+import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from numbers import Real
 from typing import Any
@@ -34,7 +35,8 @@ def parse_request(record: Mapping[str, Any], defaults: Mapping[str, Any] | None 
     """Check a request's fields. A field set to None counts as absent."""
     if not isinstance(record, Mapping):
         raise InputError(f'a request is an object such as {{"keywords": ["violin"]}}, not {_show.repr(record)}')
-    if "satisfied" in record or ("text" in record and "keywords" not in record):
+    task = record.get("task") or (defaults or {}).get("task")
+    if "satisfied" in record or ("text" in record and "keywords" not in record and task != "fit"):
         raise InputError("this is a result, not a request; give the file of requests here")
     if "model" in record:
         raise InputError('a request cannot name a model; remove "model" and choose one with --model or Writer(...)')
@@ -45,9 +47,11 @@ def parse_request(record: Mapping[str, Any], defaults: Mapping[str, Any] | None 
 
     request = Request(
         keywords=_keywords(given["keywords"]),
-        avoid=tuple(
-            _phrase(item, "avoided word") for item in _list(given.get("avoid", ()), "avoid", limits.MAX_AVOIDED)
-        ),
+        avoid=tuple(map(_avoided, _list(given.get("avoid", ()), "avoid", limits.MAX_AVOIDED))),
+        text=_passage(given.get("text"), "text"),
+        facts=_passage(given.get("facts"), "facts"),
+        level=_level(given.get("level")),
+        min_uses=_number(given.get("min_uses"), "min_uses", 1, limits.MAX_WORDS, whole=True),
         task=_choice(given.get("task", "story"), "task", TASKS),
         prompt=_passage(given.get("prompt"), "prompt"),
         document=_passage(given.get("document"), "document"),
@@ -96,6 +100,7 @@ def parse_keyword(item: str | Mapping[str, Any] | Keyword) -> Keyword:
         text=text,
         forms=tuple(_phrase(form, f'form of "{text}"') for form in forms),
         position=None if item.get("position") is None else _position(item["position"], text),
+        min_uses=_number(item.get("min_uses"), f'the min_uses of "{text}"', 1, limits.MAX_WORDS, whole=True),
         weight=_number(item.get("weight"), f'the weight of "{text}"', 0, 10**6),
         max_uses=_number(item.get("max_uses"), f'the max_uses of "{text}"', 1, limits.MAX_WORDS, whole=True),
     )
@@ -176,6 +181,12 @@ def _check_task(request: Request) -> None:
         raise InputError('a summary needs a "document"')
     if request.task == "text" and request.prompt is None:
         raise InputError('the task "text" needs a "prompt" that says what to write')
+    if request.task == "fit" and request.text is None:
+        raise InputError('the task "fit" needs the "text" to change')
+    if request.task != "fit" and request.text is not None:
+        raise InputError(f'a {request.task} does not read a "text"; set "task" to "fit", or remove it')
+    if request.task == "summary" and request.facts is not None:
+        raise InputError('a summary does not read "facts"; add them to its document')
     if request.task != "summary" and request.document is not None:
         raise InputError(f'a {request.task} does not read a "document"; set "task" to "summary", or remove it')
 
@@ -213,6 +224,25 @@ def _phrase(value: Any, name: str) -> str:
     if (words := count_words(value)) > limits.MAX_KEYWORD_WORDS:
         raise InputError(f"the {name} {shown} has {words} words, and the limit is {limits.MAX_KEYWORD_WORDS}")
     return " ".join(value.split())
+
+
+def _avoided(value: Any) -> str:
+    mark = value.strip() if isinstance(value, str) else ""
+    if 0 < len(mark) <= 3 and all(unicodedata.category(character)[0] == "P" for character in mark):
+        return mark
+    return _phrase(value, "avoided word")
+
+
+def _level(value: Any) -> Any:
+    if value is None:
+        return None
+    typed = value.strip().upper() if isinstance(value, str) else value
+    if typed in limits.LEVELS:
+        return typed
+    age = int(typed) if isinstance(typed, str) and re.fullmatch("[0-9]{1,3}", typed) else typed
+    if not isinstance(age, Real) or not 4 <= float(age) <= 120:
+        raise InputError(f"level must be A1, A2, B1, B2, C1 or a reader's age from 4, not {_show.repr(value)}")
+    return limits.LEVELS[sum(float(age) >= youngest for youngest in (8, 10, 12, 15))]
 
 
 def _passage(value: Any, name: str) -> str | None:

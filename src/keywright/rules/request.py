@@ -3,10 +3,12 @@
 from dataclasses import dataclass, fields, replace
 from typing import Any, Literal
 
-Task = Literal["story", "summary", "text"]
+Task = Literal["story", "summary", "text", "fit"]
 Method = Literal["guided", "sample", "pplm"]
 Effort = Literal["fast", "normal", "best"]
-TASKS = ("story", "summary", "text")
+Level = Literal["A1", "A2", "B1", "B2", "C1"]
+LEVELS = ("A1", "A2", "B1", "B2", "C1")
+TASKS = ("story", "summary", "text", "fit")
 METHODS = ("guided", "sample", "pplm")
 EFFORTS = ("fast", "normal", "best")
 ATTRIBUTES = ("weighted", "pop", "synonyms", "adaptive")
@@ -30,6 +32,7 @@ class Keyword:
     position: tuple[float, float] | None = None  # percent of the text, low <= first occurrence < high
     weight: float | None = None
     max_uses: int | None = None
+    min_uses: int | None = None
 
     @property
     def tenth(self) -> int | None:
@@ -98,6 +101,23 @@ class Request:
     headline: bool = False
     effort: Effort = "normal"
     perturbation: Perturbation = Perturbation()
+    text: str | None = None
+    facts: str | None = None
+    min_uses: int | None = None
+    level: Level | None = None
+
+    @property
+    def source(self) -> str | None:
+        """What the text must stay true to."""
+        return self.document or self.facts
+
+    def to_dict(self) -> dict[str, Any]:
+        """The record that parses to this request. Fields at their defaults are left out."""
+        return _record(self)
+
+    def resolved(self, lengths: tuple[int, int], seed: int) -> dict[str, Any]:
+        """The record for a result to keep: as it was written, but without its document, reference or text."""
+        return replace(self, words=lengths, seed=seed, document=None, reference=None, text=None).to_dict()
 
     def weights(self) -> list[float]:
         """Each keyword's own weight, or else its rank's: 2(n-i+1)/(n+1) for the i-th of n, which sum to n."""
@@ -115,3 +135,14 @@ class Request:
 
     def with_words(self, words: tuple[int, int]) -> "Request":
         return replace(self, words=words)
+
+
+def _record(item: Any) -> Any:
+    if isinstance(item, tuple):
+        return list(map(_record, item))
+    if not isinstance(item, Request | Keyword):
+        return item
+    changed = {field.name: value for field in fields(item) if (value := getattr(item, field.name)) != field.default}
+    for group in ("decoding", "perturbation"):
+        changed |= changed.pop(group).given() if group in changed else {}
+    return {name: _record(value) for name, value in changed.items()}

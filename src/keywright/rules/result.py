@@ -1,7 +1,9 @@
 """What comes back: a text, where its keywords landed, and which rules it met."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
+
+FORMAT_VERSION = 1  # of a result record; those of 0.3.0 have none
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,27 @@ class Fault:
 
 
 @dataclass(frozen=True)
+class Claim:
+    """The sentence `text[start:end]`, tested against the source."""
+
+    start: int
+    end: int
+    supported: bool
+    score: float
+    evidence: tuple[int, int]  # offsets of the source's best passage
+    passage: str = ""  # source[slice(*evidence)]
+
+
+@dataclass(frozen=True)
+class Change:
+    """`text[start:end]` replaces `before`, which is empty if a sentence was added. If one was dropped, the span is."""
+
+    start: int
+    end: int
+    before: str
+
+
+@dataclass(frozen=True)
 class Step:
     """How far the writing of one draft has got. The search may still change its text."""
 
@@ -39,6 +62,7 @@ class Verdict:
     words: int
     keywords: tuple[Placement, ...]
     faults: tuple[Fault, ...]
+    claims: tuple[Claim, ...] = field(default=(), kw_only=True)
 
     @property
     def satisfied(self) -> bool:
@@ -63,6 +87,7 @@ class Verdict:
             "satisfied": self.satisfied,
             "keywords": [asdict(keyword) for keyword in self.keywords],
             "faults": [asdict(fault) for fault in self.faults],
+            "claims": [asdict(claim) | {"evidence": list(claim.evidence)} for claim in self.claims],
         }
 
 
@@ -79,6 +104,10 @@ class Result(Verdict):
     id: str | int | None = None
     draft: int | None = None
     notes: tuple[str, ...] = ()
+    changes: tuple[Change, ...] = ()
+    request: dict[str, Any] = field(default_factory=dict)  # from `Request.resolved`
+    written_by: tuple[str, ...] = ()
+    usage: dict[str, Any] = field(default_factory=dict)
 
     def remarks(self) -> list[str]:
         length, *faults = super().remarks()
@@ -97,4 +126,9 @@ class Result(Verdict):
             "settings": self.settings,
             "version": self.version,
             "notes": list(self.notes),
+            "changes": [asdict(change) for change in self.changes],
+            "request": self.request,
+            "written_by": list(self.written_by),
+            **({"usage": self.usage} if self.usage else {}),
+            "format_version": FORMAT_VERSION,
         }
