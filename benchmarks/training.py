@@ -14,11 +14,11 @@ from transformers import DataCollatorForSeq2Seq, PrinterCallback, Trainer, Train
 
 from keywright.engines.pytorch.pretrained import window_of
 from keywright.training.base_model import load_base_model
-from keywright.training.plan import Plan, plan_training
+from keywright.training.plan import TrainingPlan, plan_training
 from keywright.training.trainer import train
 
 
-def plain_tokens_per_second(plan: Plan) -> float:
+def plain_tokens_per_second(plan: TrainingPlan) -> float:
     """Every weight in fp32, with `Trainer`'s defaults: random batches, each padded to its longest story."""
     model, tokenizer, _ = load_base_model(plan.settings.model, plan.recipe.task)
     tokenizer.add_tokens(list(plan.recipe.new_tokens), special_tokens=True)

@@ -10,7 +10,7 @@ from training.toys import write_rows
 from keywright.cli import train as command
 from keywright.engines.manifest import read_manifest
 from keywright.errors import InputError
-from keywright.training.plan import RECIPES, plan_training, setting_names
+from keywright.training.plan import plan_training, setting_names
 from keywright.training.settings import flag_name
 
 

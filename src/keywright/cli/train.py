@@ -6,9 +6,10 @@ from typing import Any
 
 from keywright.cli.output import progress_notes
 from keywright.extras import require
-from keywright.training.plan import RECIPES, plan_training, setting_names
+from keywright.training.plan import RECIPE_NAMES, find_recipe, plan_training, setting_names
 from keywright.training.settings import TrainerSettings, flag_name
 
+RECIPES = {name: find_recipe(name) for name in RECIPE_NAMES}
 _TRAINER_SETTINGS = {declared.name: declared for declared in fields(TrainerSettings)}
 _RECIPE_SETTINGS = {declared.name: declared for recipe in RECIPES.values() for declared in fields(recipe.settings_type)}
 

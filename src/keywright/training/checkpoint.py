@@ -15,7 +15,7 @@ from keywright.training.output import OverwriteNeededError
 
 
 @dataclass
-class Progress:
+class RunState:
     steps: int = 0
     examples: int = 0
     target_tokens: int = 0
@@ -35,10 +35,10 @@ class Checkpoint:
         self._path = path
         self._identity = identity
 
-    def read_progress(self, overwrite: bool) -> Progress:
+    def read_progress(self, overwrite: bool) -> RunState:
         """Where the stored run stopped; the beginning if there is none, or if it is another run and may be lost."""
         if not self._path.exists():
-            return Progress()
+            return RunState()
         try:
             with safe_open(self._path, "pt") as file:
                 stored = json.loads(file.metadata()["run"])
@@ -48,14 +48,14 @@ class Checkpoint:
             before = stored["identity"]
             changes = [f"{key} was {before.get(key)}" for key, now in self._identity.items() if before.get(key) != now]
             if not changes:
-                return Progress(**stored["progress"])
+                return RunState(**stored["progress"])
             problem = f"is from a different run ({'; '.join(changes)}); repeat that command to resume it"
         if overwrite:
-            return Progress()
+            return RunState()
         raise OverwriteNeededError(f"The checkpoint {self._path} {problem}. Pass --overwrite to start again.")
 
     def save(
-        self, weights: dict[str, Any], best: dict[str, Any], optimizer: torch.optim.Optimizer, progress: Progress
+        self, weights: dict[str, Any], best: dict[str, Any], optimizer: torch.optim.Optimizer, progress: RunState
     ) -> None:
         """`best` are the weights of the best validation so far, if early stopping keeps them."""
         tensors = {f"weight/{name}": weight.detach() for name, weight in weights.items()}

@@ -12,7 +12,7 @@ import torch
 
 from keywright.errors import KeywrightError
 from keywright.training.batches import batches_by_length
-from keywright.training.checkpoint import Checkpoint, Progress
+from keywright.training.checkpoint import Checkpoint, RunState
 from keywright.training.recipe import Example
 from keywright.training.settings import TrainerSettings
 from keywright.training.student import Student
@@ -36,7 +36,7 @@ class Loop:
         accelerator: Any,
         settings: TrainerSettings,
         checkpoint: Checkpoint,
-        progress: Progress,
+        progress: RunState,
         step_limit: int | None,
     ) -> None:
         self._student = student

@@ -7,28 +7,26 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from keywright import plugins
 from keywright.errors import InputError
 from keywright.files.corpus import Corpus, Record, read_corpus
 from keywright.training.output import check_output_folder
 from keywright.training.positions import PositionsRecipe
 from keywright.training.ranked import RankedRecipe
 from keywright.training.recipe import Recipe
-from keywright.training.seq2seq import Seq2SeqRecipe
 from keywright.training.settings import TrainerSettings, flag_name
 from keywright.training.sources import check_same_task, divide, join
 from keywright.training.story import StoryRecipe
 
-RECIPES: dict[str, type[Recipe]] = {
-    recipe.name: recipe for recipe in (PositionsRecipe, RankedRecipe, Seq2SeqRecipe, StoryRecipe)
-}
-PRESETS = PositionsRecipe.presets
+_OWN_RECIPES = {recipe.name: recipe for recipe in (PositionsRecipe, RankedRecipe, StoryRecipe)}
+RECIPE_NAMES = sorted([*_OWN_RECIPES, *plugins.PLUGINS["recipe"]])
 
 _FULL_TUNING_RATES = {"learning_rate": 1e-4, "embedding_rate": 1e-4}
 _FREE_TO_CHANGE = ("checkpoint_seconds", "micro_batch", "device", "precision", "adapter_precision", "keep_steps")
 
 
 @dataclass(frozen=True)
-class Plan:
+class TrainingPlan:
     recipe: Recipe
     preset: str
     settings: TrainerSettings
@@ -61,7 +59,7 @@ def plan_training(
     document_column: str | None = None,
     overwrite: bool = False,
     **overrides: Any,
-) -> Plan:
+) -> TrainingPlan:
     """Read the corpora and check the settings and the folder. `overrides` are settings, named as their flags are.
 
     Several corpora in `data` are joined in order.
@@ -101,7 +99,7 @@ def plan_training(
     learned = ready.choose(corpus, numbers)
     if len(learned) < len(numbers):
         notes.append(f"Training on the best {len(learned):,} of {len(numbers):,} records.")
-    return Plan(ready, preset, settings, corpus, learned, validation, Path(out), overwrite, notes)
+    return TrainingPlan(ready, preset, settings, corpus, learned, validation, Path(out), overwrite, notes)
 
 
 def setting_names(recipe: type[Recipe]) -> list[str]:
@@ -110,10 +108,14 @@ def setting_names(recipe: type[Recipe]) -> list[str]:
     return [setting.name for setting in declared if setting.name not in recipe.fixed_settings]
 
 
+def find_recipe(name: str) -> type[Recipe]:
+    if name not in RECIPE_NAMES:
+        raise InputError(f"There is no recipe {name!r}. Choose from: {', '.join(RECIPE_NAMES)}.")
+    return _OWN_RECIPES.get(name) or plugins.find("recipe", name)
+
+
 def _recipe_type(name: str, preset: str) -> type[Recipe]:
-    if name not in RECIPES:
-        raise InputError(f"There is no recipe {name!r}. Choose from: {', '.join(RECIPES)}.")
-    recipe = RECIPES[name]
+    recipe = find_recipe(name)
     if preset not in recipe.presets:
         raise InputError(f"The {name} recipe has no preset {preset!r}. Choose from: {', '.join(recipe.presets)}.")
     return recipe.for_preset(preset)
@@ -122,7 +124,7 @@ def _recipe_type(name: str, preset: str) -> type[Recipe]:
 def _check_names(recipe: type[Recipe], preset: str, given: Iterable[str]) -> None:
     known = setting_names(recipe)
     for name in (name for name in given if name not in known):
-        owners = [other.name for other in RECIPES.values() if name in setting_names(other)]
+        owners = [other for other in RECIPE_NAMES if name in setting_names(find_recipe(other))]
         if recipe.name in owners:
             raise InputError(f"{flag_name(name)} does not apply to the {preset} preset. Leave it out.")
         if owners:

@@ -15,10 +15,10 @@ from keywright.engines.pytorch.tuning import has_fast_bf16
 from keywright.errors import InputError
 from keywright.training.base_model import base_model_name, load_base_model
 from keywright.training.batches import steps_per_epoch, training_batches
-from keywright.training.checkpoint import Checkpoint, Progress
+from keywright.training.checkpoint import Checkpoint, RunState
 from keywright.training.loop import Loop
 from keywright.training.output import CHECKPOINT_FILE, publish, step_folder
-from keywright.training.plan import Plan
+from keywright.training.plan import TrainingPlan
 from keywright.training.recipe import Example
 from keywright.training.student import Student
 from keywright.version import __version__
@@ -26,7 +26,7 @@ from keywright.version import __version__
 log = logging.getLogger(__name__)
 
 
-def train(plan: Plan) -> Manifest:
+def train(plan: TrainingPlan) -> Manifest:
     """Train, or go on from the folder's checkpoint, and write the model. Progress goes to `logging`."""
     settings, recipe = plan.settings, plan.recipe
     on_cpu = settings.device == "cpu" or torch.accelerator.current_accelerator(check_available=True) is None
@@ -92,7 +92,7 @@ def train(plan: Plan) -> Manifest:
 
 
 def _manifest(
-    plan: Plan, base: str, window: int, progress: Progress, saved_step: int, conditions: dict[str, Any]
+    plan: TrainingPlan, base: str, window: int, progress: RunState, saved_step: int, conditions: dict[str, Any]
 ) -> Manifest:
     return Manifest(
         recipe=plan.recipe.name,

@@ -12,7 +12,7 @@ from keywright.evaluation.positions.data import Files, read_for_task
 from keywright.evaluation.positions.layout import Study
 from keywright.evaluation.workspace import without_overwrite_flag
 from keywright.extras import require
-from keywright.training.plan import Plan, plan_training
+from keywright.training.plan import TrainingPlan, plan_training
 from keywright.training.positions import PositionsRecipe, PositionsSettings
 from keywright.training.settings import TrainerSettings, flag_name
 
@@ -77,7 +77,7 @@ class Models:
         with without_overwrite_flag(folder):
             return train(plan)
 
-    def _plan(self, folder: Path) -> Plan:
+    def _plan(self, folder: Path) -> TrainingPlan:
         run, condition = self._wanted[folder]
         settings: dict[str, Any] = self._settings | {"condition": condition, "seed": self._seed(run)}
         files, preset = self._files, self._study.preset

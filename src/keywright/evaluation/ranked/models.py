@@ -11,7 +11,7 @@ from keywright.evaluation.ranked.layout import FINE_TUNED, MODELS, Folder
 from keywright.evaluation.ranked.options import Options
 from keywright.evaluation.workspace import claim, without_overwrite_flag
 from keywright.extras import require
-from keywright.training.plan import RECIPES, Plan, plan_training
+from keywright.training.plan import TrainingPlan, find_recipe, plan_training
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +20,7 @@ _FOR_EVERY_MODEL = ("seed", "device", "precision", "micro_batch", "checkpoint_se
 
 def paper_settings(name: str) -> dict[str, Any]:
     """How the paper trains a model, as far as it says."""
-    settings = {} if name == "zero-shot" else RECIPES[MODELS[name].recipe].preset("paper", "story")
+    settings = {} if name == "zero-shot" else find_recipe(MODELS[name].recipe).preset("paper", "story")
     return settings | ({"train_size": 200, "epochs": 1} if name == "low-resource" else {})
 
 
@@ -68,7 +68,7 @@ class Models:
             return manifest
         raise self._not_kept(name)
 
-    def _plan(self, name: str) -> Plan:
+    def _plan(self, name: str) -> TrainingPlan:
         model, folder, files = MODELS[name], self._folder.model(name), self._files
         preset = model.preset or self._preset
         settings: dict[str, Any] = self._settings[name] | {"ranking": "paper"}
