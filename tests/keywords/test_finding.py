@@ -1,4 +1,5 @@
 import json
+import unicodedata
 
 import pytest
 from hypothesis import assume, given, settings
@@ -141,3 +142,18 @@ def test_the_command(tmp_path, capsys):
     assert json.loads(call(STORY, "--request").out) == find_request(STORY)
     assert call("It is what it is.", "--json") == ("[]\n", "note: no keywords: only stop words\n")
     assert "sentence punctuation" in call(STORY + " By Mara", "--request").err
+
+
+def test_a_name_with_an_ampersand_is_whole():
+    assert "Procter & Gamble" in keywright.find_keywords("Shares of Procter & Gamble rose, and salt & pepper fell.")
+
+
+@pytest.mark.parametrize("ranking", ["importance", "paper"])
+def test_decomposed_accents_are_like_composed_ones(ranking):
+    text = "The piñata was in the café, and a piñata is on the crêpe."
+    decomposed = unicodedata.normalize("NFD", text)
+    assert keywright.find_keywords(decomposed, ranking=ranking) == keywright.find_keywords(text, ranking=ranking)
+
+
+def test_ligatures_and_soft_hyphens_leave_words_whole():
+    assert set(keywright.find_keywords("The ﬁlter is in the reser\u00advoir.")) == {"filter", "reservoir"}

@@ -1,7 +1,7 @@
 import pytest
 
 import keywright
-from keywright.rules.text import count_words, split_sentences
+from keywright.rules.text import count_words, sentence_spans, split_sentences
 
 
 @pytest.mark.parametrize(
@@ -25,6 +25,10 @@ from keywright.rules.text import count_words, split_sentences
         ("ice cream", "Ice, cream.", None),
         ("C++", "I like C++.", "C++"),
         ("क", "कि।", None),
+        ("well-known", "A well\u2011known fact.", "well\u2011known"),
+        ("filter", "\ufeff A \u200b ﬂat ﬁl\u00adter.", "ﬁl\u00adter"),
+        ("ﬁlter", "A filter.", "filter"),
+        ("cat", "A cat\u00adalog.", None),
     ],
 )
 def test_keyword_is_matched_whole(keyword, text, matched):
@@ -82,6 +86,17 @@ def test_words_and_sentences():
         "Title",
         "End",
     ]
+
+
+def test_sentence_spans_are_offsets_and_do_not_part_at_abbreviations():
+    sentences = ['"Run!" she said.', "It is 3 a.m. Pacific on Jan. 5 in the U.S.", "So am I.", "Dr. Lee left."]
+    text = "  " + "  ".join(sentences) + "\n"
+    assert [text[start:end] for start, end in sentence_spans(text)] == sentences
+
+
+def test_words_part_at_em_dashes():
+    verdict = keywright.check("One—two — cat—four.", ["cat"])
+    assert (verdict.words, verdict.keywords[0].word) == (4, 2)
 
 
 def test_characters_are_counted_without_the_space_around_the_text():

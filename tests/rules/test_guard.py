@@ -44,7 +44,12 @@ def test_characters_may_be_split_but_not_broken():
 
 
 def test_punctuation_is_not_a_word_and_can_join_two():
-    assert follow(["one", " -", " two", "—", "three", "\n", "four"]).words == 3
+    assert follow(["one", " -", " two", "-", "three", "\n", "four"]).words == 3
+
+
+def test_an_em_dash_parts_words():
+    assert follow(["one", "—", "two", "—cat"], ["cat@20"]).firsts == ((8, 2),)
+    assert follow(["—", "and"], begin="The cat").words == 3
 
 
 def test_a_keyword_is_not_used_once_too_often():

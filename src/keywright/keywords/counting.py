@@ -24,7 +24,7 @@ def split_words(text: str, counting: Counting) -> list[Word]:
 
 
 def contract_words(text: str) -> list[Word]:
-    return [Word(run.group(), *run.span()) for run in re.finditer(r"\S+", text) if is_word(run.group())]
+    return [Word(run.group(), *run.span()) for run in re.finditer(r"[^\s—]+", text) if is_word(run.group())]
 
 
 def paper_words(text: str) -> list[Word]:

@@ -2,6 +2,7 @@
 
 import re
 import string
+import unicodedata
 from collections import Counter
 from itertools import groupby
 
@@ -36,9 +37,10 @@ def paper_phrases(text: str) -> list[str]:
 
 
 def _phrases(text: str) -> set[tuple[str, ...]]:
+    # To rake-nltk, a line break ends nothing.
     return {
         tuple(run)
-        for sentence in split_sentences(" ".join(text.split()))  # to rake-nltk, a line break ends nothing
+        for sentence in split_sentences(" ".join(unicodedata.normalize("NFC", text).split()))
         for is_break, run in groupby(map(str.lower, _TOKEN.findall(sentence)), _BREAKS.__contains__)
         if not is_break
     }

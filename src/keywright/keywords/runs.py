@@ -12,13 +12,15 @@ from keywright.rules.text import ends_sentence, fold_characters, lower_case, spl
 _LONGEST_WORD = 60  # characters
 
 _ENDS = r"(?!\w|'(?![sS]\b)\w)"  # nothing more of a word follows, or only a possessive
-# "AT&T", "5,000", "U.S.", "C++", "Node.js", "well-known" and "O'Brien" are each one word.
+# "AT&T", "Procter & Gamble", "5,000", "U.S.", "C++", "Node.js", "well-known" and "O'Brien" are each one word.
 _WORD = re.compile(
     rf"(?:[A-Za-z]\.){{2,9}}+{_ENDS}|"
-    rf"[^\W_]+(?:(?:[&'_‐‑-]|\.(?=[a-z])|(?<=\d)[.,:](?=\d))[^\W_]+)*(?:(?:\+\+|#){_ENDS})?"
+    rf"(?:[A-Z][^\W_]{{0,30}}+ & (?=[A-Z]))?"
+    rf"[^\W_]+(?:(?:[&'_-]|\.(?=[a-z])|(?<=\d)[.,:](?=\d))[^\W_]+)*(?:(?:\+\+|#){_ENDS})?"
 )
 _ADDRESS = re.compile(r"(?<!\S)(?=\S*(?:://|\w@\w))\S+|\bwww\.\S+")
 _SYMBOL = re.compile(r"[^\x00-\x7f\w]")
+_APOSTROPHE_FREE = re.compile("[^‘’ʼ]+")  # the text's own apostrophes are kept
 _WRAPPED_LINE = re.compile(r"\n(?=[^\S\n]*[a-z])")
 _POSSESSIVE = re.compile(r"'[sS]$")
 _CONTRACTION = re.compile(r"(?:n't|'d|'ll|'re|'ve|'m)$")
@@ -38,7 +40,7 @@ class Run(NamedTuple):
 
 
 def find_runs(text: str) -> Iterator[Run]:
-    text = _WRAPPED_LINE.sub(" ", unicodedata.normalize("NFC", text))
+    text = _WRAPPED_LINE.sub(" ", _APOSTROPHE_FREE.sub(lambda run: fold_characters(run.group()), text))
     for sentence in split_sentences(text):
         yield from _sentence_runs(_ADDRESS.sub("/", " ".join(sentence.split())))
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from keywright.rules.checking import Rules
 from keywright.rules.layout import Layout, members
 from keywright.rules.matching import letter_runs
-from keywright.rules.text import count_words, ends_sentence, is_word
+from keywright.rules.text import count_words, ends_in_word, ends_sentence
 
 SMALLEST_WORD = 4  # English averages over 5, so a request that leaves less than this is refused
 USUAL_WORD = 6
@@ -50,7 +50,7 @@ def fewest_characters(rules: Rules) -> int:
             characters += min(len(form) + 1 - 2 * count_words(form) for form in forms)
             keyword_words += min(map(count_words, forms))
     words_left = max(keyword_words, request.words[0] - opening.words if request.words else 0, not opening.text)
-    needs_no_space = words_left > 0 and not is_word(opening.text.rpartition(" ")[2])
+    needs_no_space = words_left > 0 and not ends_in_word(opening.text)
     may_close = [opening.text, *(form for forms in rules.forms for form in forms)]
     needs_stop = not request.headline and not any(map(ends_sentence, may_close))
     return len(opening.text) + characters + 2 * words_left - needs_no_space + needs_stop

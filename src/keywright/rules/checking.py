@@ -18,8 +18,9 @@ from keywright.rules.text import (
     lower_case,
     normalize,
     opens_with,
-    original_span,
+    original_spans,
     word_index,
+    word_indexes,
 )
 
 
@@ -55,14 +56,12 @@ class Rules:
         plain = normalize(text)
         total = count_words(plain)
         found = self.keyword_finder.find(plain)
-        placements = []
-        for number, keyword in enumerate(self.keywords):
-            if match := found.get(number):
-                start, end = original_span(text, *match.span())
-                word = word_index(plain, match.start())
-                placements.append(Placement(keyword.text, text[start:end], start, end, word, 1000 * word // total / 10))
-            else:
-                placements.append(Placement(keyword.text))
+        spans = original_spans(text, (match.span() for match in found.values()))
+        words = word_indexes(plain, (match.start() for match in found.values()))
+        placements = [Placement(keyword.text) for keyword in self.keywords]
+        for (number, match), (start, end) in zip(found.items(), spans, strict=True):
+            word, typed = words[match.start()], self.keywords[number].text
+            placements[number] = Placement(typed, text[start:end], start, end, word, 1000 * word // total / 10)
         faults = (
             *self._keyword_faults(placements, total),
             *self._use_faults(plain),

@@ -10,11 +10,19 @@ from functools import lru_cache
 from keywright.rules.characters import SMALLEST_WORD, CharacterNeeds
 from keywright.rules.checking import in_position
 from keywright.rules.layout import Layout, Uses
-from keywright.rules.text import count_words, ends_headline, ends_sentence, fold_characters, opens_with, word_index
+from keywright.rules.text import (
+    INVISIBLE,
+    count_words,
+    ends_headline,
+    ends_sentence,
+    fold_characters,
+    opens_with,
+    word_index,
+)
 
 Firsts = tuple[tuple[int, int] | None, ...]  # each keyword's first occurrence: character offset, word
 
-_NOT_TEXT = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffd]")
+_NOT_TEXT = re.compile(rf"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffdﬀ-ﬄ{INVISIBLE}]")
 _NOT_ONE_LINE = re.compile(_NOT_TEXT.pattern + r"|[\n\u2028\u2029]")
 _SPACES = re.compile(r"\s+")
 _WORD_SIZES = (5.5, 5, 4.5)  # characters that may be set aside for each word still to come

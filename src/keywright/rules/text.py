@@ -3,21 +3,41 @@
 import re
 import unicodedata
 from bisect import bisect_right
+from collections.abc import Iterable, Iterator
 
-_APOSTROPHES = str.maketrans("‘’ʼ", "'''")
+import regex
+
+from keywright.rules.stopwords import STOP_WORDS
+
+INVISIBLE = "\u00ad\u200b\u2060\ufeff"  # the soft hyphen and the zero-width spaces
+LETTER = r"[\p{L}\p{N}\p{M}]"  # `is_letter`, for the `regex` package
+
+_ALIKE = (
+    dict.fromkeys("‘’ʼ", "'")
+    | dict.fromkeys("\u2010\u2011", "-")
+    | dict.fromkeys(INVISIBLE, "")
+    | {ligature: unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄ"}
+)
 _CLOSERS = "\"'“”»)]"
 _CLOSING = f"[.!?…。।؟][{re.escape(_CLOSERS)}]*"
 _ENDS_SENTENCE = re.compile(_CLOSING + "$")
 _ABBREVIATION = re.compile(
-    r"(?:^|[\s(\"“])(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|Sen|Rep|Gov|Gen|Lt|Col|Sgt|Capt|Rev|vs|e\.g|i\.e|[A-Z])\.$"
+    r"(?:^|[\s(\"“—])(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|Sen|Rep|Gov|Gen|Lt|Col|Sgt|Capt|Rev|vs|e\.g|i\.e|[A-HJ-Z])\.$"
 )
 _DOTTED_INITIALS = re.compile(r"(?:\b[A-Za-z]\.){2,}$")
-_SENTENCE_BREAK = re.compile(rf"(?P<closing>{_CLOSING})[^\S\n]+(?![\sa-z])|\n")
+_BEFORE_NUMBER = re.compile(r"\b(?:No|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec|approx)\.$")
+_SENTENCE_BREAK = re.compile(rf"(?P<closing>{_CLOSING}’?)[^\S\n]++(?![a-z\n])(?=(?P<next>\w*))|\n")
+# Short enough to search within, and never cut where folding would join characters.
+_PIECE = regex.compile(rf"[^\s\x1c-\x1f]{{1,100}}[\p{{M}}\u1160-\u11ff{INVISIBLE}]{{0,100}}")
 
 
 def fold_characters(text: str) -> str:
-    """Compose accents and straighten apostrophes, leaving the spacing alone."""
-    return unicodedata.normalize("NFC", text).translate(_APOSTROPHES)
+    """Make one of each kind of apostrophe, hyphen and accent, and undo ligatures, leaving the spacing alone."""
+    if text.isascii():
+        return text
+    for character, plain in _ALIKE.items():
+        text = text.replace(character, plain)
+    return unicodedata.normalize("NFC", text)
 
 
 def normalize(text: str) -> str:
@@ -35,12 +55,28 @@ def is_word(chunk: str) -> bool:
 
 
 def count_words(text: str) -> int:
-    return sum(map(is_word, text.split()))
+    return sum(map(is_word, text.replace("—", " ").split()))
+
+
+def word_start(text: str, offset: int) -> int:
+    """Where the run between spaces or em dashes that reaches this offset of normalized text begins."""
+    space = text.rfind(" ", 0, offset) + 1
+    return max(space, text.rfind("—", space, offset) + 1)
 
 
 def word_index(text: str, offset: int) -> int:
     """The number, from 0, of the word at a character offset of normalized text."""
-    return count_words(text[: text.rfind(" ", 0, offset) + 1])
+    return count_words(text[: word_start(text, offset)])
+
+
+def word_indexes(text: str, offsets: Iterable[int]) -> dict[int, int]:
+    """`word_index` of many offsets in one pass."""
+    indexes, words, counted_to = {}, 0, 0
+    for offset in sorted(offsets):
+        start = word_start(text, offset)
+        words, counted_to = words + count_words(text[counted_to:start]), start
+        indexes[offset] = words
+    return indexes
 
 
 def ends_sentence(text: str) -> bool:
@@ -49,13 +85,18 @@ def ends_sentence(text: str) -> bool:
 
 def ends_headline(text: str) -> bool:
     """Whether normalized text ends in a word such as "cat", "8%" or "C++", or in a closing quote after one."""
-    chunk = text[text.rfind(" ") + 1 :].rstrip(_CLOSERS)
+    chunk = text[word_start(text, len(text)) :].rstrip(_CLOSERS)
     return is_word(chunk) and (is_letter(chunk[-1]) or chunk[-1] in "%+#°$€£")
+
+
+def ends_in_word(text: str) -> bool:
+    """Whether a letter added to normalized text would belong to its last word."""
+    return is_word(text[word_start(text, len(text)) :])
 
 
 def opens_with(text: str, opening: str) -> bool:
     """Whether normalized text starts so, and adds nothing but punctuation to the opening's last word."""
-    glued = text[len(opening) :].partition(" ")[0] if is_word(opening.rpartition(" ")[2]) else ""
+    glued = text[len(opening) :].partition(" ")[0].partition("—")[0] if ends_in_word(opening) else ""
     return text.startswith(opening) and not any(map(is_letter, glued))
 
 
@@ -77,37 +118,55 @@ def capitalize(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def sentence_spans(text: str) -> list[tuple[int, int]]:
+    """The start and end of each sentence, without the space around it. A line break ends one too."""
+    spans, start = [], 0
+    for end in (*_sentence_ends(text), len(text)):
+        if sentence := text[start:end].strip():
+            start = text.index(sentence[0], start)
+            spans.append((start, start + len(sentence)))
+        start = end
+    return spans
+
+
 def split_sentences(text: str) -> list[str]:
-    sentences, start = [], 0
+    return [text[start:end] for start, end in sentence_spans(text)]
+
+
+def _sentence_ends(text: str) -> Iterator[int]:
     for gap in _SENTENCE_BREAK.finditer(text):
         end = gap.end("closing") if gap["closing"] else gap.start()
-        tail = text[max(start, end - 12) : end]
-        if gap["closing"] and (ends_in_title(tail) or _DOTTED_INITIALS.search(tail)):
-            continue
-        sentences.append(text[start:end].strip())
-        start = gap.end()
-    sentences.append(text[start:].strip())
-    return [sentence for sentence in sentences if sentence]
+        if not (gap["closing"] and _goes_on(text[max(end - 12, 0) : end], gap["next"])):
+            yield end
 
 
-def original_span(text: str, start: int, end: int) -> tuple[int, int]:
-    """Where a span of `normalize(text)` lies in `text` itself."""
-    span: list[int] = []
-    wanted = [start, end]
-    chunk_start = 0
-    for chunk in re.finditer(r"\S+", text):
-        raw = chunk.group()
-        size = len(fold_characters(raw))
-        while wanted and wanted[0] <= chunk_start + size:
-            inside = wanted.pop(0) - chunk_start
-            if size != len(raw):
-                inside = _longest_prefix(raw, inside)
-            span.append(chunk.start() + inside)
+def _goes_on(tail: str, word: str) -> bool:
+    """Whether a full stop belongs to an abbreviation, as in "U.S. Navy" but not in "the U.S. It"."""
+    if _DOTTED_INITIALS.search(tail) and not ends_in_title(tail):
+        return not (word.istitle() and word.lower() in STOP_WORDS)
+    return ends_in_title(tail) or (word[:1].isdigit() and _BEFORE_NUMBER.search(tail) is not None)
+
+
+def original_spans(text: str, spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Where spans of `normalize(text)` lie in `text` itself."""
+    spans = list(spans)
+    wanted = sorted({offset for span in spans for offset in span}, reverse=True)
+    found: dict[int, int] = {}
+    at = last_end = 0
+    spaced = False
+    for piece in _PIECE.finditer(text):
         if not wanted:
             break
-        chunk_start += size + 1
-    return span[0], span[1]
+        raw, start = piece.group(), piece.start()
+        spaced, last_end = spaced or start > last_end, piece.end()
+        if size := len(fold_characters(raw)):
+            at, spaced = at + (spaced and at > 0), False
+            while wanted and wanted[-1] <= at + size:
+                offset = wanted.pop()
+                found[offset] = start + _longest_prefix(raw, offset - at)
+            at += size
+    return [(found.get(start, len(text)), found.get(end, len(text))) for start, end in spans]
 
 
-def _longest_prefix(raw: str, composed_size: int) -> int:
-    return bisect_right(range(len(raw) + 1), composed_size, key=lambda end: len(fold_characters(raw[:end]))) - 1
+def _longest_prefix(raw: str, folded_size: int) -> int:
+    return bisect_right(range(len(raw) + 1), folded_size, key=lambda end: len(fold_characters(raw[:end]))) - 1
