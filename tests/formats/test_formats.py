@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import pytest
@@ -6,8 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from keywright import InputError, check, render
+from keywright import InputError, Result, check, render
 from keywright.formats.gapfill import exercise
+from keywright.rules.result import Change, Claim
 
 MARKUP = r"""
 cat Cat's C++ $5 <b>x</b> <script> </p> &amp; * ** _ __ ` ``` ~~ # - + 1. 2) > === --- | [a](b) ![a](b) [a]: \ { } "
@@ -37,13 +39,50 @@ class Shown(HTMLParser):
 @given(texts)
 def test_text_stays_text(text):
     verdict = check(text, KEYWORDS)
-    markdown = MarkdownIt().enable(["table", "strikethrough"]).render(render(verdict, "markdown"))
-    for shown in Shown(markdown), Shown(render(verdict, "html")):
+    for shown in shown_in_both(verdict):
         assert shown.text.split() == text.split()
         assert shown.tags <= {"section", "p", "br", "strong"}
         assert ("strong" in shown.tags) == any(keyword.matched for keyword in verdict.keywords)
     assert Shown(verdict._repr_html_()).tags <= {"div", "p", "mark", "small", "br"}
     assert Shown(render(verdict, "gapfill-html")).tags <= {"section", "p", "ul", "li", "div", "h1"}
+
+
+def fitted(text, **more):
+    made = {"seed": 0, "model": "m", "revision": None, "method": "guided", "settings": {}, "version": "0"}
+    return Result(**vars(check(text, ["mug"])) | made | more)
+
+
+def shown_in_both(verdict):
+    markdown = MarkdownIt().enable(["table", "strikethrough"]).render(render(verdict, "markdown"))
+    return Shown(markdown), Shown(render(verdict, "html"))
+
+
+def test_a_checked_text_shows_each_sentence_s_evidence():
+    claims = (Claim(0, 11, True, 2, (0, 11), "mug:\nblue"), Claim(12, 22, False, -1, (12, 21), "hand wash"))
+    verdict = replace(check("A blue mug. Oven safe.", ["mug"]), claims=claims)
+    for shown in *shown_in_both(verdict), Shown(verdict._repr_html_()):
+        assert " ".join(shown.text.split()).endswith(
+            "Evidence Supported: A blue mug. Source: mug: blue "
+            "Not supported: Oven safe. Nearest in the source: hand wash"
+        )
+    assert "blue" not in render(verdict, "gapfill").split("Oven safe.")[1]
+
+
+def test_a_fitted_text_shows_what_changed():
+    result = fitted("A mug. It is new.", changes=(Change(0, 6, "A cup."), Change(7, 7, "So big."), Change(7, 17, "")))
+    for shown in shown_in_both(result):
+        assert " ".join(shown.text.split()) == (
+            "A mug. It is new. Changes Was: A cup. Now: A mug. Dropped: So big. Added: It is new."
+        )
+
+
+@settings(max_examples=60)
+@given(texts.filter(str.strip))
+def test_quoted_text_stays_text(text):
+    result = fitted("A mug.", claims=(Claim(0, 6, True, 1, (0, 1), text),), changes=(Change(6, 6, text),))
+    for shown in shown_in_both(result):
+        assert shown.text.split() == f"A mug. Evidence Supported: A mug. Source: {text} Changes Dropped: {text}".split()
+        assert shown.tags <= {"section", "p", "br", "strong", "aside", "h3", "ul", "li", "em"}
 
 
 def test_every_occurrence_is_bold():

@@ -62,12 +62,47 @@ def test_words(typed, lengths):
         ({"task": "text"}, "prompt"),
         ({"document": "Unread."}, "summary"),
         ({"task": "summary", "document": "word " * 100_001}, "100,000 words"),
+        ({"task": "fit"}, 'needs a "text"'),
+        ({"text": "A draft."}, 'set "task" to "fit"'),
+        ({"text": "A draft.", "satisfied": True}, "this is a result"),
+        ({"task": "summary", "document": "A mug.", "facts": "blue"}, "one source"),
+        ({"facts": " "}, "facts is empty"),
+        ({"level": "C2"}, "A1, A2, B1, B2, C1, or a reader's age"),
+        ({"level": 2}, "age from 4"),
+        ({"avoid": ["! ?"]}, "letter or digit"),
+        ({"keywords": [{"text": "cat", "forms": [""]}]}, 'one form of "cat" is empty'),
+        ({"keywords": [{"text": "cat", "min_uses": 3}], "max_uses": 2}, "impossible.*min_uses 3 and max_uses 2"),
+        ({"max_tokens": 9}, 'set the length with "words"'),
+        ({"gamma": 1}, 'the method "pplm"'),
         ({"model": "gpt2"}, "--model"),
     ],
 )
 def test_malformed_request_names_the_cause(fields, message):
     with pytest.raises(InputError, match=message):
         parse_request({"keywords": [], **fields})
+
+
+def test_a_level_is_named_or_follows_from_an_age():
+    def levels(*typed):
+        return " ".join(parse_request({"keywords": [], "level": level}).level for level in typed)
+
+    assert levels("a2", " B1", "9", 9.5) == "A2 B1 A2 A2"
+    assert levels(*range(6, 17)) == "A1 A1 A2 A2 B1 B1 B2 B2 B2 C1 C1"
+
+
+def test_marks_and_beginnings_can_be_avoided():
+    assert parse_request({"keywords": [], "avoid": [" ! ", "—", "...", "sparkl*"]}).avoid == (
+        "!",
+        "—",
+        "...",
+        "sparkl*",
+    )
+
+
+def test_the_source_is_the_document_or_the_facts():
+    sources = [{}, {"facts": "blue"}, {"document": "A mug."}]
+    requests = [parse_request({"text": "Mine."}, {"task": "fit", "keywords": [], **source}) for source in sources]
+    assert [request.source for request in requests] == [None, "blue", "A mug."]
 
 
 def test_numbers_as_numpy_and_pandas_give_them():

@@ -62,7 +62,7 @@ phrases = st.sampled_from(AWKWARD * 3 + BEYOND_FLAGS)
 passages = st.tuples(phrases, st.sampled_from([" "] * 4 + ["\n"] * 4 + ["\r\n", "\t", "\x1b[2J"]), phrases).map("".join)
 positions = st.sampled_from([None, None, None, [30, 40], [90, 100], [95, 100], "start", [0, 100], [12.5, 40]])
 tasks = st.one_of(
-    st.fixed_dictionaries({}, optional={"prompt": passages}),
+    st.fixed_dictionaries({}, optional={"prompt": passages, "facts": passages, "allow_new": st.booleans()}),
     st.fixed_dictionaries({"task": st.just("text"), "prompt": passages}),
     st.fixed_dictionaries({"task": st.just("summary"), "document": passages, "allow_new": st.booleans()}),
 )
@@ -88,6 +88,10 @@ class TestThroughAShell:
             (dict.fromkeys(["ordered", "inflect", "any_case", "unranked", "allow_obscene", "headline"], True), "story"),
             ({"n": 1, "seed": 2**63 - 1, "effort": "best", "max_chars": 160, "max_uses": 1, "begin": "Once"}, "story"),
             ({"temperature": 0, "top_k": 5, "top_p": 0.00001, "beams": 2}, "story"),
+            ({"level": 9, "min_uses": 2, "avoid": ["!", "sparkl*"], "method": "sample", "max_tokens": 9}, "story"),
+            ({"task": "text", "prompt": "Describe it.", "facts": "steel; 750 ml", "allow_new": True}, "write"),
+            ({"task": "fit", "text": "A violin.", "document": "An old violin."}, "batch"),
+            ({"avoid": ["best; cheap"]}, "batch"),
             ({"method": "pplm", "attribute": "pop", "step_size": 0.1, "cache_window": 0}, "story"),
             ({"keywords": [{"text": "forgive", "forms": ["forgave"], "weight": 0, "max_uses": 2}]}, "batch"),
             ({"task": "summary", "document": "A violin.", "prompt": "Briefly."}, "batch"),

@@ -3,13 +3,12 @@
 import json
 import re
 import unicodedata
-from typing import Any, Literal, get_args, get_origin, get_type_hints
+from typing import Any
 
 from keywright.errors import InputError
 from keywright.files.word_lists import split_list
-from keywright.rules.request import Decoding, Perturbation, Request
+from keywright.rules.request import REQUEST_SCHEMA
 
-_TYPES = get_type_hints(Request) | get_type_hints(Decoding) | get_type_hints(Perturbation)
 # Excel saves a boolean in its own language.
 _BOOLEANS = {
     **dict.fromkeys(["true", "yes", "y", "x", "1", "1.0", "wahr", "vrai", "verdadero", "vero", "waar"], True),
@@ -25,19 +24,18 @@ _DATE = re.compile(
 def cell_value(field: str, cell: str) -> Any:
     if _SPREADSHEET_ERROR.fullmatch(cell):
         raise InputError(f"the {field} cell holds the spreadsheet's error {cell}; mend its formula")
-    if field == "words":
-        return _length(_plain(cell))
-    hint = _TYPES[field]
-    kinds = {hint, *get_args(hint)}
-    if get_origin(hint) is tuple:
-        return _items(field, cell)
-    if get_origin(hint) is Literal or field == "attribute":
-        return _plain(cell)
-    if str in kinds:
-        return cell
-    if bool in kinds:
-        return _BOOLEANS.get(_plain(cell), cell)
-    return _number(field, _plain(cell), whole=int in kinds)
+    match REQUEST_SCHEMA[field].kind.json:
+        case {"type": "array"}:
+            return _items(field, cell)
+        case {"items": _}:
+            return _range(field, _plain(cell))
+        case {"enum": choices}:
+            return {_plain(choice): choice for choice in choices}.get(_plain(cell), cell)
+        case {"type": "boolean"}:
+            return _BOOLEANS.get(_plain(cell), cell)
+        case {"type": "integer" | "number" as kind}:
+            return _number(field, _plain(cell), whole=kind == "integer")
+    return cell
 
 
 def _plain(cell: str) -> str:
@@ -46,22 +44,22 @@ def _plain(cell: str) -> str:
 
 def _items(field: str, cell: str) -> Any:
     if not (cell.startswith("[") and cell.endswith("]")):
-        return split_list(cell)
+        return split_list(cell) or [cell]  # a lone ; is the mark itself
     try:
         return json.loads(cell)
     except (ValueError, RecursionError):
         raise InputError(f"the {field} cell is in brackets but is not JSON; write it as violin, storm") from None
 
 
-def _length(text: str) -> Any:
+def _range(field: str, text: str) -> Any:
     if match := _RANGE.fullmatch(text):
         return "-".join(filter(None, match.groups()))
     if _DATE.fullmatch(text):
         raise InputError(
-            f"words is {text!r}, which looks like a range that a spreadsheet has turned into a date; "
+            f"{field} is {text!r}, which looks like a range that a spreadsheet has turned into a date; "
             "write it as 10 to 12, or format the column as text"
         )
-    return _number("words", text, whole=True)
+    return _number(field, text, whole=True)
 
 
 def _number(field: str, text: str, whole: bool) -> Any:

@@ -8,36 +8,30 @@ from typing import Any
 from keywright.batch.cells import cell_value
 from keywright.errors import InputError
 from keywright.files.tables import column_key, is_filled
-from keywright.rules.parsing import REQUEST_FIELDS
+from keywright.rules.request import REQUEST_SCHEMA
+from keywright.rules.schema import mistaken_names
 
-_FIELDS = {column_key(name): name for name in REQUEST_FIELDS}
-_SLOTTED_FIELDS = ("prompt", "begin", "keywords", "avoid")
+_FIELDS = {column_key(name): name for name in REQUEST_SCHEMA}
+_SLOTTED_FIELDS = [name for name, spec in REQUEST_SCHEMA.items() if spec.slots]
 _SLOT = re.compile(r"\{(\{\w[^{}\n]*\})\}|\{(\w[^{}\n]*)\}")
-_OTHER_NAMES = {
-    name: field
-    for field, names in {
-        "prompt": "about instruction instructions premise",
-        "document": "article doc",
-        "words": "length wordcount wordlimit maxwords minwords numwords",
-        "avoid": "exclude banned bannedwords",
-        "max_chars": "maxcharacters charlimit characterlimit",
-        "n": "drafts",
-    }.items()
-    for name in names.split()
-}
+_MISTAKEN_NAMES = mistaken_names(REQUEST_SCHEMA)
 # As like a field's name as a slip would be, but meant.
 _ORDINARY_NAME = re.compile(
-    rf"speed|works|worlds?|beans|heading|attributes|order(id|no|date)?|({'|'.join(_FIELDS)})(id|no|url|name|type)"
+    r"speed|works|worlds?|beans|heading|attributes|order(id|no|date)?|minutes|face(s|ts)|factors|lever|text.*"
+    rf"|({'|'.join(_FIELDS)})(id|no|url|name|type)"
 )
 
 
 def header_marks(defaults: Mapping[str, Any]) -> list[str]:
     """The names that tell a header from the lines around it. A lone N is as likely to be an answer."""
-    return [*(name for name in REQUEST_FIELDS if name != "n"), "keyword", *_slot_names(defaults)]
+    return [*(name for name in REQUEST_SCHEMA if name != "n"), "keyword", *_slot_names(defaults)]
 
 
 class Columns:
-    """Refuses a header that would have requests misread. `defaults` are the fields that flags have set."""
+    """Refuses a header that would have requests misread. `defaults` are the fields that flags have set.
+
+    A column named "text" is always carried, since it may be the user's own; only a row to fit reads it as a field.
+    """
 
     def __init__(self, names: Sequence[str], defaults: Mapping[str, Any]) -> None:
         self._names = list(names)
@@ -45,16 +39,24 @@ class Columns:
             self._names.pop()
         self._keys = [column_key(name) for name in self._names]
         self._defaults = {name: defaults[name] for name in _SLOTTED_FIELDS if name in defaults}
+        self._task = defaults.get("task")
         self._carried = {
             place: name or f"column {place + 1}"
             for place, name in enumerate(self._names)
-            if self._keys[place] not in _FIELDS
+            if self._keys[place] not in _FIELDS or self._keys[place] == "text"
         }
         self._check()
 
     @property
     def carried_names(self) -> list[str]:
         return list(self._carried.values())
+
+    @property
+    def fields(self) -> dict[str, str]:
+        """The request field that each column sets, by the column's name."""
+        may_fit = self._task == "fit" or "task" in self._keys
+        named = zip(self._names, self._keys, strict=True)
+        return {name: _FIELDS[key] for name, key in named if key in _FIELDS and (key != "text" or may_fit)}
 
     def carried(self, cells: Sequence[str]) -> dict[str, str]:
         return {name: cells[place] for place, name in self._carried.items()}
@@ -66,7 +68,9 @@ class Columns:
         if is_filled(cells[len(self._names) :]):
             raise InputError("it has more cells than the header has names; put quotes around a cell with commas in it")
         row = {key: cell.strip() for key, cell in zip(self._keys, cells, strict=False)}
-        given = {field: cell_value(field, row[key]) for key, field in _FIELDS.items() if row.get(key)}
+        task = cell_value("task", row["task"]) if row.get("task") else self._task
+        read = {key: field for key, field in _FIELDS.items() if row.get(key) and (field != "text" or task == "fit")}
+        given = {field: cell_value(field, row[key]) for key, field in read.items()}
         record = self._defaults | given
         if "keywords" not in record:
             raise InputError("the keywords cell is empty; fill it in, or write [] for a text without keywords")
@@ -115,8 +119,8 @@ class Columns:
 
 def _nearly(key: str, present: Sequence[str]) -> str | None:
     """The field that a column's name was probably meant to be."""
-    if key in _OTHER_NAMES:
-        return _OTHER_NAMES[key]
+    if key in _MISTAKEN_NAMES:
+        return _MISTAKEN_NAMES[key]
     if "avoid" in key and "avoid" not in present:
         return "avoid"
     if _ORDINARY_NAME.fullmatch(key):

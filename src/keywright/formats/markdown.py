@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from keywright.formats.appendices import Entry, appendices
 from keywright.formats.pieces import Piece, cut
 from keywright.rules.result import Verdict
 
@@ -12,8 +13,17 @@ _BLOCK_MARKUP = re.compile(r"^\d+(?=[.)](?:\s|$))|^(?=[-+=])")
 
 def markdown(texts: Sequence[Verdict]) -> str:
     if len(texts) == 1:
-        return _marked(texts[0]) + "\n"
-    return "\n".join(f"## {number}\n\n{_marked(text)}\n" for number, text in enumerate(texts, 1))
+        return _section(texts[0]) + "\n"
+    return "\n".join(f"## {number}\n\n{_section(text)}\n" for number, text in enumerate(texts, 1))
+
+
+def _section(verdict: Verdict) -> str:
+    lists = [f"### {heading}\n\n" + "\n".join(map(_item, entries)) for heading, entries in appendices(verdict).items()]
+    return "\n\n".join([_marked(verdict), *lists])
+
+
+def _item(entry: Entry) -> str:
+    return "- " + "  \n  ".join(f"*{label}:* {_piece(Piece(quoted))}" for label, quoted in entry)
 
 
 def _marked(verdict: Verdict) -> str:

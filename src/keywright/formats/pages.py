@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from html import escape
 
+from keywright.formats.appendices import Entry, appendices
 from keywright.formats.gapfill import exercise
 from keywright.formats.pieces import cut
 from keywright.rules.result import Verdict
@@ -18,6 +19,8 @@ body {{ font: 14pt/1.6 Georgia, serif; max-width: 40em; margin: 2em auto; paddin
 h1, h2 {{ font-size: 1.1em; }}
 section {{ break-inside: avoid; margin-bottom: 2em; }}
 p {{ white-space: pre-wrap; overflow-wrap: break-word; }}
+aside {{ font-size: 0.8em; overflow-wrap: break-word; }}
+aside li {{ margin-bottom: 0.6em; break-inside: avoid; }}
 .bank {{ display: flex; flex-wrap: wrap; gap: 0 2em; list-style: none; border: 1px solid; padding: 0.5em 1em; }}
 .gaps {{ line-height: 2.4; }}
 .answers {{ break-before: page; }}
@@ -34,7 +37,8 @@ p {{ white-space: pre-wrap; overflow-wrap: break-word; }}
 
 def page(texts: Sequence[Verdict]) -> str:
     title = ", ".join(keyword.text for keyword in texts[0].keywords[:3]) or "Text"
-    return _PAGE.format(title=escape(title), body=_sections([f"<p>{_marked(text, 'strong')}</p>" for text in texts]))
+    bodies = [f"<p>{_marked(text, 'strong')}</p>{_asides(text)}" for text in texts]
+    return _PAGE.format(title=escape(title), body=_sections(bodies))
 
 
 def gapfill_page(texts: Sequence[Verdict]) -> str:
@@ -53,12 +57,24 @@ def notebook_cell(verdict: Verdict) -> str:
     remarks = "<br>".join(map(escape, verdict.remarks()))
     return (
         '<div class="tex2jax_ignore mathjax_ignore">'  # or the text between two dollar signs would be set as a formula
-        f'<p style="white-space: pre-wrap">{_marked(verdict, "mark")}</p><small>{remarks}</small></div>'
+        f'<p style="white-space: pre-wrap">{_marked(verdict, "mark")}</p><small>{remarks}</small>'
+        f"{_asides(verdict)}</div>"
     )
 
 
 def _marked(verdict: Verdict, tag: str) -> str:
     return "".join(f"<{tag}>{escape(text)}</{tag}>" if keyword else escape(text) for text, keyword in cut(verdict))
+
+
+def _asides(verdict: Verdict) -> str:
+    return "".join(
+        f"\n<aside>\n<h3>{heading}</h3>\n<ul>{''.join(map(_quotations, entries))}</ul>\n</aside>"
+        for heading, entries in appendices(verdict).items()
+    )
+
+
+def _quotations(entry: Entry) -> str:
+    return "<li>" + "<br>\n".join(f"<em>{label}:</em> {escape(quoted)}" for label, quoted in entry) + "</li>\n"
 
 
 def _items(words: Iterable[str]) -> str:

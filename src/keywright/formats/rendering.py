@@ -5,10 +5,13 @@ from collections.abc import Iterable
 from keywright.errors import InputError
 from keywright.formats.gapfill import gapfill
 from keywright.formats.markdown import markdown
-from keywright.formats.pages import gapfill_page, page
+from keywright.formats.pages import gapfill_page, notebook_cell, page
 from keywright.rules.result import Verdict
 
 FORMATS = {"markdown": markdown, "html": page, "gapfill": gapfill, "gapfill-html": gapfill_page}
+
+# How a notebook shows a result. It is registered from here so that the rules know nothing of HTML.
+Verdict._repr_html_ = notebook_cell  # type: ignore[attr-defined]
 
 
 def render(results: Verdict | Iterable[Verdict], format: str) -> str:

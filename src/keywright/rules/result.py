@@ -1,7 +1,11 @@
 """What comes back: a text, where its keywords landed, and which rules it met."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
+from functools import cache
 from typing import Any
+
+from keywright.errors import InputError
 
 FORMAT_VERSION = 1  # of a result record; those of 0.3.0 have none
 
@@ -20,7 +24,7 @@ class Placement:
 
 @dataclass(frozen=True)
 class Fault:
-    rule: str  # length, keyword, position, order, avoid, ending, uses, characters, headline or begin
+    rule: str  # such as length, keyword, position, avoid or claim
     message: str
 
 
@@ -31,7 +35,7 @@ class Claim:
     start: int
     end: int
     supported: bool
-    score: float
+    score: float  # rises with support
     evidence: tuple[int, int]  # offsets of the source's best passage
     passage: str = ""  # source[slice(*evidence)]
 
@@ -71,11 +75,6 @@ class Verdict:
     def __str__(self) -> str:
         return self.text
 
-    def _repr_html_(self) -> str:
-        from keywright.formats.pages import notebook_cell  # which imports this module
-
-        return notebook_cell(self)
-
     def remarks(self) -> list[str]:
         """A line about the text, then one for each rule that it breaks."""
         return [f"{self.words} words", *(f"not met: {fault.message}" for fault in self.faults)]
@@ -106,8 +105,22 @@ class Result(Verdict):
     notes: tuple[str, ...] = ()
     changes: tuple[Change, ...] = ()
     request: dict[str, Any] = field(default_factory=dict)  # from `Request.resolved`
-    written_by: tuple[str, ...] = ()
-    usage: dict[str, Any] = field(default_factory=dict)
+    written_by: tuple[str, ...] = ()  # such as "draft: MODEL", "fit: MODEL"
+    usage: dict[str, Any] = field(default_factory=dict)  # such as calls and tokens
+
+    @staticmethod
+    def from_dict(record: Any) -> "Result":
+        """Read what `to_dict` gave, in this release or an earlier one."""
+        from pydantic import ValidationError
+
+        if isinstance(record, Mapping) and record.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
+            raise InputError("this result is in the format of a later release; upgrade Keywright to read it")
+        try:
+            return _result_reader().validate_python(record)
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"])) or "the record"
+            raise InputError(f"this is not a result as Keywright wrote it ({place}: {first['msg']})") from None
 
     def remarks(self) -> list[str]:
         length, *faults = super().remarks()
@@ -132,3 +145,10 @@ class Result(Verdict):
             **({"usage": self.usage} if self.usage else {}),
             "format_version": FORMAT_VERSION,
         }
+
+
+@cache
+def _result_reader() -> Any:
+    from pydantic import TypeAdapter  # here, since it would nearly double the time that a command takes to start
+
+    return TypeAdapter(Result)

@@ -4,58 +4,45 @@ import json
 import re
 import shlex
 from collections.abc import Iterator
-from dataclasses import fields
+from dataclasses import replace
 from typing import Any
 
 from keywright.errors import InputError
-from keywright.rules.parsing import parse_keyword
-from keywright.rules.request import Keyword, Request
+from keywright.files.word_lists import split_list
+from keywright.rules.request import REQUEST_SCHEMA, TASK_INPUTS, Keyword, Request, parse_keyword
 
-_COMMANDS = {"story": "story", "summary": "summarize", "text": "write"}
-_FLAGS = {"prompt": "--about", "n": "-n"}
+_COMMANDS = {"story": "story", "summary": "summarize", "text": "write", "fit": "fit"}
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
-def shell_command(request: Request, model: str | None = None, device: str | None = None) -> str:
+def shell_command(
+    request: Request, model: str | None = None, device: str | None = None, endpoint: str | None = None
+) -> str:
     """For a POSIX shell. What flags cannot say exactly is piped to `batch` as JSON."""
-    record = _record(request)
-    server_flags = [*_flag("model", model), *_flag("device", device)]
-    if not _fits_flags(request):
+    record = replace(request, id=None, reference=None).to_dict()
+    server = {"--endpoint": endpoint, "--model": model, "--device": device}
+    server_flags = [part for flag, value in server.items() if value for part in (flag, value)]
+    flagged = {name: value for name, value in record.items() if name not in ("task", "keywords")}
+    task_input = flagged.pop(TASK_INPUTS.get(request.task, ""), None)
+    piped, arguments = (None, [task_input]) if request.task == "text" else (task_input, ["-"] if task_input else [])
+    if not _fits_flags(request, flagged, piped):
         return _pipe(json.dumps(record), ["batch", "-", *server_flags])
-
-    arguments = [_COMMANDS[record.pop("task", "story")]]
-    if request.task == "text":
-        arguments.append(record.pop("prompt"))
-    if document := record.pop("document", None):
-        arguments.append("-")
-    del record["keywords"]
     arguments += map(_typed, request.keywords)
-    arguments += [part for name, value in record.items() for part in _flag(name, value)]
-    return _pipe(document, [*arguments, *server_flags])
+    arguments += [part for name, value in flagged.items() for part in _flag(name, value)]
+    return _pipe(piped, [_COMMANDS[request.task], *arguments, *server_flags])
 
 
-def _record(request: Request) -> dict[str, Any]:
-    """The fields that shape the text and differ from their defaults."""
-    record = _changed(request) | request.decoding.given() | request.perturbation.given()
-    record["keywords"] = list(map(_changed, request.keywords))
-    return {
-        name: value for name, value in record.items() if name not in ("id", "reference", "decoding", "perturbation")
-    }
-
-
-def _changed(item: Request | Keyword) -> dict[str, Any]:
-    return {field.name: value for field in fields(item) if (value := getattr(item, field.name)) != field.default}
-
-
-def _fits_flags(request: Request) -> bool:
-    arguments = [*(keyword.text for keyword in request.keywords), *request.avoid, request.prompt, request.begin]
+def _fits_flags(request: Request, flagged: dict[str, Any], piped: str | None) -> bool:
+    items = [item for name, value in flagged.items() if REQUEST_SCHEMA[name].is_list for item in value]
+    texts = [*items, *flagged.values(), request.prompt, *(keyword.text for keyword in request.keywords)]
+    arguments = [text for text in texts if isinstance(text, str)]
     return (
         all(map(_can_be_typed, request.keywords))
-        and not any(text.startswith("-") for text in arguments if text)
-        and not any(_CONTROL.search(text) for text in [*arguments, request.document] if text)  # a terminal obeys them
-        and not any(re.search('[,"]', word) for word in request.avoid)
-        and not (request.document or "").startswith(("\ufeff", "%PDF-", "{\\rtf"))
-        and not (request.prompt if request.task == "summary" else request.allow_new)
+        and all(REQUEST_SCHEMA[name].section or (name, request.task) == ("prompt", "story") for name in flagged)
+        and all(split_list(item) == [item] for item in items)
+        and not any(text.startswith("-") for text in arguments)
+        and not any(map(_CONTROL.search, [*arguments, piped or ""]))  # a terminal obeys them
+        and not (piped or "").startswith(("\ufeff", "%PDF-", "{\\rtf"))
     )
 
 
@@ -74,15 +61,14 @@ def _typed(keyword: Keyword) -> str:
 
 
 def _flag(name: str, value: Any) -> Iterator[str]:
-    flag = _FLAGS.get(name, "--" + name.replace("_", "-"))
-    if name == "avoid":
-        yield from (part for word in value for part in (flag, word))
-    elif name == "words":
-        yield from (flag, f"{value[0]}-{value[1]}")
+    spec = REQUEST_SCHEMA[name]
+    flag = spec.flags_for(name)[0]
+    if spec.is_list:
+        yield from (part for item in value for part in (flag, item))
     elif value is True:
         yield flag
-    elif value is not None:
-        yield from (flag, str(value))
+    else:
+        yield from (flag, "-".join(map(str, value)) if isinstance(value, list) else str(value))
 
 
 def _pipe(text: str | None, arguments: list[str]) -> str:
