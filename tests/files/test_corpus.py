@@ -84,7 +84,7 @@ def test_skipped_rows_are_counted_with_the_reason(read):
         ("a.jsonl", '{"article": "Long."}', "no summary or highlights column"),
         ("a.jsonl", '{"summary": "Short."}', "no document or article column"),
         ("a.json", '[{"text": "A."}]', "not JSON Lines"),
-        ("a.txt", "café".encode("cp1252"), "Save it as UTF-8"),
+        ("a.txt", b"caf\0", "Save it as UTF-8"),
         ("a.xlsx", "", "not an Excel workbook"),
         ("a.ods", "", "should end in one of"),
     ],

@@ -1,11 +1,14 @@
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from keywright.cli.main import run
 from keywright.errors import InputError
 from keywright.files.sheets import write_sheet
-from keywright.files.word_lists import read_word_list, split_list
+from keywright.files.text import Upload
+from keywright.files.word_lists import parse_word_list, read_word_list, split_list
 
 WORDS = ["comet", "Dutch oven", "crock-pot"]
 
@@ -27,6 +30,26 @@ def read(tmp_path):
         ("5,000 cats,a@10,20", ["5,000 cats", "a@10", "20"]),
         ('6" nail, "big" dog, "say ""hi"""', ['6" nail', '"big" dog', 'say "hi"']),
         ("- a\n-ing\n2. b\n3.5 inch", ["a", "-ing", "b", "3.5 inch"]),
+        ("best; cheap | free", ["best", "cheap", "free"]),
+        ("a cat, a dog, and a bird.", ["a cat", "a dog", "a bird"]),
+        ("salt and pepper, the U.S.", ["salt and pepper", "the U.S."]),
+        ("Roe v. Wade, vitamin B2, 401(k), R&D, C++", ["Roe v. Wade", "vitamin B2", "401(k)", "R&D", "C++"]),
+        ("moon (n), glow v., dim adj. B2", ["moon", "glow", "dim"]),
+        ("Alien: Covenant\nmoon\nstar", ["Alien: Covenant", "moon", "star"]),
+        ("steel - brushed", ["steel - brushed"]),
+        ('"steel - brushed"\n"oak: oiled" - a wood', ["steel - brushed", "oak: oiled"]),
+        ("Banned words: best, cheap", ["best", "cheap"]),
+        ("'tis, the boys', 'moon'", ["'tis", "the boys'", "moon"]),
+        ("[moon, star]", ["moon", "star"]),
+        ("[]", []),
+        ("old lighthouse@10 violin@end me@example.org now", ["old lighthouse@10", "violin@end", "me@example.org now"]),
+        ("{product}@start, {{x}}", ["{product}@start", "{{x}}"]),
+        (";", [";"]),
+        ('sparkl*, —, !, ","', ["sparkl*", "—", "!", ","]),
+        ("sparkl*\n—\n;\n---\n-\n!", ["sparkl*", "—", ";", "!"]),
+        ("می\u200cخواهم, mo\u200con", ["می\u200cخواهم", "moon"]),
+        ("Spelling games\nspelling test\nspelling bee", ["Spelling games", "spelling test", "spelling bee"]),
+        ("New York\nweek\nshopping list", ["New York", "week", "shopping list"]),
     ],
 )
 def test_items_of_a_list(text, items):
@@ -60,6 +83,85 @@ def test_a_list_reads_the_same_however_it_was_saved(read, name, content, heading
     assert (found.words, found.headings) == (WORDS, headings)
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("quizlet.txt", "comet\ta ball of ice\nDutch oven\ta heavy pot, with a lid\ncrock-pot\tcooker\n"),
+        ("quizlet.csv", 'comet,a ball of ice\nDutch oven,"a heavy pot, with a lid"\ncrock-pot,a slow cooker\n'),
+        ("glossary.txt", "comet - a ball of ice, or dust\nDutch oven — A pot\ncrock-pot: a slow cooker; a pot"),
+        ("glossary.txt", "1. comet = a ball of ice\n2. Dutch oven (a pot)\n3. crock-pot"),
+        ("glossary.md", "Space\n=====\n- **comet**: Ice.\n- **Dutch oven** (n.) – A pot.\n- `crock-pot`"),
+        ("table.md", "| Word | Meaning |\n|---|---|\n| comet | ice |\n| Dutch oven | pot |\n| crock-pot | pot |"),
+        ("classes.txt", "comet n., v. B2\nDutch oven [noun]\ncrock-pot /ˈkrɒk pɒt/ n. a slow cooker"),
+        ("anki.txt", "#separator:tab\n#html:true\n<i>comet</i>\tice\nDutch&nbsp;oven\tpot\ncrock-pot[sound:a.mp3]\tx"),
+        ("anki.txt", "#separator:Semicolon\n#deck column:1\nA;comet;ice\nA;Dutch oven;pot\nB;crock-pot;pot"),
+        ("titled.txt", "Year 3 Spellings\ncomet\nDutch oven\nWeek 2\ncrock-pot"),
+        ("titled.txt", "Vocabulary list\ncomet, Dutch oven, crock-pot."),
+        ("labels.txt", "Week 1: comet, Dutch oven\nWeek 2: crock-pot"),
+        ("array.json", json.dumps(WORDS, indent=2)),
+        ("object.json", json.dumps({"title": "Space", "words": WORDS})),
+        ("objects.json", json.dumps([{"term": word, "definition": "x"} for word in WORDS])),
+        ("python.txt", repr(WORDS)),
+        ("invisible.txt", "\u200ecomet\u200b\n\ufeffDutch\xa0oven\ncro\xadck-pot\u2060"),
+        ("console.csv", "Top queries,Clicks,CTR\ncomet,12,4%\nDutch oven,3,1%\ncrock-pot,1,1%"),
+        ("counts.csv", "Suchanfrage;Klicks\ncomet;1.200\nDutch oven;3\ncrock-pot;1"),
+        (
+            "planner.csv",
+            'Keyword Stats\r\n"May 1, 2025"\r\nKeyword\tCurrency\r\n\tGBP\r\ncomet\tGBP\r\nDutch oven\tGBP\r\n'
+            "crock-pot\tGBP\r\n".encode("utf-16"),
+        ),
+    ],
+)
+def test_only_the_words_are_taken_from_an_export(name, content):
+    assert read_word_list(Upload(name, content if isinstance(content, bytes) else content.encode())).words == WORDS
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_the_encodings_that_notepad_saves(read, encoding):
+    assert read("a.txt", "jalapeño\r\ncrème\r\nZoë\r\n".encode(encoding)).words == ["jalapeño", "crème", "Zoë"]
+
+
+def test_a_note_names_what_was_left_out():
+    assert parse_word_list("Week 1:\ncomet - ice\nmoon - rock").note == (
+        "taken for headings, not words: Week 1:. Also taken for definitions, not words: ice; rock"
+    )
+    assert parse_word_list("comet\nmoon").note is None
+
+
+plain_items = st.lists(
+    st.from_regex(r"[b-dñé猫]{2,6}([ '-][b-d]{2,4})?(@30|\*)?", fullmatch=True), min_size=1, max_size=8, unique=True
+)
+SAVINGS = [
+    *(separator.join for separator in (",", ", ", "; ", "\t", "\n", "\r\n", ",\n", "\n\n", " | ", "、")),
+    *(json.dumps, repr),
+    lambda items: "".join(f"• {item}\u200b\n" for item in items),
+    lambda items: "Words:\n" + "".join(f"{number}. {item}\n" for number, item in enumerate(items, 1)),
+    lambda items: "Unit 2 vocabulary\n" + "".join(f"{item} (adj) - what it means, really\n" for item in items),
+    lambda items: "# Cards\n" + "".join(f"{item}\twhat it really means here\n" for item in [*items, items[0]]),
+]
+
+
+@given(plain_items)
+def test_any_list_reads_the_same_in_every_notation_and_from_a_file(items):
+    for save in SAVINGS:
+        assert split_list(save(items)) == read_word_list(Upload("a.txt", save(items).encode())).words == items
+
+
+@given(st.lists(st.text("ab,;:.-–(n) #1'", max_size=12).map(lambda text: " ".join(f"{text}a".split())), min_size=1))
+def test_quotes_keep_any_item_whole(items):
+    for separator in (", ", "\n"):
+        assert split_list(separator.join(f'"{item}"' for item in items)) == list(dict.fromkeys(items))
+
+
+@given(st.text("ab1 \n\t,;|\"'[]{}():.-–#•@\u200b", max_size=40))
+def test_any_text_gives_distinct_trimmed_items_or_a_refusal(text):
+    try:
+        items = split_list(text)
+    except InputError:
+        return
+    assert items == list(dict.fromkeys(item.strip() for item in items if item.strip()))
+
+
 def test_a_cell_of_a_column_is_one_item(tmp_path):
     write_sheet(tmp_path / "a.xlsx", ["Word", "Hint"], [["Paris, France", "city"], [None], [1984, "year"]])
     assert read_word_list(str(tmp_path / "a.xlsx")).words == ["Paris, France", "1984"]
@@ -77,7 +179,11 @@ def test_words_that_could_head_a_list_are_kept_inside_one(read):
     [
         ("a.txt", "\n", "no words"),
         ("a.txt", "comet\tice\nmoon\trock\n", "several columns"),
-        ("a.json", '["comet", "moon"]', "is JSON"),
+        ("a.txt", "comet,a ball of ice\nmoon,a big rock\n", 'the definition of "comet"'),
+        ("a.txt", "comet,a ball of ice;moon,a big rock", 'the definition of "comet"'),
+        ("a.json", '["comet", "moon"', "opens like JSON"),
+        ("a.json", '[["comet"], ["moon"]]', "not a list of words"),
+        pytest.param("a.txt", "a\n" * 100_001, "limit of 100,000 rows", id="long"),
         ("a.txt", "comet".encode("utf-16-le"), "UTF-8"),
     ],
 )

@@ -7,14 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from keywright.errors import InputError
-from keywright.files.text import open_text, refuse_binary
+from keywright.files.text import Source, decode, open_text, read_bytes
 from keywright.rules.request import MAX_DOCUMENT_CHARACTERS, MAX_DOCUMENT_WORDS
 
 
-def read_document(name: str) -> str:
-    with open_text(name) as file:
-        text = file.read(MAX_DOCUMENT_CHARACTERS + 1)
-    refuse_binary(name, text)
+def read_document(name: Source) -> str:
+    text = decode(read_bytes(name), name)
     if len(text) > MAX_DOCUMENT_CHARACTERS:
         raise InputError(
             f"{name} is over the limit of {MAX_DOCUMENT_WORDS:,} words or {MAX_DOCUMENT_CHARACTERS:,} characters; "
@@ -23,20 +21,18 @@ def read_document(name: str) -> str:
     return text
 
 
-def read_json_lines(name: str | Path) -> Iterator[tuple[int, str]]:
+def read_json_lines(name: Source) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, each with its number, as they are read."""
     opened = False
     with open_text(name) as file:
         for number, line in enumerate(file, 1):
             if not line.strip():
                 continue
-            if not opened:
-                refuse_binary(name, line)
-                if line.strip() == "{" or line.lstrip().startswith("["):
-                    raise InputError(
-                        f"{name} is one JSON value, not JSON Lines; put each record on one line, with no [ ] around, "
-                        "as `jq -c '.[]'` does"
-                    )
+            if not opened and (line.strip() == "{" or line.lstrip().startswith("[")):
+                raise InputError(
+                    f"{name} is one JSON value, not JSON Lines; put each record on one line, with no [ ] around, "
+                    "as `jq -c '.[]'` does"
+                )
             opened = True
             yield number, line.rstrip("\n")
     if not opened:

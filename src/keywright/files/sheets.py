@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from keywright.errors import InputError
+from keywright.files.atomic import replacing
 
 Cell = str | int | float | bool | None
 
@@ -27,21 +28,21 @@ def write_sheet(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]
     suffix = path.suffix.lower()
     if suffix not in SHEET_SUFFIXES:
         raise InputError(f"the name {path} should end in one of {', '.join(SHEET_SUFFIXES)}")
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        file = partial.open("wb")
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}; choose another place") from None
-    try:
+    with replacing(path) as partial:
+        try:
+            file = partial.open("wb")
+        except OSError as error:
+            raise InputError(f"cannot write {path}: {error.strerror}; choose another place") from None
         with file:
-            if suffix == ".xlsx":
-                _write_workbook(file, header, rows)
-            else:
-                file.write(delimited_header(header, suffix))
-                file.writelines(delimited_row(row, suffix) for row in rows)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+            write_rows(file, suffix, header, rows)
+
+
+def write_rows(file: BinaryIO, suffix: str, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
+    if suffix == ".xlsx":
+        _write_workbook(file, header, rows)
+    else:
+        file.write(delimited_header(header, suffix))
+        file.writelines(delimited_row(row, suffix) for row in rows)
 
 
 def delimited_header(header: Sequence[str], suffix: str) -> bytes:

@@ -6,10 +6,9 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
-from pathlib import Path
 
 from keywright.errors import InputError
-from keywright.files.text import open_text, refuse_binary
+from keywright.files.text import Source, open_text, suffix_of
 from keywright.files.workbooks import WORKBOOK_SUFFIXES, Row, open_sheets
 
 TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
@@ -29,33 +28,33 @@ def column_key(name: str) -> str:
     return re.sub(r"[\W_]+", "", name).casefold()
 
 
-def read_table(path: Path, known_columns: Collection[str]) -> Iterator[tuple[int, dict[str, str] | None]]:
+def read_table(source: Source, known_columns: Collection[str]) -> Iterator[tuple[int, dict[str, str] | None]]:
     """Each row's number and its cells by `column_key`; None for a row with more cells than the header."""
-    with open_table(path, known_columns) as table:
+    with open_table(source, known_columns) as table:
         header = [column_key(name) for name in table.columns]
         for number, cells, fault in table.rows:
             if fault:
-                raise InputError(f"{path}, line {number}: {fault}")
+                raise InputError(f"{source}, line {number}: {fault}")
             yield number, None if is_filled(cells[len(header) :]) else dict(zip(header, cells, strict=False))
 
 
 @contextlib.contextmanager
-def open_table(path: Path, known_columns: Collection[str]) -> Iterator[Table]:
+def open_table(source: Source, known_columns: Collection[str]) -> Iterator[Table]:
     """The table under the early line that names `known_columns`, on whichever sheet or separator shows them.
 
     Lines above that header, empty rows and repeats of it are not rows.
     """
     known = dict.fromkeys(map(column_key, known_columns)).keys()
-    opener = _workbook_rows if path.suffix.lower() in WORKBOOK_SUFFIXES else _delimited_rows
-    with opener(path, known) as rows:
+    opener = _workbook_rows if suffix_of(source) in WORKBOOK_SUFFIXES else _delimited_rows
+    with opener(source, known) as rows:
         columns = [name.strip() for name in next(rows, Row(0, [])).cells]
         keys = [column_key(name) for name in columns]
         if doubled := [name for name in known if keys.count(name) > 1]:
-            raise InputError(f"{path} has two columns named {doubled[0]!r}. Rename or remove one.")
+            raise InputError(f"{source} has two columns named {doubled[0]!r}. Rename or remove one.")
         yield Table(columns, _body(rows, keys))
 
 
-def split_rows(path: Path, lines: Iterable[str], separator: str, above: int = 0) -> Iterator[Row]:
+def split_rows(source: Source, lines: Iterable[str], separator: str, above: int = 0) -> Iterator[Row]:
     """The rows of delimited text that has `above` lines before it."""
     csv.field_size_limit(_LONGEST_CELL)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
@@ -68,7 +67,7 @@ def split_rows(path: Path, lines: Iterable[str], separator: str, above: int = 0)
         except csv.Error:
             fault = 'its quotation marks do not pair up; put the whole cell in quotes, and write a " inside it as ""'
             if above + reader.line_num > number:  # it has swallowed other rows
-                raise InputError(f"{path}, line {number}: {fault}") from None
+                raise InputError(f"{source}, line {number}: {fault}") from None
             yield Row(number, [], fault)
 
 
@@ -85,26 +84,25 @@ def _body(rows: Iterator[Row], keys: list[str]) -> Iterator[Row]:
 
 
 @contextlib.contextmanager
-def _delimited_rows(path: Path, known: Collection[str]) -> Iterator[Iterator[Row]]:
+def _delimited_rows(source: Source, known: Collection[str]) -> Iterator[Iterator[Row]]:
     """The header and what follows it."""
     csv.field_size_limit(_LONGEST_CELL)
-    with open_text(path, newline="") as file:
+    with open_text(source, newline="") as file:
         opening = list(islice(file, _HEADER_SEARCH_LINES))
         if not is_filled(opening):
             yield iter(())
             return
-        refuse_binary(path, next(line for line in opening if line.strip()))
         marks = [_separator(line, known) for line in opening]
         above = _find_header(list(map(_split_line, opening, marks)), known)
         if above is None:
-            raise _no_header(path, known, opening)
-        yield split_rows(path, chain(opening[above:], file), marks[above], above)
+            raise _no_header(source, known, opening)
+        yield split_rows(source, chain(opening[above:], file), marks[above], above)
 
 
 @contextlib.contextmanager
-def _workbook_rows(path: Path, known: Collection[str]) -> Iterator[Iterator[Row]]:
+def _workbook_rows(source: Source, known: Collection[str]) -> Iterator[Iterator[Row]]:
     """The header and what follows it."""
-    with open_sheets(path) as sheets:
+    with open_sheets(source) as sheets:
         tables: dict[str, Iterator[Row]] = {}
         lines: list[str] = []
         for name, rows in sheets.items():
@@ -114,9 +112,9 @@ def _workbook_rows(path: Path, known: Collection[str]) -> Iterator[Iterator[Row]
                 tables[name] = chain(opening[above:], rows)
         if len(tables) > 1:
             names = " and ".join(map(repr, tables))
-            raise InputError(f"{path} has a table on each of the sheets {names}. Hide or remove all but one.")
+            raise InputError(f"{source} has a table on each of the sheets {names}. Hide or remove all but one.")
         if not tables and is_filled(lines):
-            raise _no_header(path, known, lines)
+            raise _no_header(source, known, lines)
         yield next(iter(tables.values()), iter(()))
 
 
@@ -143,9 +141,9 @@ def _named(cells: list[str], known: Collection[str]) -> set[str]:
     return {column_key(cell) for cell in cells}.intersection(known)
 
 
-def _no_header(path: Path, known: Collection[str], lines: list[str]) -> InputError:
+def _no_header(source: Source, known: Collection[str], lines: list[str]) -> InputError:
     first_line = next(line.strip() for line in lines if line.strip())
     return InputError(
-        f"{path} has no header with any of the columns {', '.join(known)}. It opens with {first_line[:100]!r}. "
+        f"{source} has no header with any of the columns {', '.join(known)}. It opens with {first_line[:100]!r}. "
         "Add a header row, or rename the columns."
     )

@@ -1,34 +1,109 @@
-"""Opening a text file. A name of "-" is standard input."""
+"""Opening what a user gives: a file's name, "-" for standard input, or an upload."""
 
+import codecs
 import contextlib
+import io
+import shutil
 import sys
+import tempfile
+from collections import deque
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TextIO
+from typing import IO, TextIO
 
 from keywright.errors import InputError
 
+MEGABYTE = 2**20
+MAX_FILE_BYTES = 50 * MEGABYTE  # of what is read whole
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A file that is already in memory. Its name tells its kind, and stands in messages."""
+
+    name: str
+    data: bytes = field(repr=False)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+Source = str | Path | Upload
+
+
+def suffix_of(source: Source) -> str:
+    return Path(str(source)).suffix.lower()
+
+
+def open_bytes(source: Source) -> IO[bytes]:
+    if isinstance(source, Upload):
+        return io.BytesIO(source.data)
+    if str(source).lower().startswith(("http://", "https://")):
+        raise address_refused(str(source))
+    try:
+        return open(sys.stdin.fileno() if source == "-" else source, "rb", closefd=source != "-")
+    except OSError as error:
+        raise InputError(f"cannot read {source}: {error.strerror}; check the file's name") from None
+
+
+def read_bytes(source: Source) -> bytes:
+    with open_bytes(source) as file:
+        return _whole(file, source)
+
+
+def decode(data: bytes, source: Source) -> str:
+    with open_text(Upload(str(source), data)) as file:
+        return file.read()
+
 
 @contextlib.contextmanager
-def open_text(name: str | Path, newline: str | None = None) -> Iterator[TextIO]:
-    piped = name == "-"
+def open_text(source: Source, newline: str | None = None) -> Iterator[TextIO]:
+    with contextlib.ExitStack() as stack:
+        file = stack.enter_context(open_bytes(source))
+        if source == "-" or not file.seekable():
+            pipe, file = file, stack.enter_context(tempfile.TemporaryFile())
+            shutil.copyfileobj(pipe, file)
+        if not _is_utf_8(file):  # which is never left to a guess: charset_normalizer takes "bbb猫" for Windows-1252
+            from charset_normalizer import from_bytes
+
+            if (match := from_bytes(_whole(file, source), cp_isolation=["utf_16", "cp1252"]).best()) is None:
+                raise _not_text(source)
+            file = io.BytesIO(str(match).encode())
+        opening = file.read(4096)
+        if b"\0" in opening or opening.startswith((b"%PDF-", b"{\\rtf")):
+            raise _not_text(source)
+        file.seek(0)
+        yield stack.enter_context(io.TextIOWrapper(file, "utf-8-sig", newline=newline))
+
+
+def _is_utf_8(file: IO[bytes]) -> bool:
+    file.seek(0)
     try:
-        file = open(sys.stdin.fileno() if piped else name, encoding="utf-8-sig", newline=newline, closefd=not piped)  # noqa: SIM115
-    except OSError as error:
-        raise InputError(f"cannot read {name}: {error.strerror}; check the file's name") from None
-    with file:
-        try:
-            yield file
-        except UnicodeDecodeError:
-            raise _not_text(name) from None
+        deque(codecs.iterdecode(iter(lambda: file.read(2**14), b""), "utf-8"), maxlen=0)
+    except UnicodeDecodeError:
+        return False
+    finally:
+        file.seek(0)
+    return True
 
 
-def refuse_binary(name: str | Path, opening: str) -> None:
-    """UTF-16, PDF and RTF can pass for UTF-8."""
-    if "\0" in opening or opening.startswith(("%PDF-", "{\\rtf")):
-        raise _not_text(name)
+def _whole(file: IO[bytes], source: Source) -> bytes:
+    data = file.read(MAX_FILE_BYTES + 1)
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(
+            f"{source} is over the limit of {MAX_FILE_BYTES // MEGABYTE} MB; split it into parts. "
+            "Only CSV, TSV and JSON Lines in UTF-8 may be larger"
+        )
+    return data
 
 
-def _not_text(name: str | Path) -> InputError:
-    form = '"CSV UTF-8" or as .xlsx' if Path(name).suffix.lower() in (".csv", ".tsv") else "UTF-8 text"
-    return InputError(f"{name} is not plain text in UTF-8. Save it as {form} and try again.")
+def address_refused(address: str) -> InputError:
+    return InputError(
+        f"{address} is a web address, and Keywright fetches nothing; save the page from your browser and give the file"
+    )
+
+
+def _not_text(source: Source) -> InputError:
+    form = '"CSV UTF-8" or as .xlsx' if suffix_of(source) in (".csv", ".tsv") else "UTF-8 text"
+    return InputError(f"{source} is not plain text in an encoding that can be read. Save it as {form} and try again.")

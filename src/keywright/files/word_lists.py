@@ -1,141 +1,281 @@
-"""Lists of words as people type them: in a cell, in a text file or down a spreadsheet's column."""
+"""The one grammar of word lists: in a flag, a cell, a pasted text or a file."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
-from pathlib import Path
+from typing import Any
 
 from keywright.errors import InputError
+from keywright.files.list_items import cell_item, is_marked, line_items, literal, split_definition, unmarked, visible
 from keywright.files.records import read_document
-from keywright.files.tables import SEPARATORS, TABLE_SUFFIXES, column_key, is_filled, split_rows
-from keywright.files.workbooks import WORKBOOK_SUFFIXES, Row, open_sheets
+from keywright.files.tables import SEPARATORS, column_key, is_filled, split_rows
+from keywright.files.text import Source, decode, read_bytes, suffix_of
+from keywright.files.workbooks import WORKBOOK_SUFFIXES, Row, open_sheets, shown
 from keywright.rules.text import is_word
 
-_MOST_ROWS = 100_000
-# Quoted, with perhaps a position after it, or else up to a separator. The comma of 5,000 is not one.
-_ITEM = re.compile(
-    r"""\s*+(?: ["“„] (?P<quoted>(?:[^"“”\n]|"")*+) ["”“] (?P<position>@[\w-]+)? [ ]*+ (?=[,;，、\t\n]|$)
-            | (?P<plain>(?:[^,;，、\t\n]|(?<=\d),(?=\d{3}(?!\d)))++) )""",
-    re.VERBOSE,
+MAX_LIST_ROWS = 100_000
+MAX_LIST_CHARACTERS = 2_000_000
+_MOST_NOTED = 4
+_DOCUMENT_SUFFIXES = (".docx", ".pdf", ".html", ".htm", ".rtf")
+_PART = r"(?:week|unit|lesson|chapter|grade|year|list|set|term|module|part|day)\s?#?\d{1,2}\b"
+_LIST_WORD = r"(?:spellings?|vocab(?:ulary)?|glossary|word ?(?:list|bank)|(?:key)?words|phrases|terms)\b"
+_HEADING = re.compile(rf"#+\s.*|// .*|.*\w.?:|```\w*|sep=.|(?=[A-Z])(?i:{_PART})")
+_TITLE = re.compile(rf"(?=[A-Z])(?i:.*\b{_PART}.*|[^,;]* {_LIST_WORD}[^,;]*|{_LIST_WORD} (?:list|for|to|[-–—(\d]).*)")
+_LABEL = re.compile(
+    rf"(?:(?:[\w']+ ){{0,2}}(?:{_LIST_WORD}(?: to \w+)?|{_PART})|avoid|banned|nouns|verbs|adjectives|adverbs): +", re.I
 )
-_MARKER = re.compile(r"\s*(?:[•◦▪●○■□☐·‣\uf0b7]\s*|[-*+–—]\s+(?:\[[ xX]\]\s+)?|\(?\d{1,4}[.)](?:\s+|(?=[^\W\d_])))")
-_HEADING = re.compile(r"#+\s.*|.*:|```\w*|sep=.")
 _COLUMN_NAME = re.compile(
-    r"(key|spelling|vocabulary|avoid|avoided|banned)?(word|term|phrase)(s|list)?|avoid|vocabulary"
+    r"(key|head|spelling|vocab|vocabulary|avoid|avoided|banned|negative|search|target|top|english)?"
+    r"((key)?word|term|phrase)(s|list)?(toavoid|byrelevance|ideas)?|avoid|vocab(ulary)?|(top|search)quer(y|ies)"
 )
+_WIDE_COLUMN_NAME = re.compile("quer(y|ies)|front|english")  # alone, these are words like any other
+_ANKI_SETTING = re.compile(r"#(separator|html|tags|columns|notetype|deck|guid|if matches)( column)?:(.*)")
+_ANKI_SEPARATORS = {"comma": ",", "semicolon": ";", "pipe": "|", "colon": ":", "space": " ", "tab": "\t"}
+_FIGURE = re.compile(r"[-+<>$£€ ]*+\d[\d.,:/ ]*+[%KkM€]?")
 
 
 @dataclass(frozen=True)
 class WordList:
     words: list[str]
-    headings: list[str]  # the lines that were taken for titles and left out
+    headings: list[str] = field(default_factory=list)  # the lines that were taken for titles and left out
+    definitions: list[str] = field(default_factory=list)  # what stood beside the words and was left out
+
+    @property
+    def note(self) -> str | None:
+        """What to tell the user about all that was not taken for a word."""
+        parts = [
+            f"taken for {kind}, not words: {'; '.join(texts[:_MOST_NOTED])}{'; ...' * (len(texts) > _MOST_NOTED)}"
+            for kind, texts in (("headings", self.headings), ("definitions", self.definitions))
+            if texts
+        ]
+        return ". Also ".join(parts) or None
 
 
 def split_list(text: str) -> list[str]:
-    """The items between commas, semicolons or line breaks, without their bullets. Quotes keep an item whole."""
-    lines = (_unmarked(line) for line in text.splitlines())
-    items = (match["plain"] or _unquoted(match) for line in lines for match in _ITEM.finditer(line))
-    return [item.strip() for item in items if item.strip()]
+    return parse_word_list(text).words
 
 
-def read_word_list(name: str) -> WordList:
-    path = Path(name)
-    suffix = path.suffix.lower()
+def parse_word_list(text: str, separators: str = "") -> WordList:
+    """`separators` are those that may part the columns, if the text is known to be a table."""
+    if len(text) > MAX_LIST_CHARACTERS or text.count("\n") > MAX_LIST_ROWS:
+        raise _too_long()
+    text = visible(text).strip(" \r\n")
+    if (value := literal(text)) is not None:
+        return _from_literal(value)
+    lines = text.splitlines()
+    if lines and _ANKI_SETTING.fullmatch(lines[0]):
+        return _from_anki(lines)
+    if sum(line.startswith("|") for line in lines) > 1:
+        lines, separators = [line.strip().strip("|") for line in lines], "|"
+    elif not separators and len(lines) > 1 and any("\t" in unmarked(line).strip() for line in lines):
+        lines, separators = list(map(unmarked, lines)), "\t"
+    if separators:
+        separator = max(separators, key=lambda mark: sum(mark in line for line in lines))
+        return _from_grid(_grid(split_rows("the list", (f"{line}\n" for line in lines), separator)))
+    if bracketed := re.fullmatch(r"\[([^][]*+)]", text):
+        lines = bracketed[1].splitlines()
+    return _from_lines([line.strip() for line in lines], whole=False)
+
+
+def read_word_list(source: Source) -> WordList:
+    suffix = suffix_of(source)
     if suffix in WORKBOOK_SUFFIXES:
-        found = _from_grid(name, _sheet_rows(path))
+        content: str | list[Row] = _sheet_rows(source)
     else:
-        text = read_document(name)
-        lines = text.splitlines(keepends=True)
-        if text.lstrip().startswith(('["', "[\n", "{")):
-            raise InputError(f"{name} is JSON, not a word list; write one word or phrase on each line")
-        if suffix in TABLE_SUFFIXES or any("\t" in _unmarked(line).strip() for line in lines):
-            marks = SEPARATORS if suffix == ".csv" else "\t"
-            separator = max(marks, key=lambda mark: sum(mark in line for line in lines))
-            found = _from_grid(name, split_rows(path, lines, separator))
+        content = read_document(source) if suffix in _DOCUMENT_SUFFIXES else decode(read_bytes(source), source)
+    try:
+        if isinstance(content, str):
+            found = parse_word_list(content, {".csv": SEPARATORS, ".tsv": "\t"}.get(suffix, ""))
         else:
-            found = _from_lines([line.strip() for line in lines], whole=False)
+            found = _from_grid(_grid(content))
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
     if not found.words:
-        raise InputError(f"{name} has no words; write one word or phrase on each line, or put commas between them")
+        raise InputError(f"{source} has no words; write one word or phrase on each line, or put commas between them")
     return found
 
 
 def _from_lines(lines: list[str], whole: bool) -> WordList:
     """`whole` lines are a column's cells, one item each."""
-    lines = [line if is_word(line) else "" for line in lines]
-    titles = _title_lines(lines)
-    headings = [line for line in lines[:titles] if line] + list(filter(_HEADING.fullmatch, lines[titles:]))
-    body = [line for line in lines[titles:] if line and not _HEADING.fullmatch(line)]
-    if len(body) > 1 and _is_column_name(body[0]) and not _MARKER.match(body[0]) and not body[0].startswith('"'):
-        headings.append(body.pop(0))
+    several = sum(map(bool, lines)) > 1
+    headings, body = _without_headings(lines) if several else ([], list(filter(None, lines)))
     if len(body) > 2 and all(re.match(rf"{number}\s+\S", line) for number, line in enumerate(body, 1)):
         body = [line.split(maxsplit=1)[1] for line in body]
-    words = map(_unmarked, body) if whole and len(body) > 1 else split_list("\n".join(body))
-    return WordList(list(dict.fromkeys(words)), headings)
+    body = [unmarked(line) if len(line) > 1 else line for line in body]
+    for number, line in enumerate(body):
+        if label := _LABEL.match(line):
+            headings.append(label[0].strip())
+            body[number] = line[label.end() :]
+    body, definitions = _without_definitions(body) if several else (body, [])
+    if whole and len(body) > 1:
+        return WordList(_distinct(map(cell_item, body)), headings, definitions)
+    _refuse_pairs(body if several else "".join(body).split(";"))
+    return WordList(_distinct(item for line in body for item in line_items(line)), headings, definitions)
+
+
+def _without_headings(lines: list[str]) -> tuple[list[str], list[str]]:
+    underlined = len(lines) > 2 and re.fullmatch(r"={3,}|-{3,}", lines[1]) and lines[1] not in lines[2:]
+    lines = [line if _holds_item(line) else "" for line in lines]
+    titles = 1 if underlined else _title_lines(lines)
+    headings = [line for line in lines[:titles] if line] + list(filter(_HEADING.fullmatch, lines[titles:]))
+    body = [line for line in lines[titles:] if line and not _HEADING.fullmatch(line)]
+    if len(body) > 1 and _is_column_name(body[0]) and not is_marked(body[0]) and not body[0].startswith('"'):
+        headings.append(body.pop(0))
+    return headings, body
+
+
+def _holds_item(line: str) -> bool:
+    """A punctuation mark can be avoided, but rules and empty bullets are not items."""
+    return is_word(line) or bool(re.fullmatch(r"""[^-*+•·,#|"[\]]|\.\.\.|"[^"]+"|(?:[!?;:—–…][, ]*+){2,9}""", line))
 
 
 def _title_lines(lines: list[str]) -> int:
-    """How many lines stand above the list: those before its first bullet, or one set apart from a solid block."""
+    """How many lines stand above the list: those before its first bullet, or one that is set apart or named so."""
     filled = [number for number, line in enumerate(lines) if line]
-    marked = [number for number in filled if _MARKER.match(lines[number])]
+    marked = [number for number in filled if is_marked(lines[number]) and is_word(lines[number])]
     if len(marked) > 1 and marked == filled[-len(marked) :] and len(filled) - len(marked) <= 2:
         return marked[0]
-    if len(filled) < 2 or filled[1] == filled[0] + 1 or filled[-1] - filled[1] != len(filled) - 2:
+    if len(filled) < 2 or filled[0] in marked:
         return 0
     first, rest = lines[filled[0]], [lines[number] for number in filled[1:]]
-    reads_as_title = first[0].isupper() and " " in first and len(split_list("\n".join(rest))) > 1
-    return filled[1] if reads_as_title else 0
+    if len(first) > 100 or _LABEL.match(first):
+        return 0
+    if _TITLE.fullmatch(first) and not all(re.search(_LIST_WORD, line, re.I) for line in rest):
+        return filled[1]
+    set_apart = filled[1] > filled[0] + 1 and filled[-1] - filled[1] == len(filled) - 2
+    is_listed = len(rest) > 1 or len(line_items(rest[0])) > 1
+    return filled[1] if set_apart and is_listed and first[0].isupper() and re.fullmatch("[^,;]+ [^,;]+", first) else 0
 
 
-def _from_grid(name: str, rows: Iterable[Row]) -> WordList:
+def _without_definitions(lines: list[str]) -> tuple[list[str], list[str]]:
+    """A definition opens in lower case, unless most lines have one: "Alien: Covenant" among plain lines is a name."""
+    pairs = list(map(split_definition, lines))
+    is_glossary = sum(bool(definition) for _, definition in pairs) > max(len(lines) / 2, 1)
+    terms, definitions = [], []
+    for line, (term, definition) in zip(lines, pairs, strict=True):
+        is_defined = definition[:1].islower() or (is_glossary and definition)
+        terms.append(term if is_defined else line)
+        definitions += [definition] if is_defined else []
+    return terms, definitions
+
+
+def _refuse_pairs(lines: list[str]) -> None:
+    rows = [items for line in lines if (items := line_items(line))]
+    if len(rows) > 1 and all(len(row) > 1 for row in rows) and _are_defined(rows):
+        raise InputError(
+            f'"{rows[0][1]}" may be a word to use or the definition of "{rows[0][0]}"; put a tab or " - " before '
+            "each definition, or else write one item on each line"
+        )
+
+
+def _are_defined(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether the second cells mostly read as explanations of the first."""
+
+    def explains(term: str, other: str) -> bool:
+        more = len(other.split()) - len(term.split())
+        return more > 1 or (more > 0 and other.lower().startswith(("to ", "a ", "an ", "the ", "very ", "not ")))
+
+    return sum(explains(row[0], row[1]) for row in rows) > len(rows) / 2
+
+
+def _from_grid(grid: list[list[str]]) -> WordList:
+    filled = [cells for cells in grid if is_filled(cells)]
+    for above, cells in enumerate(filled[:-1][:10]):
+        wide = _width(cells) > 1
+        named = [column for column, cell in enumerate(cells) if _is_column_name(cell, wide)]
+        if named and (above == 0 or cells[named[0]][0].isupper() or _width(filled[above - 1]) < _width(cells)):
+            if not wide and _width(filled[above + 1]) > 1:  # a title, such as "Spelling words"
+                continue
+            rows = (row for row in filled[above + 1 :] if row != cells)
+            return _from_column([cell for row in rows for cell in row[named[0] : named[0] + 1]], filled[: above + 1])
+    if len(filled) == 1 and _width(filled[0]) > 1:
+        return _from_column(filled[0], [])
+    rows = [[*filter(None, cells)] for cells in grid]
+    if len(filled) > 1 and all(re.fullmatch(r"\d+[.)]?", row[0]) for row in rows if len(row) > 1):
+        rows = [row[1:] if len(row) > 1 else row for row in rows]
+    wide_rows = [row for row in rows if len(row) > 1]
+    if len(wide_rows) < 2:
+        return _from_lines([cell for row in rows for cell in row or [""]], whole=True)
+    if all(_FIGURE.fullmatch(row[1]) for row in wide_rows[1:]):  # counts, under a header of any name or none
+        top = rows.index(wide_rows[0]) + (not _FIGURE.fullmatch(wide_rows[0][1]))
+        return _from_column([row[0] for row in rows[top:] if row], [row for row in rows[:top] if row])
+    if not _are_defined(wide_rows):
+        raise InputError('the list has several columns; write "word" above the one to read, or keep only that one')
+    found = _from_lines([row[0] if row else "" for row in rows], whole=True)
+    return WordList(found.words, found.headings, [row[1] for row in wide_rows])
+
+
+def _from_column(cells: list[str], above: list[list[str]]) -> WordList:
+    terms, definitions = _without_definitions([unmarked(cell) or cell for cell in cells if _holds_item(cell)])
+    return WordList(_distinct(map(cell_item, terms)), [" ".join(filter(None, row)) for row in above], definitions)
+
+
+def _from_anki(lines: list[str]) -> WordList:
+    settings = [setting for line in lines if (setting := _ANKI_SETTING.fullmatch(line))]
+    named = next((setting[3] for setting in settings if setting[1] == "separator"), "tab")
+    others = {setting[3] for setting in settings if setting[2]}
+    front = next(column for column in range(len(others) + 1) if str(column + 1) not in others)
+    notes = (f"{line}\n" for line in lines if not _ANKI_SETTING.fullmatch(line))
+    rows = split_rows("the list", notes, _ANKI_SEPARATORS.get(named.lower(), named if named in [*SEPARATORS] else "\t"))
+    return _from_column([cell for row in _grid(rows) for cell in row[front : front + 1]], [])
+
+
+def _from_literal(value: Any) -> WordList:
+    if isinstance(value, dict):
+        named = [part for key, part in value.items() if _is_column_name(str(key)) and isinstance(part, list)]
+        if len(named) == 1:
+            return _from_literal(named[0])
+        if len(value) > 1 and all(isinstance(part, str) for part in value.values()):
+            return WordList(_from_literal(list(value)).words, [], list(value.values()))
+    items = [_named_part(item) for item in value] if isinstance(value, list | tuple) else [None]
+    if any(isinstance(item, bool) or not isinstance(item, str | int | float) for item in items):
+        raise InputError('the JSON is not a list of words; write it as ["violin", "storm"]')
+    return WordList(_distinct(visible(str(item)).strip() for item in items))
+
+
+def _named_part(item: Any) -> Any:
+    if not isinstance(item, dict):
+        return item
+    return next((part for key, part in item.items() if _is_column_name(str(key), wide=True)), None)
+
+
+def _grid(rows: Iterable[Row]) -> list[list[str]]:
     grid = []
     for row in rows:
         if row.fault:
-            raise InputError(f"{name}, line {row.number}: {row.fault}")
-        grid.append([cell.strip() for cell in row.cells])
-    filled = [cells for cells in grid if is_filled(cells)]
-    for above, cells in enumerate(filled[:-1][:10]):
-        named = [column for column, cell in enumerate(cells) if _is_column_name(cell)]
-        if named and (above == 0 or cells[named[0]][0].isupper() or _width(filled[above - 1]) < _width(cells)):
-            if _width(cells) == 1 and _width(filled[above + 1]) > 1:  # a title, such as "Spelling words"
-                continue
-            column = (cell for row in filled[above + 1 :] for cell in row[named[0] : named[0] + 1])
-            words = map(_unmarked, filter(is_word, column))
-            headings = [" ".join(filter(None, row)) for row in filled[: above + 1]]
-            return WordList(list(dict.fromkeys(words)), headings)
-    if len(filled) == 1 and _width(filled[0]) > 1:
-        return WordList(list(dict.fromkeys(filter(is_word, filled[0]))), [])
-    if len(filled) > 1 and all(re.fullmatch(r"\d+[.)]?", cells[0]) for cells in filled if _width(cells) > 1):
-        grid = [cells[1:] if _width(cells) > 1 else cells for cells in grid]
-    if sum(_width(cells) > 1 for cells in grid) > 1:
-        raise InputError(f'{name} has several columns; write "word" above the one to read, or keep only that one')
-    return _from_lines([cell for cells in grid for cell in [*filter(None, cells)] or [""]], whole=True)
+            raise InputError(f"line {row.number}: {row.fault}")
+        grid.append([" ".join(visible(shown(cell)).split()) for cell in row.cells])
+    return grid
 
 
-def _sheet_rows(path: Path) -> list[Row]:
-    with open_sheets(path) as sheets:
-        read = {name: list(islice(rows, _MOST_ROWS + 1)) for name, rows in sheets.items()}
+def _sheet_rows(source: Source) -> list[Row]:
+    with open_sheets(source) as sheets:
+        read = {name: list(islice(rows, MAX_LIST_ROWS + 1)) for name, rows in sheets.items()}
     filled = {name: rows for name, rows in read.items() if any(row.fault or is_filled(row.cells) for row in rows)}
     if len(filled) > 1:
         names = " and ".join(map(repr, filled))
-        raise InputError(f"{path} has words on each of the sheets {names}. Hide or remove all but one.")
+        raise InputError(f"{source} has words on each of the sheets {names}. Hide or remove all but one.")
     rows = next(iter(filled.values()), [])
-    if len(rows) > _MOST_ROWS:
-        raise InputError(f"{path} is over the limit of {_MOST_ROWS:,} rows for a word list; split it into parts")
+    if len(rows) > MAX_LIST_ROWS:
+        raise _too_long()
     return rows
 
 
-def _is_column_name(cell: str) -> bool:
-    return bool(_COLUMN_NAME.fullmatch(column_key(cell)))
+def _too_long() -> InputError:
+    return InputError(
+        f"the list is over the limit of {MAX_LIST_ROWS:,} rows or {MAX_LIST_CHARACTERS:,} characters; split it"
+    )
+
+
+def _is_column_name(cell: str, wide: bool = False) -> bool:
+    key = column_key(cell)
+    return bool(_COLUMN_NAME.fullmatch(key) or (wide and _WIDE_COLUMN_NAME.fullmatch(key)))
 
 
 def _width(cells: list[str]) -> int:
     return sum(map(bool, cells))
 
 
-def _unmarked(line: str) -> str:
-    return line[marker.end() :] if (marker := _MARKER.match(line)) else line
-
-
-def _unquoted(item: re.Match[str]) -> str:
-    return item["quoted"].replace('""', '"') + (item["position"] or "")
+def _distinct(words: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(filter(None, words)))
