@@ -90,6 +90,11 @@ def test_every_occurrence_is_bold():
     assert render(verdict, "markdown") == "**Cat**  met a **café** **cat** by the catalog.  \n**Ice cream**, Bob’s!\n"
 
 
+def test_ligatures_and_soft_hyphens_do_not_shift_the_marks():
+    verdict = check("The \ufb01ne \u200b res\u00adervoir\u2014a \ufb01lter.", ["reservoir", "filter"])
+    assert render(verdict, "markdown") == "The \ufb01ne \u200b **res\u00adervoir**\u2014a **\ufb01lter**.\n"
+
+
 def test_a_page_is_whole_and_loads_nothing():
     html = render([check("A cat.", ["cat", "</title>"]), check("A dog.", ["dog"])], "html")
     assert html.startswith("<!doctype html>")

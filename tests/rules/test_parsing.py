@@ -36,6 +36,7 @@ def test_words(typed, lengths):
     [
         ({"keywords": [""]}, "empty"),
         ({"keywords": ["?!"]}, "letter or digit"),
+        ({"keywords": ["\u02bc"]}, "letter or digit"),
         ({"keywords": ["@50"]}, "without a keyword"),
         ({"keywords": ["cat@60-20"]}, "reversed; write 20-60"),
         ({"keywords": ["cat@20-20"]}, "empty"),

@@ -1,15 +1,12 @@
 """A text cut into its keywords and what lies between them."""
 
-import re
 import unicodedata
-from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from itertools import accumulate
 from typing import NamedTuple
 
 from keywright.rules.matching import find_first
 from keywright.rules.result import Placement, Verdict
-from keywright.rules.text import normalize
+from keywright.rules.text import normalize, original_spans
 
 
 class Piece(NamedTuple):
@@ -25,20 +22,14 @@ def cut(verdict: Verdict, forms_of: Callable[[Placement], list[str]] = found_for
     """Every occurrence of a keyword is a piece. Those that overlap are one."""
     text = "\n".join(unicodedata.normalize("NFC", verdict.text).strip().splitlines())
     plain = normalize(text)
-    # Only the spacing of the two differs, so a word is as long in one as in the other.
-    chunks = list(re.finditer(r"\S+", text))
-    plain_starts = [0, *accumulate(len(chunk.group()) + 1 for chunk in chunks)]
-
-    def in_text(offset: int) -> int:
-        chunk = bisect_right(plain_starts, offset) - 1
-        return chunks[chunk].start() + offset - plain_starts[chunk]
-
-    spans = [
-        (in_text(start), in_text(end), placement.text)
+    found = [
+        (span, placement.text)
         for placement in verdict.keywords
         for form in dict.fromkeys(forms_of(placement))
-        for start, end in _occurrences(plain, form)
+        for span in _occurrences(plain, form)
     ]
+    in_text = original_spans(text, (span for span, _ in found))
+    spans = [(*span, keyword) for span, (_, keyword) in zip(in_text, found, strict=True)]
     merged: list[tuple[int, int, str]] = []
     for start, end, keyword in sorted(spans, key=lambda span: (span[0], -span[1], text[span[0] : span[1]] != span[2])):
         if not merged or start > merged[-1][1]:

@@ -10,7 +10,7 @@ from numbers import Real
 from typing import Any
 
 from keywright.errors import InputError
-from keywright.rules.text import count_words, has_broken_character, is_word
+from keywright.rules.text import count_words, fold_characters, has_broken_character, is_word
 
 _NAMED_POSITIONS = {"start": (0, 20), "middle": (40, 60), "end": (80, 100)}
 _RANGE = re.compile(r"(\d{1,20})(?:-(\d{1,20}))?")
@@ -72,7 +72,7 @@ def phrase(most_words: int, most_characters: int) -> Kind:
             raise InputError(f"{named} is over the limit of {most_characters} characters")
         if not value.strip():
             raise InputError(f"one {name} is empty; remove it or fill it in")
-        if not is_word(value):
+        if not is_word(fold_characters(value)):
             raise InputError(f"{named} needs at least one letter or digit")
         _check_typed(value, named)
         if (words := count_words(value)) > most_words:
