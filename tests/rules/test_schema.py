@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 import keywright
 from keywright import InputError
+from keywright.batch.cells import cell_value
 from keywright.batch.columns import Columns
 from keywright.cli.options import add_keywords, add_writing_flags, request_fields
 from keywright.rules.parsing import parse_request
@@ -103,6 +104,7 @@ def test_a_resolved_request_has_its_lengths_and_seed_but_no_document():
     ("typed", "avoided"),
     [
         (["best; cheap"], ["best", "cheap"]),
+        (["['best', 'cheap']"], ["best", "cheap"]),
         (["5,000, storm"], ["5,000", "storm"]),
         (['"Paris, Texas"'], ["Paris, Texas"]),
         (["!", ";", "—", "sparkl*"], ["!", ";", "—", "sparkl*"]),
@@ -115,6 +117,13 @@ def test_flags_and_cells_read_a_list_alike(typed, avoided):
     assert request_fields(parser.parse_args(["cat", "--avoid", *typed]))["avoid"] == avoided
     columns = Columns(["keywords", "avoid"], {})
     assert [item for cell in typed for item in columns.record(["cat", cell])["avoid"]] == avoided
+
+
+def test_a_cell_may_hold_keyword_objects():
+    assert cell_value("keywords", '["cat", {"text": "run", "min_uses": 2}]') == ["cat", {"text": "run", "min_uses": 2}]
+    assert cell_value("keywords", "[]") == []
+    with pytest.raises(InputError, match="not JSON"):
+        cell_value("keywords", '[{"text": run}]')
 
 
 def test_facts_take_slots_from_a_flag_or_a_cell():

@@ -15,6 +15,7 @@ _BOOLEANS = {
     **dict.fromkeys(["false", "no", "n", "0", "0.0", "falsch", "faux", "falso", "onwaar"], False),
 }
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|(REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC)!|NAME\?)")
+_JSON_OBJECT = re.compile(r'\{\s*"[a-z_]+"\s*:')
 _RANGE = re.compile(r"['\[(]?(\d{1,4})(?:\s*(?:[-–—−]|to|,\s)\s*(\d{1,4}))?[\])]?(?: words)?")
 _DATE = re.compile(
     r"\d+([-/.])\d+\1\d+.*|\d+/\d+|\d+[-./ ]+[^\W\d]{3,4}\.?([-/ ]\d+)?|[^\W\d]{3,4}[-./ ]+\d+(, \d+)?|\d{5}"
@@ -43,12 +44,14 @@ def _plain(cell: str) -> str:
 
 
 def _items(field: str, cell: str) -> Any:
-    if not (cell.startswith("[") and cell.endswith("]")):
-        return split_list(cell) or [cell]  # a lone ; is the mark itself
+    if not (cell.startswith("[") and _JSON_OBJECT.search(cell)):
+        return split_list(cell)
     try:
         return json.loads(cell)
     except (ValueError, RecursionError):
-        raise InputError(f"the {field} cell is in brackets but is not JSON; write it as violin, storm") from None
+        raise InputError(
+            f"the {field} cell holds an object but is not JSON; mend it, or write it as violin, storm"
+        ) from None
 
 
 def _range(field: str, text: str) -> Any:

@@ -8,7 +8,7 @@ from typing import Any
 from keywright.cli.model_options import add_model_flags
 from keywright.cli.output import note
 from keywright.errors import InputError
-from keywright.files.word_lists import read_word_list, split_list
+from keywright.files.word_lists import WordList, parse_word_list, read_word_list
 from keywright.rules.request import REQUEST_SCHEMA, parse_keyword
 from keywright.rules.schema import Section, Spec
 
@@ -103,14 +103,15 @@ def _form(spec: Spec) -> dict[str, Any]:
     return {"metavar": spec.metavar or "TEXT"}
 
 
-def _typed_items(name: str, typed: list[str], fields: dict[str, Any]) -> list[str]:
-    """`--avoid storm violin` takes both words, which may not be what was meant."""
+def _typed_items(name: str, typed: list[str], fields: dict[str, Any]) -> Iterator[str]:
+    flag = REQUEST_SCHEMA[name].flags_for(name)[0]
+    # `--avoid storm violin` takes both words, which may not be what was meant.
     if len(typed) > 1 and (fields.get("keywords") == [] or any(map(_has_position, typed))):
-        flag = REQUEST_SCHEMA[name].flags_for(name)[0]
         raise InputError(
             f'{flag} would take "{typed[-1]}" too; put keywords before {flag}, or join its words with commas'
         )
-    return [item for text in typed for item in split_list(text) or [text]]  # a lone ; is the mark itself
+    for text in typed:
+        yield from _noted(parse_word_list(text), flag) or [text]  # an empty one is kept, to be refused
 
 
 def _has_position(text: str) -> bool:
@@ -118,9 +119,12 @@ def _has_position(text: str) -> bool:
 
 
 def _listed_words(name: str) -> list[str]:
-    found = read_word_list(name)
-    if found.headings:
-        note(f"note: in {name}, taken for headings and not for words: {'; '.join(found.headings)}")
+    return _noted(read_word_list(name), name)
+
+
+def _noted(found: WordList, place: str) -> list[str]:
+    if found.note:
+        note(f"note: in {place}, {found.note}")
     return found.words
 
 

@@ -10,6 +10,11 @@ from keywright.rules.request import parse_keyword as parse_keyword
 from keywright.rules.schema import from_values, reject_unknown
 
 REQUEST_FIELDS = tuple(REQUEST_SCHEMA)
+_NEEDS = {
+    "summary": 'a summary needs a "document"',
+    "text": 'the task "text" needs a "prompt" that says what to write',
+    "fit": 'the task "fit" needs a "text" to change',
+}
 
 
 def parse_request(record: Mapping[str, Any], defaults: Mapping[str, Any] | None = None) -> Request:
@@ -50,7 +55,7 @@ def _check_task(request: Request) -> None:
     if request.method == "guided" and request.decoding.max_tokens:
         raise InputError('max_tokens is a setting of the methods "sample" and "pplm"; set the length with "words"')
     if (needed := TASK_INPUTS.get(task)) and getattr(request, needed) is None:
-        raise InputError(f'the task "{task}" needs a "{needed}": {REQUEST_SCHEMA[needed].help}')
+        raise InputError(_NEEDS[task])
     if task not in ("summary", "fit") and request.document is not None:
         raise InputError(f'a {task} does not read a "document"; set "task" to "summary", or remove it')
     if task != "fit" and request.text is not None:

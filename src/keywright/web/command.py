@@ -3,7 +3,7 @@
 import json
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -24,9 +24,10 @@ def shell_command(
     server_flags = [part for flag, value in server.items() if value for part in (flag, value)]
     flagged = {name: value for name, value in record.items() if name not in ("task", "keywords")}
     task_input = flagged.pop(TASK_INPUTS.get(request.task, ""), None)
-    piped, arguments = (None, [task_input]) if request.task == "text" else (task_input, ["-"] if task_input else [])
+    piped = None if request.task == "text" else task_input
     if not _fits_flags(request, flagged, piped):
         return _pipe(json.dumps(record), ["batch", "-", *server_flags])
+    arguments = ["-" if piped else task_input] if task_input else []
     arguments += map(_typed, request.keywords)
     arguments += [part for name, value in flagged.items() for part in _flag(name, value)]
     return _pipe(piped, [_COMMANDS[request.task], *arguments, *server_flags])
@@ -37,18 +38,18 @@ def _fits_flags(request: Request, flagged: dict[str, Any], piped: str | None) ->
     texts = [*items, *flagged.values(), request.prompt, *(keyword.text for keyword in request.keywords)]
     arguments = [text for text in texts if isinstance(text, str)]
     return (
-        all(map(_can_be_typed, request.keywords))
+        all(_comes_back(parse_keyword, _typed(keyword), keyword) for keyword in request.keywords)
         and all(REQUEST_SCHEMA[name].section or (name, request.task) == ("prompt", "story") for name in flagged)
-        and all(split_list(item) == [item] for item in items)
+        and all(_comes_back(split_list, item, [item]) for item in items)
         and not any(text.startswith("-") for text in arguments)
         and not any(map(_CONTROL.search, [*arguments, piped or ""]))  # a terminal obeys them
         and not (piped or "").startswith(("\ufeff", "%PDF-", "{\\rtf"))
     )
 
 
-def _can_be_typed(keyword: Keyword) -> bool:
+def _comes_back(read: Callable[[str], Any], typed: str, meant: Any) -> bool:
     try:
-        return parse_keyword(_typed(keyword)) == keyword
+        return read(typed) == meant
     except InputError:
         return False
 

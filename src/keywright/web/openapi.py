@@ -119,14 +119,14 @@ _EVENTS = (
     "Events, each with one JSON object: `queued` (`ahead`), `loading`, `progress` (`draft`, `text`, `fraction`), "
     "`command` (`command`), a `result` for each draft, and last either `done` or `error`."
 )
-_STORY = {"keywords": ["lighthouse@10", "violin@50", "forgave@90"], "words": [50, 54]}
+_STORY: Json = {"keywords": ["lighthouse@10", "violin@50", "forgave@90"], "words": [50, 54]}
 _NOTICE = (
     "The town library will close on Monday for repairs to its roof, which was damaged in last week's storm. "
     "The work should take three weeks. Until then, books can be returned at the town hall, and no fines will be "
     "charged. The children's story hour moves to the school."
 )
 _DRAFT = "Mia found a violin in the attic. She played it every day. By spring, the neighbours were asking for more."
-_WRITING_EXAMPLES = {
+_WRITING_EXAMPLES: dict[str, Json] = {
     "A story": _STORY,
     "A summary": {"task": "summary", "document": _NOTICE, "keywords": ["library@start"], "words": [15, 25]},
     "A text from facts": {
@@ -139,7 +139,7 @@ _WRITING_EXAMPLES = {
     },
     "Fit your own text": {"task": "fit", "text": _DRAFT, "keywords": ["violin", "concert@end"], "words": [20, 30]},
 }
-_CHECKING_EXAMPLES = {
+_CHECKING_EXAMPLES: dict[str, Json] = {
     "Can this be written?": _STORY,
     "Check a text": {"text": _DRAFT, "keywords": ["violin@start"], "words": [15, 25]},
 }
