@@ -25,7 +25,7 @@ def plain_tokens_per_second(plan: TrainingPlan) -> float:
     tokenizer.pad_token = tokenizer.eos_token
     model.resize_token_embeddings(len(tokenizer), mean_resizing=False)
     random = Random(0)
-    records = (plan.corpus[number] for number in range(plan.training_records))
+    records = (plan.corpus[number] for number in plan.training_numbers)
     examples = [plan.recipe.example(record, tokenizer, window_of(model, tokenizer), random) for record in records]
     rows = [{"input_ids": e.prompt + e.target, "labels": [-100] * len(e.prompt) + e.target} for e in examples]
     arguments = TrainingArguments(
@@ -51,7 +51,7 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         plan = plan_training("positions", args.data, folder, model=args.model, epochs=1, valid_size=0, device="cpu")
-        plan = replace(plan, training_records=min(args.stories, plan.training_records))
+        plan = replace(plan, training_numbers=plan.training_numbers[: args.stories])
         run = train(plan).run
         plain = plain_tokens_per_second(plan)
     tuned = run["target_tokens"] / run["seconds"]

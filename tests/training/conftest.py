@@ -14,7 +14,7 @@ def bases(tmp_path_factory):
 @pytest.fixture(scope="session")
 def corpora(tmp_path_factory):
     folder, random = tmp_path_factory.mktemp("corpora"), Random(0)
-    stories = [toy_story(random, range(4, 14)) for _ in range(43)]
+    stories = list(dict.fromkeys(toy_story(random, range(4, 14)) for _ in range(60)))[:43]
     summaries = [{"document": f"{story}.\n{toy_story(random)}.", "summary": story} for story in stories]
     return {
         "story": write_rows(folder / "stories.jsonl", [{"text": story} for story in stories]),

@@ -8,6 +8,7 @@ import pytest
 from training.toys import write_rows
 
 from keywright.cli import train as command
+from keywright.cli.train import RECIPES
 from keywright.engines.manifest import read_manifest
 from keywright.errors import InputError
 from keywright.training.plan import plan_training, setting_names
@@ -21,7 +22,7 @@ def run(*arguments, recipe="positions"):
 
 
 def test_training_reports_progress_skips_and_cuts(bases, tmp_path, capsys):
-    rows = [{"text": "the violin " * 40}] * 20 + [{"text": " "}]
+    rows = [{"text": "the violin " * size} for size in range(40, 60)] + [{"text": " "}]
     data = write_rows(tmp_path / "stories.jsonl", rows)
     assert run("--data", data, "--out", tmp_path / "out", "--model", bases["gpt2"], "--max-steps", 1) == 0
     printed = capsys.readouterr()

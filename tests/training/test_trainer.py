@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -8,12 +9,13 @@ from types import SimpleNamespace
 
 import pytest
 import torch
-from training.toys import Killed, kill_after, load_trained, plain_loss, weights
+from training.toys import Killed, kill_after, load_trained, plain_loss, weights, write_rows
 
 from keywright.engines.manifest import read_manifest
 from keywright.errors import InputError, KeywrightError, ModelError
 from keywright.training import loop
 from keywright.training.batches import training_batches
+from keywright.training.checkpoint import Checkpoint
 from keywright.training.loop import Loop, rate_factor
 from keywright.training.output import CHECKPOINT_FILE
 from keywright.training.recipe import Example
@@ -100,6 +102,47 @@ def test_a_foreign_or_damaged_checkpoint_is_refused(make_plan, monkeypatch):
     with pytest.raises(InputError, match="damaged"):
         train(make_plan())
     assert train(make_plan(overwrite=True)).run["steps"] == 3
+
+
+def test_a_newer_checkpoint_asks_for_an_upgrade(make_plan, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("keywright.training.checkpoint.FORMAT_VERSION", 2)
+        kill_after(1, make_plan(checkpoint_seconds=0), monkeypatch)
+    with pytest.raises(InputError, match=r"format version 2.*Upgrade"):
+        train(make_plan())
+
+
+@pytest.mark.parametrize("failing", ["checkpoint", "model"])
+def test_a_file_that_cannot_grow_is_a_plain_error_and_the_run_goes_on_later(make_plan, monkeypatch, failing):
+    resource, plan = pytest.importorskip("resource"), make_plan(checkpoint_seconds=0)
+    kill_after(2, plan, monkeypatch)
+    if failing == "model":
+        monkeypatch.setattr(Checkpoint, "save", lambda *_: None)
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, usual[1]))
+    try:
+        with pytest.raises(OSError, match="File too large"):
+            train(plan)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert [path for path in plan.out.rglob("*") if path.is_file()] == [plan.out / CHECKPOINT_FILE]
+    assert train(plan).run["steps"] == 3
+
+
+def test_a_bases_careless_generation_settings_are_saved_as_they_are(make_plan, bases, tmp_path):
+    base = shutil.copytree(bases["gpt2"], tmp_path / "base")
+    (base / "generation_config.json").write_text('{"temperature": 0.6, "top_p": 0.9}')
+    train(plan := make_plan(model=str(base), tuning="full", max_steps=1))
+    assert load_trained(plan.out)[0].generation_config.temperature == 0.6
+
+
+def test_no_validation_text_is_trained_on(make_plan, corpora, tmp_path):
+    twice = make_plan(data=[corpora["story"]] * 2)
+    held_out = {record.text for record in twice.validation}
+    assert held_out.isdisjoint(twice.corpus[number].text for number in twice.training_numbers)
+    valid = write_rows(tmp_path / "valid.jsonl", [{"text": twice.corpus[0].text.upper() + "!"}])
+    assert 0 not in make_plan(valid=valid).training_numbers
+    assert make_plan(valid=corpora["story"]).validation == []
 
 
 def test_a_finished_model_is_replaced_only_when_asked(make_plan):

@@ -1,7 +1,6 @@
 """An unfinished run in one safetensors file: trained weights, optimizer state and progress."""
 
 import json
-import os
 from collections import defaultdict
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -11,7 +10,11 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 
-from keywright.training.output import OverwriteNeededError
+from keywright.errors import InputError
+from keywright.files.atomic import replacing
+from keywright.training.output import OverwriteNeededError, saving
+
+FORMAT_VERSION = 1  # 0.3.0 wrote the same fields, and no version
 
 
 @dataclass
@@ -45,7 +48,14 @@ class Checkpoint:
         except (SafetensorError, KeyError, TypeError, ValueError) as error:
             problem = f"is damaged ({error})"
         else:
-            before = stored["identity"]
+            if (version := stored.get("format_version", 0)) > FORMAT_VERSION and not overwrite:
+                raise InputError(
+                    f"The checkpoint {self._path} has format version {version}, and this Keywright reads up to "
+                    f"{FORMAT_VERSION}. Upgrade Keywright to resume it."
+                )
+            before = stored["identity"] if version <= FORMAT_VERSION else {}
+            if not version:  # its count of records took in those that repeat a validation text
+                before["records"] = self._identity["records"]
             changes = [f"{key} was {before.get(key)}" for key, now in self._identity.items() if before.get(key) != now]
             if not changes:
                 return RunState(**stored["progress"])
@@ -62,12 +72,10 @@ class Checkpoint:
         tensors |= {f"best/{name}": weight for name, weight in best.items()}
         for number, state in optimizer.state_dict()["state"].items():
             tensors |= {f"optimizer/{number}/{name}": value for name, value in state.items()}
+        run = {"format_version": FORMAT_VERSION, "identity": self._identity, "progress": asdict(progress)}
         self._path.parent.mkdir(exist_ok=True)
-        partial = self._path.with_suffix(".partial")
-        save_file(tensors, partial, {"run": json.dumps({"identity": self._identity, "progress": asdict(progress)})})
-        with partial.open("r+b") as file:
-            os.fsync(file.fileno())
-        partial.replace(self._path)
+        with replacing(self._path) as partial, saving(self._path):
+            save_file(tensors, partial, {"run": json.dumps(run)})
 
     def restore(self, weights: dict[str, Any], best: dict[str, Any], optimizer: torch.optim.Optimizer) -> None:
         state: dict[int, dict[str, torch.Tensor]] = defaultdict(dict)

@@ -1,8 +1,11 @@
 """The output folder: checked before training, and filled only with a finished model."""
 
+import contextlib
+import os
+import re
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from keywright.engines.manifest import MANIFEST_NAME, Manifest, write_manifest
@@ -47,13 +50,29 @@ def check_output_folder(folder: Path, overwrite: bool, kept_steps: Iterable[int]
             )
 
 
+@contextlib.contextmanager
+def saving(place: Path) -> Iterator[None]:
+    """safetensors and tokenizers report a full disk, or any fault of the system's, in exceptions of their own."""
+    try:
+        yield
+    except Exception as error:
+        if found := re.search(r"\(os error (\d+)\)", str(error)):
+            raise OSError(int(found[1]), os.strerror(int(found[1])), str(place)) from error
+        raise
+
+
 def publish(folder: Path, save_model: Callable[[Path], None], manifest: Manifest) -> None:
     """Replace the checkpoint, and any older model, with the new one. The manifest arrives last."""
     staging = folder / CHECKPOINT_FOLDER / "finished"
     shutil.rmtree(staging, ignore_errors=True)
     staging.mkdir(parents=True)
-    save_model(staging)
-    write_manifest(staging, manifest)
+    try:
+        with saving(folder):
+            save_model(staging)
+            write_manifest(staging, manifest)
+    except OSError:
+        shutil.rmtree(staging)
+        raise
     for old in _model_files(folder):
         old.unlink()
     for new in sorted(staging.iterdir(), key=lambda path: path.name == MANIFEST_NAME):

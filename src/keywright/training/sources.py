@@ -1,5 +1,6 @@
 """A run's corpora: joined, and divided into training and validation records."""
 
+import re
 from collections.abc import Sequence
 from random import Random
 
@@ -42,7 +43,22 @@ def divide(
     else:
         validation = valid.spread(settings.valid_size)
         notes = [f"{valid.describe()}; validating on {len(validation)}"]
+    if held_out := {key for record in validation for key in _keys(record)}:
+        unseen = [number for number in numbers if held_out.isdisjoint(_keys(corpus[number]))]
+        if not unseen:
+            unseen, validation = list(range(len(corpus))), []
+            notes = ["No validation: every training record repeats a validation record."]
+        elif len(unseen) < len(numbers):
+            notes.append(
+                f"Records not trained on, since they repeat a validation record: {len(numbers) - len(unseen):,}."
+            )
+        numbers = unseen
     if settings.train_size and settings.train_size < len(numbers):
         numbers = Random(settings.seed).sample(numbers, settings.train_size)
         notes.append(f"Training on {len(numbers):,} records, chosen at random.")
     return numbers, validation, notes
+
+
+def _keys(record: Record) -> list[str]:
+    """Its text and its document, whatever their case, spacing and punctuation."""
+    return [re.sub(r"\W+", "", text.casefold()) for text in (record.text, record.document) if text]

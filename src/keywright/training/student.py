@@ -11,7 +11,9 @@ from peft import LoraConfig, get_peft_model
 from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
+from transformers import GenerationConfig
 from transformers.pytorch_utils import Conv1D
+from transformers.utils import GENERATION_CONFIG_NAME
 
 from keywright.engines.pytorch.tuning import fuse_activations
 from keywright.training.recipe import Example, Recipe
@@ -67,8 +69,12 @@ class Student(nn.Module):
         """Write a standard Hugging Face or PEFT folder. Training can go on afterwards."""
         self._tokenizer.save_pretrained(folder)
         if self._adapter is None:
-            self.model.generation_config.eos_token_id = self._tokenizer.eos_token_id
+            # transformers loads settings that it refuses to save, such as a temperature without do_sample.
+            generation, self.model.generation_config = self.model.generation_config, GenerationConfig()
             self.model.save_pretrained(folder)
+            self.model.generation_config = generation
+            generation.eos_token_id = self._tokenizer.eos_token_id
+            generation.to_json_file(folder / GENERATION_CONFIG_NAME)
             return
         learned = {name: weight for name, weight in self.model.state_dict().items() if "lora_" in name}
         # Unloading takes a model apart, so it is done to a copy that shares the weights' memory.
