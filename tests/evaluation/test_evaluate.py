@@ -44,6 +44,21 @@ def test_rules_that_batch_took_as_flags_can_be_repeated(scores):
     assert [scores(*files, "--inflect", "--words", "10")[name] for name in ("include", "length")] == [100, 0]
 
 
+def test_a_results_own_request_stands_in_for_batchs_flags(scores):
+    recorded = {"keywords": ["forgive"], "inflect": True, "words": [3, 3]}
+    results = [{"id": n, "text": "She forgave him.", "request": recorded} for n in (1, 2)] + [{"id": 3, "error": "no"}]
+    found = scores([{"id": 1}, {"id": 2, "words": [5, 9]}, {"id": 3}], results)
+    assert (found["include"], found["length"]) == pytest.approx((200 / 3, 100 / 3))
+
+
+def test_systems_that_were_given_other_rules_are_compared_with_a_note(command, tmp_path):
+    result = {"id": 1, "text": "She forgave him."}
+    other = write_rows(tmp_path / "other.jsonl", [result])
+    files = [{"id": 1, "keywords": ["forgive"]}], [result | {"request": {"inflect": True}}]
+    assert "given with other rules" in command(*files, "--against", other)[2]
+    assert "given with other rules" not in command(*files, "--against", other, "--inflect")[2]
+
+
 def test_failed_and_missing_results_miss_and_surplus_ones_are_reported(command):
     requests = [{"id": name, "keywords": ["two"]} for name in "abc"] + [{"id": "d", "keywords": ["two"], "n": 4}]
     results = [{"id": "a", "text": TEN}, {"id": "b", "error": "too tight"}, {"id": "z\x1b[2J", "text": TEN}]
@@ -69,7 +84,7 @@ def test_records_without_ids_pair_in_order(scores):
         ([{"id": 1, "keywords": []}], [{"id": 1, "output": TEN}], 'line 1: a result needs "text"'),
         ([{"id": 1, "keywords": []}], [{"id": 1, "draft": 1, "text": TEN}] * 2, "two results are draft 1"),
         ([{"keywords": []}] * 2, [{"text": TEN}], "cannot be paired in order"),
-        ([{"keywords": []}, {"keyword": []}], [{"text": TEN}], "requests.jsonl, line 2: unknown request field"),
+        ([{"keywords": []}, {"keyword": []}], [{"text": TEN}] * 2, "requests.jsonl, line 2: unknown request field"),
     ],
 )
 def test_files_that_cannot_be_paired_are_refused(command, requests, results, message):
@@ -109,10 +124,12 @@ def test_rouge_with_and_without_keywords(scores):
     assert found["rouge_without_keywords"]["rouge2"]["value"] == 0
 
 
-def test_the_interval_is_about_the_binomial_one():
-    score = mean_score([1] * 120 + [0] * 280)
-    margin = 196 * (0.3 * 0.7 / 400) ** 0.5
-    assert (score.value, score.low, score.high) == pytest.approx((30, 30 - margin, 30 + margin), abs=0.6)
+@pytest.mark.parametrize(
+    ("met", "size", "low", "high"), [(81, 263, 25.53, 36.62), (0, 20, 0, 16.11), (29, 29, 88.3, 100)]
+)
+def test_a_share_has_the_wilson_interval_of_newcombes_examples(met, size, low, high):
+    score = mean_score([1] * met + [0] * (size - met))
+    assert (score.value, score.low, score.high) == pytest.approx((100 * met / size, low, high), abs=0.01)
 
 
 def test_a_plot_is_not_overwritten_unasked(command, tmp_path):
@@ -120,7 +137,7 @@ def test_a_plot_is_not_overwritten_unasked(command, tmp_path):
     (tmp_path / "plot.png").write_text("mine")
     assert command(*arguments)[0] == 2
     assert (tmp_path / "plot.png").read_text() == "mine"
-    assert "| 40-50% | 1   | 100.0 [100.0, 100.0] |" in command(*arguments, "--overwrite")[1]
+    assert "| 40-50% | 1   | 100.0 [20.7, 100.0] |" in command(*arguments, "--overwrite")[1]
     assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
 
 

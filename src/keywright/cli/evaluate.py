@@ -11,24 +11,22 @@ import sys
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from keywright.batch.requests import RequestFile
 from keywright.cli.options import add_scored_rule_flags, request_fields
 from keywright.cli.output import note, printable
 from keywright.errors import InputError
 from keywright.evaluation.control import MEASURES
 from keywright.evaluation.intervals import CONFIDENCE
-from keywright.evaluation.measures import JUDGE, TEXT_MEASURES, Measure
-from keywright.evaluation.pairing import Pairing, pair_up, read_requests, read_results
+from keywright.evaluation.measures import JUDGE, TEXT_MEASURES, Measure, load_judge
+from keywright.evaluation.pairing import Pairing, pair_up, read_results
 from keywright.evaluation.plot import IMAGE_FORMATS, Panel, plot_breakdowns
 from keywright.evaluation.rouge import ROUGE_TYPES
 from keywright.evaluation.scoring import Evaluation, evaluate, pairs_aimed_at_references
 from keywright.evaluation.tables import breakdown_table, literal, table
 from keywright.extras import require
 from keywright.files.records import json_line
-
-if TYPE_CHECKING:
-    from keywright.evaluation.judge import Judge
+from keywright.rules.request import Request
 
 _TITLES = {
     "scores": {name: Measure(title, ".1f") for name, title in MEASURES.items()},
@@ -41,8 +39,10 @@ _TITLES = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("requests", metavar="REQUESTS", help="one request a line; - for standard input")
-    parser.add_argument("results", metavar="RESULTS", help="one result a line; - for standard input")
+    parser.add_argument(
+        "requests", metavar="REQUESTS", help="JSON Lines, or a table as for batch; - for standard input"
+    )
+    parser.add_argument("results", metavar="RESULTS", help="JSON Lines, or a table from batch; - for standard input")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.add_argument("--against", metavar="RESULTS", help="test each score against another system's, in pairs")
     parser.add_argument("--perplexity", action="store_true", help="add perplexity and seam, which load a judge model")
@@ -63,7 +63,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--plot", type=Path, metavar="FILE", help="draw the scores by target tenth: .png, .svg or .pdf")
     parser.add_argument("--overwrite", action="store_true", help="replace the plot's file if it exists")
-    add_scored_rule_flags(parser.add_argument_group("rules given to `batch` as flags, which the requests do not hold"))
+    add_scored_rule_flags(parser.add_argument_group("rules that neither the requests nor the results record"))
 
 
 def run(args: argparse.Namespace) -> int:
@@ -72,7 +72,7 @@ def run(args: argparse.Namespace) -> int:
     if args.plot:
         _check_plot(args.plot, args.overwrite)
     pairings = _pairings(args)
-    judge = _load_judge(args.judge or JUDGE, args.device) if args.perplexity or args.judge else None
+    judge = load_judge(args.judge or JUDGE, args.device) if args.perplexity or args.judge else None
     evaluation, *others = (evaluate(pairing, args.counting, args.targets, judge) for pairing in pairings)
     if args.plot:
         panel = Panel(f"Where keywords landed ({args.counting} counting)", evaluation.by_tenth)
@@ -98,10 +98,13 @@ def _pairings(args: argparse.Namespace) -> list[Pairing]:
     """One for each system. Whatever can be refused is refused here, before a judge loads."""
     if args.counting == "paper":
         require("the paper's way of counting words", "nltk", extra="evaluate")
-    requests = read_requests(args.requests, request_fields(args))
+    requests = RequestFile(args.requests, request_fields(args))
     names = [args.results] if args.against is None else [args.results, args.against]
     pairings = [pair_up(requests, read_results(name)) for name in names]
     pairs = pairings[0].pairs
+    both = ((a.request, b.request) for a, b in zip(pairs, pairings[-1].pairs, strict=True) if all(a.texts + b.texts))
+    if unlike := sum(_scored(ours) != _scored(theirs) for ours, theirs in both):
+        note(f"note: requests that the two systems were given with other rules, each scored by its own: {unlike:,}")
     if args.targets == "reference":
         pairs = pairs_aimed_at_references(pairs, args.counting)
     if args.plot and not any(keyword.position for pair in pairs for keyword in pair.request.keywords):
@@ -109,10 +112,8 @@ def _pairings(args: argparse.Namespace) -> list[Pairing]:
     return pairings
 
 
-def _load_judge(name: str, device: str | None) -> "Judge":
-    from keywright.evaluation.judge import Judge
-
-    return Judge(name, device)
+def _scored(request: Request) -> object:
+    return request.keywords, request.words, request.inflect, request.any_case
 
 
 def _image_format(path: Path) -> str:

@@ -1,13 +1,16 @@
-"""A score with its sample size and bootstrap interval, and a paired test between two systems."""
+"""A score with its sample size and interval, and a paired test between two systems."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from math import sqrt
+from statistics import NormalDist
 
 import numpy as np
 
 CONFIDENCE = 95
 RESAMPLES = 1000
 SEED = 0
+INTERVALS = f"{CONFIDENCE}% intervals, Wilson's for shares and the bootstrap's for the rest"
 _RESAMPLES_AT_ONCE = 100
 _ROUNDING = 1e-9
 
@@ -45,10 +48,11 @@ class Sample:
 
     parts: np.ndarray  # requests, 2
     scale: Callable[[np.ndarray], np.ndarray] = np.asarray
+    whole: int | None = None  # for a share of the requests, its value if it takes in all of them
 
     @classmethod
-    def percentage(cls, shares: Sequence[float]) -> "Sample":
-        return cls(np.array([(100 * share, 1) for share in shares], dtype=float))
+    def percentage(cls, values: Sequence[float], *, share: bool = True) -> "Sample":
+        return cls(np.array([(100 * value, 1) for value in values], dtype=float), whole=100 if share else None)
 
     def value(self, parts: np.ndarray) -> np.ndarray:
         """The measure of these parts, or of each of a stack of resamples."""
@@ -57,10 +61,21 @@ class Sample:
             return self.scale(sums[..., 0] / sums[..., 1])
 
     def score(self) -> Score:
-        """With a seeded percentile bootstrap interval."""
+        """With Wilson's interval if it is a share, and otherwise a seeded percentile bootstrap's."""
         parts = self.parts[self.parts.any(axis=1)]
+        if self.whole:
+            share = float(self.value(parts)) / self.whole
+            value, low, high = (round(self.whole * end, 6) for end in (share, *wilson(share, len(parts))))
+            return Score(value, low, high, len(parts))
         resampled = [self.value(parts[picks]) for picks in _draws(len(parts), len(parts))]
         return Score(*_with_interval(self.value(parts), resampled), len(parts))
+
+
+def wilson(share: float, size: int) -> tuple[float, float]:
+    """The score interval of Wilson (1927), which keeps a width at 0 and at 1."""
+    spread = NormalDist().inv_cdf(0.5 + CONFIDENCE / 200) ** 2 / size
+    margin = sqrt(max(spread * share * (1 - share), 0) + spread**2 / 4)
+    return max(0.0, share + spread / 2 - margin) / (1 + spread), (share + spread / 2 + margin) / (1 + spread)
 
 
 def mean_score(shares: Sequence[float]) -> Score:

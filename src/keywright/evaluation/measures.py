@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from statistics import fmean
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,9 @@ from keywright.keywords.importance import ranked_words
 from keywright.keywords.rake import MOST_KEYWORDS, paper_keywords
 from keywright.rules.request import Request
 from keywright.rules.text import count_words, normalize
+
+if TYPE_CHECKING:
+    from keywright.evaluation.judge import Judge
 
 JUDGE = "openai-community/gpt2-medium"
 RBO_METHOD = "p = 1 (average overlap), to the depth of the shorter list, as in the rbo package by default"
@@ -62,6 +65,12 @@ _Part = tuple[float, float]
 _NOT_COUNTED = (0.0, 0.0)
 
 
+def load_judge(name: str, device: str | None) -> "Judge":
+    from keywright.evaluation.judge import Judge  # which imports torch
+
+    return Judge(name, device)
+
+
 def passages(pairs: Sequence[Pair]) -> list[Passage]:
     """What there is to judge, each once."""
     found = (_passage(pair.request, text) for pair in pairs for text in pair.texts if text is not None)
@@ -74,8 +83,13 @@ def text_samples(pairs: Sequence[Pair], readings: Mapping[Passage, Fluency] | No
     def over_drafts(part: Callable[[Request, str | None], _Part]) -> np.ndarray:
         return np.array([np.mean([part(pair.request, text) for text in pair.texts], axis=0) for pair in pairs])
 
-    def of_texts(measure: Callable[[str], float]) -> Sample:
-        return Sample(over_drafts(lambda _, text: _NOT_COUNTED if text is None else (measure(text), 1)))
+    def of_texts(measure: Callable[[str], float]) -> np.ndarray:
+        return over_drafts(lambda _, text: _NOT_COUNTED if text is None else (measure(text), 1))
+
+    def coverage(part: Callable[[Request, str | None], _Part]) -> Sample:
+        """Where each text has all of its keywords or none, this is a share of the requests."""
+        parts = over_drafts(part)
+        return Sample(parts, whole=1 if np.isin(parts[:, 0], (0, 1)).all() else None)
 
     def of_readings(part: Callable[[Fluency], _Part]) -> np.ndarray:
         def read(request: Request, text: str | None) -> _Part:
@@ -90,11 +104,11 @@ def text_samples(pairs: Sequence[Pair], readings: Mapping[Passage, Fluency] | No
         "seam": Sample(of_readings(lambda read: (sum(read.seams), len(read.seams)))),
         "rbo_paper": Sample(over_drafts(partial(_overlap, paper_keywords))),
         "rbo_importance": Sample(over_drafts(partial(_overlap, ranked_words))),
-        "coverage_paper": Sample(over_drafts(_paper_coverage)),
-        "coverage": Sample(over_drafts(_plain_coverage)),
-        "repeat4": of_texts(lambda text: len(set(grams := _four_grams(text))) < len(grams)),
+        "coverage_paper": coverage(_paper_coverage),
+        "coverage": coverage(_plain_coverage),
+        "repeat4": Sample(of_texts(lambda text: len(set(grams := _four_grams(text))) < len(grams)), whole=1),
         "distinct4": _distinct_four_grams(pairs),
-        "words": of_texts(count_words),
+        "words": Sample(of_texts(count_words)),
     }
     return {name: sample for name, sample in samples.items() if sample.parts[:, 1].any()}
 

@@ -1,15 +1,16 @@
 """Reading a file of requests and any system's results, and finding each request's texts."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from keywright.batch.requests import Entry, RequestFile
 from keywright.errors import InputError
 from keywright.files.records import parse_json_line, read_json_lines
 from keywright.files.tables import TABLE_SUFFIXES
 from keywright.rules.parsing import parse_id, parse_request
-from keywright.rules.request import Request
+from keywright.rules.request import REQUEST_SCHEMA, Request
 
 _Parsed = TypeVar("_Parsed")
 _Key = str | int  # an id as text, or the place in order among the records that have none
@@ -30,10 +31,6 @@ class Pairing:
     surplus: list[str]
 
 
-def read_requests(name: str, defaults: Mapping[str, Any] | None = None) -> list[Request]:
-    return _read(name, lambda record: parse_request(record, defaults))
-
-
 def read_results(name: str) -> list[dict[str, Any]]:
     return _read(name, _checked_result)
 
@@ -42,9 +39,9 @@ def text_of(result: dict[str, Any]) -> str | None:
     return None if result.get("error") else result.get("text")
 
 
-def pair_up(requests: Sequence[Request], results: Sequence[dict[str, Any]]) -> Pairing:
+def pair_up(requests: RequestFile, results: Sequence[dict[str, Any]]) -> Pairing:
     """Pair by id; requests and results that have none are paired in order."""
-    asked, answers = _requests_by_key(requests), _results_by_key(results)
+    asked, answers = _requests_by_key(requests.entries()), _results_by_key(results)
     unnamed_requests, unnamed_results = (sum(isinstance(key, int) for key in keys) for keys in (asked, answers))
     if unnamed_requests != unnamed_results:
         raise InputError(
@@ -57,8 +54,9 @@ def pair_up(requests: Sequence[Request], results: Sequence[dict[str, Any]]) -> P
             f"result {_label(next(iter(answers)))!r}; give the results of these requests"
         )
     pairing = Pairing([], [], [], [], [_label(key) for key in answers if key not in asked])
-    for key, request in asked.items():
+    for key, entry in asked.items():
         drafts = answers.get(key, [])
+        request = _as_written(requests, entry, drafts)
         texts = [text_of(result) for result in drafts]
         absent = (request.n or 1) - len(texts)
         if None in texts:
@@ -68,6 +66,18 @@ def pair_up(requests: Sequence[Request], results: Sequence[dict[str, Any]]) -> P
         pairing.pairs.append(Pair(request, (*texts, *[None] * absent)))
         pairing.results.extend(drafts)
     return pairing
+
+
+def _as_written(requests: RequestFile, entry: Entry, drafts: Sequence[dict[str, Any]]) -> Request:
+    """What the entry and the flags leave open is taken from the request that its result records."""
+    recorded = next((draft["request"] for draft in drafts if isinstance(draft.get("request"), dict)), {})
+    known = {name: value for name, value in recorded.items() if name in REQUEST_SCHEMA}
+    try:
+        return parse_request(entry.record, known | dict(requests.defaults))
+    except InputError as error:
+        if drafts and all(draft.get("error") for draft in drafts):  # a miss, whatever it asked
+            return Request((), id=entry.id)
+        raise InputError(f"{requests.name}, {entry.place}: {entry.error or error}") from None
 
 
 def _read(name: str, parse: Callable[[dict[str, Any]], _Parsed]) -> list[_Parsed]:
@@ -95,8 +105,8 @@ def _checked_result(record: dict[str, Any]) -> dict[str, Any]:
     return record | {"id": parse_id(record.get("id"))}
 
 
-def _requests_by_key(requests: Sequence[Request]) -> dict[_Key, Request]:
-    keyed: dict[_Key, Request] = {}
+def _requests_by_key(requests: Iterable[Entry]) -> dict[_Key, Entry]:
+    keyed: dict[_Key, Entry] = {}
     unnamed = 0
     for request in requests:
         unnamed += request.id is None

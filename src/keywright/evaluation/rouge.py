@@ -32,7 +32,8 @@ def rouge_samples(pairs: Sequence[Pair], *, remove_keywords: bool) -> dict[str, 
             rows.append([_f1(reference, _prepared(text or "", removed)) for text in pair.texts])
     if not rows:
         return {}
-    return {name: Sample.percentage([fmean(draft[name] for draft in row) for row in rows]) for name in ROUGE_TYPES}
+    means = {name: [fmean(draft[name] for draft in row) for row in rows] for name in ROUGE_TYPES}
+    return {name: Sample.percentage(values, share=False) for name, values in means.items()}
 
 
 def _prepared(text: str, removed: Sequence[str]) -> str:

@@ -73,7 +73,7 @@ def evaluate(
         "decoding": _distinct(map(_decoding, pairing.results)),
     }
     samples = {"scores": control_samples(pairs, counting), "rouge": {}, "rouge_without_keywords": {}}
-    claimed = sum(result.get("satisfied") is True for result in pairing.results)
+    claimed = sum(result.get("satisfied") is True and not result.get("request") for result in pairing.results)
     met = samples["scores"]["position"].score().value == 100 or counts["failed"] or counts["missing"]
     if claimed == counts["texts"] and not met and (counting, targets) == ("contract", "request"):
         notes.append("the results claim to meet rules that they miss here; if `batch` had flags, repeat them")
@@ -111,7 +111,7 @@ def pairs_aimed_at_references(pairs: Sequence[Pair], counting: Counting) -> list
 
 def scoring_settings() -> dict[str, Any]:
     bootstrap = {"confidence": intervals.CONFIDENCE, "resamples": intervals.RESAMPLES, "seed": intervals.SEED}
-    return {"bootstrap": bootstrap, "keywright": __version__}
+    return {"intervals": intervals.INTERVALS, "bootstrap": bootstrap, "keywright": __version__}
 
 
 def rouge_settings() -> dict[str, Any]:

@@ -1,13 +1,11 @@
 """Markdown tables that also line up in a terminal."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from keywright.evaluation.control import OUTCOMES, Breakdown
 
 NO_FIGURE = "-"
-TRAINING_COLUMNS = ("Minutes", "Device", "Processes x threads", "Validation loss")
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$]|:(?=//)")
 
@@ -24,17 +22,6 @@ def table(header: Sequence[str], rows: Sequence[Sequence[object]], *, aligned: b
     widths = [max(3, *map(len, column)) if aligned else 3 for column in zip(*lines, strict=True)]
     lines.insert(1, ["-" * width for width in widths])
     return "\n".join("| " + " | ".join(map(str.ljust, line, widths)) + " |" for line in lines)
-
-
-def training_cells(run: Mapping[str, Any]) -> list[str]:
-    """What a manifest's `run` says under `TRAINING_COLUMNS`."""
-    loss = run.get("validation_loss")
-    return [
-        f"{run['seconds'] / 60:.1f}",
-        f"{run['device']}, {run['precision']}",
-        f"{run['processes']} x {run['threads']}",
-        NO_FIGURE if loss is None else f"{loss:.3f}",
-    ]
 
 
 def tenth_label(tenth: int) -> str:

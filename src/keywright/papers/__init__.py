@@ -1,0 +1,1 @@
+"""The two papers: their methods and models, and their reproductions."""
