@@ -7,18 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from keywright.errors import InputError
-from keywright.files.text import Source, decode, open_text, read_bytes
-from keywright.rules.request import MAX_DOCUMENT_CHARACTERS, MAX_DOCUMENT_WORDS
+from keywright.files.documents import document_text
+from keywright.files.text import Source, open_text, read_bytes
 
 
-def read_document(name: Source) -> str:
-    text = decode(read_bytes(name), name)
-    if len(text) > MAX_DOCUMENT_CHARACTERS:
-        raise InputError(
-            f"{name} is over the limit of {MAX_DOCUMENT_WORDS:,} words or {MAX_DOCUMENT_CHARACTERS:,} characters; "
-            "split it into parts"
-        )
-    return text
+def read_document(source: Source) -> str:
+    return document_text(read_bytes(source), str(source))
 
 
 def read_json_lines(name: Source) -> Iterator[tuple[int, str]]:

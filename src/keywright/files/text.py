@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO, TextIO
 
 from keywright.errors import InputError
+from keywright.rules.request import MAX_DOCUMENT_CHARACTERS, MAX_DOCUMENT_WORDS
 
 MEGABYTE = 2**20
 MAX_FILE_BYTES = 50 * MEGABYTE  # of what is read whole
@@ -96,6 +97,14 @@ def _whole(file: IO[bytes], source: Source) -> bytes:
             "Only CSV, TSV and JSON Lines in UTF-8 may be larger"
         )
     return data
+
+
+def check_length(characters: int, name: str) -> None:
+    if characters > MAX_DOCUMENT_CHARACTERS:
+        raise InputError(
+            f"{name} is over the limit of {MAX_DOCUMENT_WORDS:,} words or {MAX_DOCUMENT_CHARACTERS:,} characters; "
+            "split it into parts"
+        )
 
 
 def address_refused(address: str) -> InputError:

@@ -17,7 +17,7 @@ from keywright.rules.text import is_word
 MAX_LIST_ROWS = 100_000
 MAX_LIST_CHARACTERS = 2_000_000
 _MOST_NOTED = 4
-_DOCUMENT_SUFFIXES = (".docx", ".pdf", ".html", ".htm", ".rtf")
+_DOCUMENT_SUFFIXES = (".docx", ".pdf", ".html", ".htm")
 _PART = r"(?:week|unit|lesson|chapter|grade|year|list|set|term|module|part|day)\s?#?\d{1,2}\b"
 _LIST_WORD = r"(?:spellings?|vocab(?:ulary)?|glossary|word ?(?:list|bank)|(?:key)?words|phrases|terms)\b"
 _HEADING = re.compile(rf"#+\s.*|// .*|.*\w.?:|```\w*|sep=.|(?=[A-Z])(?i:{_PART})")

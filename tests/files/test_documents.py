@@ -1,0 +1,220 @@
+import io
+import json
+import zipfile
+
+import docx
+import pytest
+from docx.enum.style import WD_STYLE_TYPE
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+
+from keywright.cli.main import run
+from keywright.errors import InputError
+from keywright.files.records import read_document
+from keywright.files.text import Upload
+from keywright.files.word_lists import read_word_list
+
+PARAGRAPHS = [
+    "Ferry returns",
+    "The island's ferry will sail again in March, after a winter in dry dock that cost more than the boat did when new.",
+    "Its café stays shut. The owners say that fares will not rise before the summer, whatever the price of fuel does.",
+]
+TEXT = "\n\n".join(PARAGRAPHS)
+ARTICLE = f"<h1>{PARAGRAPHS[0]}</h1><p>{PARAGRAPHS[1].replace('ferry', '<b>fer</b>ry')}</p>\n<p>{PARAGRAPHS[2]}</p>"
+LINKS = "".join(f'<li><a href="/{number}">Another story, number {number}</a></li>' for number in range(20))
+
+
+def read(name, content):
+    return read_document(Upload(name, content if isinstance(content, bytes) else content.encode()))
+
+
+def pdf(*pages, trailer=""):
+    """Each page is a content stream."""
+    kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        f"<</Type/Pages/Count {len(pages)}/Kids[{kids}]/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>>>",
+        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>",
+    ]
+    for page in pages:
+        objects.append(f"<</Type/Page/Parent 2 0 R/Contents {len(objects) + 2} 0 R>>")
+        objects.append(f"<</Length {len(page)}>>stream\n{page}\nendstream")
+    body = "".join(f"{number} 0 obj\n{content}\nendobj\n" for number, content in enumerate(objects, 1))
+    return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R{trailer}>>\n%%EOF".encode("cp1252")
+
+
+def lines(top, *texts, size=12, state=""):
+    return f"q {state} BT /F {size} Tf 14 TL 72 {top} Td {' T* '.join(f'({text}) Tj' for text in texts)} ET Q\n"
+
+
+def saved(document):
+    document.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("name", ["a.html", "a.txt", "-"])
+def test_a_web_page_gives_its_article(name):
+    page = f"""<!DOCTYPE html><html><head><title>News</title></head><body><div class="cookie-banner">We use cookies.</div>
+    <nav><a href="/">Home</a></nav><article>{ARTICLE}</article><div class="related"><ul>{LINKS}</ul></div>
+    <div id="comments"><p>What a waste of money, and I have always said so to anyone who would listen.</p></div>
+    <footer>All rights reserved.</footer></body></html>"""
+    assert read(name, page) == TEXT
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        "<!-- The captain\n\nwill resign. -->",
+        '<script type="application/ld+json">{"articleBody": "The captain will resign."}</script>',
+        "<noscript>resign</noscript><template><p>resign</p></template><dialog>resign</dialog>",
+        '<p hidden>resign</p><p aria-hidden="true">resign</p><p class="sr-only">resign</p><del>resign</del>',
+        '<div style="color: red; DISPLAY : none"><p>resign</p></div><span style="font-size:0px">resign</span>',
+        '<p style="position:absolute;left:-9999px">resign</p><p style="opacity: 0">resign</p>',
+        '<style>/* { */ p.a, #b { display: none }</style><p class="z a">resign</p><p id="b">resign</p>',
+        '<img src="a.png" alt="resign" title="resign">\U000e0072\U000e0065',
+    ],
+)
+def test_nothing_hidden_is_read(hidden):
+    assert read("a.html", f"<html><body>{ARTICLE}{hidden}</body></html>") == TEXT
+    assert read("a.md", f"# {TEXT}\n\n{hidden}\n").strip() == TEXT
+
+
+def test_what_is_hidden_only_on_some_screens_is_read():
+    style = "<style>@media print { .a { display: none } } .b { display: none } @media screen { .b { display: block } }"
+    page = f'{style}</style><p class="a">One.</p><p class="b">Two.</p><p class="hidden md:block" style="opacity:0.9">3.'
+    assert read("a.html", page) == "One.\n\nTwo.\n\n3."
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_a_short_draft_comes_through_whole(encoding):
+    page = "<p>Dear Zoë,</p><div>Yes.<br>See <a href='x'>this</a> and come\n soon.</div><ul><li>tea<li>cake</ul>Bye."
+    assert read("a.htm", page.encode(encoding)) == "Dear Zoë,\n\nYes.\nSee this and come soon.\n\ntea\n\ncake\n\nBye."
+
+
+def test_a_page_saved_as_a_single_file():
+    part = "Content-Type: text/html\nContent-Transfer-Encoding: quoted-printable\n\n<p>A caf=C3=A9 op=\nens.</p>"
+    assert read("a.mhtml", f'Content-Type: multipart/related; boundary="B"\n\n--B\n{part}\n--B--\n') == "A café opens."
+
+
+@pytest.mark.parametrize("name", ["a.md", "-"])
+def test_markdown_gives_what_it_shows(name):
+    markdown = (
+        "---\ntitle: Draft\n---\n# Rye\n\n![loaf](a.png)\n\nFeed the **starter**, as [the guide](b.md) says.\n\n"
+        '<div class="tip">Keep it&nbsp;_warm_.</div>\n\n| Flour | Water |\n|-|-|\n| 1 kg | 700 ml |\n'
+    )
+    assert read(name, markdown) == (
+        "Rye\n\nFeed the starter, as the guide says.\n\nKeep it warm.\n\nFlour\tWater\n\n1 kg\t700 ml"
+    )
+
+
+def test_plain_text_is_left_as_it_is():
+    text = "# 1 fan <3\n\n*Sighs.*  A well-known  [sic](ish) line -\nand another.\n"
+    assert read("a.txt", text) == text
+
+
+def test_a_word_document_is_read_as_it_shows():
+    document = docx.Document()
+    document.sections[0].header.paragraphs[0].text = "Confidential"
+    document.add_heading(PARAGRAPHS[0])
+    paragraph = document.add_paragraph(PARAGRAPHS[1])
+    document.add_comment(paragraph.runs, "resign")
+    paragraph.add_run("resign").font.hidden = True
+    document.styles.add_style("Aside", WD_STYLE_TYPE.PARAGRAPH).font.hidden = True
+    document.styles.add_style("Heir", WD_STYLE_TYPE.PARAGRAPH).base_style = document.styles["Aside"]
+    document.add_paragraph("resign", "Heir")
+    changed = document.add_paragraph()._p
+    changed.append(parse_xml(f"<w:del {nsdecls('w')}><w:r><w:delText>resign</w:delText></w:r></w:del>"))
+    changed.append(parse_xml(f"<w:ins {nsdecls('w')}><w:r><w:t>{PARAGRAPHS[2]}</w:t></w:r></w:ins>"))
+    for cell, text in zip(document.add_table(1, 2).rows[0].cells, ["Fare", "£4"], strict=True):
+        cell.text = text
+    assert read("a.docx", saved(document)) == f"{TEXT}\n\nFare\t£4"
+
+
+def test_a_word_list_may_be_a_word_document():
+    document = docx.Document()
+    for line in ["Week 4 spellings", "comet - a ball of ice", "Dutch oven - a pot"]:
+        document.add_paragraph(line)
+    assert read_word_list(Upload("a.docx", saved(document))).words == ["comet", "Dutch oven"]
+
+
+def test_a_pdf_gives_its_paragraphs_without_running_lines():
+    first = lines(700, PARAGRAPHS[0], size=20) + lines(
+        660,
+        "The island's ferry will sail again in March, after a win-",
+        "ter in dry dock that cost more than the boat did when",
+        "new.",
+    )
+    first += lines(604, "Its café stays shut. The owners say that fares will not")
+    second = lines(700, "rise before the summer, whatever the price of fuel does.")
+    pages = [lines(760, "Island News") + page + lines(30, f"Page {n}") for n, page in enumerate([first, second], 1)]
+    assert read("a.pdf", pdf(*pages)) == TEXT
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        lines(500, "resign", state="1 g"),
+        lines(500, "resign", state="3 Tr"),
+        lines(500, "resign", size=1),
+        lines(900, "resign"),
+        lines(500, "resign") + "72 496 34 15 re f",
+    ],
+    ids=["white", "undrawn", "tiny", "off the page", "blacked out"],
+)
+def test_what_a_pdf_does_not_show_is_not_read(hidden):
+    banner = "q 60 690 200 30 re f Q " + lines(700, "I see a ferry.", state="1 g")
+    assert read("a.pdf", pdf(banner + hidden)) == "I see a ferry."
+
+
+def test_a_page_that_is_a_picture_is_named(caplog):
+    assert read("a.pdf", pdf("9 9 99 99 re f", lines(700, "A ferry."), "")) == "A ferry."
+    assert caplog.messages == ["note: in a.pdf, these pages are pictures and were not read: 1"]
+
+
+def test_words_that_typesetting_split_are_joined():
+    copied = "The ﬁrst reser-\nvoir is a well-\r\nknown, long\xad\ning, pre-\nand post-war Anglo-\nSaxon o\u200bffice."
+    assert (
+        read("a.txt", copied) == "The first reservoir is a well-known, longing, pre- and post-war Anglo-Saxon office."
+    )
+
+
+def packed(name, content):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(name, content)
+    return file.getvalue()
+
+
+LOCK = f"/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'11' * 32}>/U<{'22' * 32}>>>"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.pdf", pdf("9 9 99 99 re f"), "probably scanned"),
+        ("a.pdf", pdf(lines(700, "Cover"), "9 9 99 99 re f", "9 9 99 99 re f"), "2 of its 3 pages"),
+        ("a.pdf", pdf(lines(700, "A ferry."), trailer=LOCK), "locked with a password"),
+        ("a.pdf", b"%PDF-1.4 and no more", "damaged"),
+        ("a.pdf", pdf(*[""] * 1001), "limit of 1,000 pages"),
+        ("a.docx", b"\xd0\xcf\x11\xe0 and more", "locked with a password"),
+        ("a.odt", packed("content.xml", "<a/>"), "not a Word document"),
+        ("a.docx", packed("word/document.xml", "a" * 6_000_000), "unpacks to 6 MB"),
+        ("a.rtf", "{\\rtf1 A ferry.}", "not plain text"),
+        ("a.html", '<div id="app"></div><script>show()</script>', "no text without its scripts"),
+        ("a.html", "<p>One.</p>" + "<div>" * 3000 + "Two.", "nested too deeply"),
+        ("a.html", "<br>" * 100_001, "limit of 100,000 elements"),
+        ("a.txt", "https://example.org/ferry\n", "fetches nothing"),
+        ("a.txt", "a" * 2_000_001, "over the limit"),
+    ],
+    ids=lambda value: value if len(value) < 30 and isinstance(value, str) else "",
+)
+def test_what_cannot_be_read_is_refused_with_the_cause(name, content, message):
+    with pytest.raises(InputError, match=message):
+        read(name, content)
+
+
+def test_the_commands_read_documents(tmp_path, capsys):
+    (tmp_path / "a.html").write_text(f"<html><!-- resign -->{ARTICLE}", encoding="utf-8")
+    assert run(["check", str(tmp_path / "a.html"), "ferry", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["text"] == TEXT
+    assert run(["keywords", "https://example.org/ferry"]) == 2
+    assert "fetches nothing" in capsys.readouterr().err
