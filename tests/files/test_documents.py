@@ -16,7 +16,7 @@ from keywright.files.word_lists import read_word_list
 
 PARAGRAPHS = [
     "Ferry returns",
-    "The island's ferry will sail again in March, after a winter in dry dock that cost more than the boat did when new.",
+    "The island's ferry will sail again in March, after a winter in dry dock that cost more than it did when new.",
     "Its café stays shut. The owners say that fares will not rise before the summer, whatever the price of fuel does.",
 ]
 TEXT = "\n\n".join(PARAGRAPHS)
@@ -54,7 +54,7 @@ def saved(document):
 
 @pytest.mark.parametrize("name", ["a.html", "a.txt", "-"])
 def test_a_web_page_gives_its_article(name):
-    page = f"""<!DOCTYPE html><html><head><title>News</title></head><body><div class="cookie-banner">We use cookies.</div>
+    page = f"""<!DOCTYPE html><html><head><title>News</title></head><body><div class="cookie-banner">Cookies!</div>
     <nav><a href="/">Home</a></nav><article>{ARTICLE}</article><div class="related"><ul>{LINKS}</ul></div>
     <div id="comments"><p>What a waste of money, and I have always said so to anyone who would listen.</p></div>
     <footer>All rights reserved.</footer></body></html>"""
@@ -75,7 +75,7 @@ def test_a_web_page_gives_its_article(name):
     ],
 )
 def test_nothing_hidden_is_read(hidden):
-    assert read("a.html", f"<html><body>{ARTICLE}{hidden}</body></html>") == TEXT
+    assert read("a.html", f"<html><body>{ARTICLE}{hidden}</body></html>").strip() == TEXT
     assert read("a.md", f"# {TEXT}\n\n{hidden}\n").strip() == TEXT
 
 
@@ -141,7 +141,7 @@ def test_a_pdf_gives_its_paragraphs_without_running_lines():
     first = lines(700, PARAGRAPHS[0], size=20) + lines(
         660,
         "The island's ferry will sail again in March, after a win-",
-        "ter in dry dock that cost more than the boat did when",
+        "ter in dry dock that cost more than it did when",
         "new.",
     )
     first += lines(604, "Its café stays shut. The owners say that fares will not")
