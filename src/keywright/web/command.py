@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from keywright.errors import InputError
+from keywright.files.documents import document_text
 from keywright.files.word_lists import split_list
 from keywright.rules.request import REQUEST_SCHEMA, TASK_INPUTS, Keyword, Request, parse_keyword
 
@@ -43,7 +44,7 @@ def _fits_flags(request: Request, flagged: dict[str, Any], piped: str | None) ->
         and all(_comes_back(split_list, item, [item]) for item in items)
         and not any(text.startswith("-") for text in arguments)
         and not any(map(_CONTROL.search, [*arguments, piped or ""]))  # a terminal obeys them
-        and not (piped or "").startswith(("\ufeff", "%PDF-", "{\\rtf"))
+        and (piped is None or _comes_back(lambda text: document_text(text.encode(), "-"), piped, piped))
     )
 
 
