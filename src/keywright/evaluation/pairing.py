@@ -70,7 +70,9 @@ def pair_up(requests: RequestFile, results: Sequence[dict[str, Any]]) -> Pairing
 
 def _as_written(requests: RequestFile, entry: Entry, drafts: Sequence[dict[str, Any]]) -> Request:
     """What the entry and the flags leave open is taken from the request that its result records."""
-    recorded = next((draft["request"] for draft in drafts if isinstance(draft.get("request"), dict)), {})
+    recorded: dict[str, Any] = next(
+        (draft["request"] for draft in drafts if isinstance(draft.get("request"), dict)), {}
+    )
     known = {name: value for name, value in recorded.items() if name in REQUEST_SCHEMA}
     try:
         return parse_request(entry.record, known | dict(requests.defaults))

@@ -49,8 +49,9 @@ def with_defaults(recipe: str, settings: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def fingerprint(folder: Path) -> str | None:
-    manifest = read_manifest(folder)
-    return manifest and hashlib.sha256(json.dumps(asdict(manifest), sort_keys=True).encode()).hexdigest()[:16]
+    if not (manifest := read_manifest(folder)):
+        return None
+    return hashlib.sha256(json.dumps(asdict(manifest), sort_keys=True).encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True)

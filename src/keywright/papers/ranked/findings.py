@@ -100,7 +100,7 @@ class Findings:
         self.claims: dict[published.Claim, Difference | None] = {}
         for claim in published.CLAIMS:
             row, other = self.rows.get(claim.row), self.rows.get(claim.other)
-            self.claims[claim] = row and other and row.less(other, [claim.measure]).get(claim.measure)
+            self.claims[claim] = row.less(other, [claim.measure]).get(claim.measure) if row and other else None
 
     def departures(self) -> Iterator[str]:
         if sizes := [len(row.pairs) for row in self.table]:

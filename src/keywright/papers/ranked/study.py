@@ -113,8 +113,8 @@ def reproduce(
                 runner.write(assignment, requests)
             if not system.model:
                 stories = journal(out, "rows", system)
-                for request in asked[len(list(stories)) :]:
-                    stories.append({"id": request["id"], "text": request["reference"], "method": "human"})
+                for record in asked[len(list(stories)) :]:
+                    stories.append({"id": record["id"], "text": record["reference"], "method": "human"})
             if options.perplexity:
                 _judge(out, system, study.judge, judge)
             report = write_report(out)
