@@ -11,6 +11,7 @@ from keywright.engines.manifest import read_manifest, write_manifest
 from keywright.errors import ModelError
 from keywright.files.journal import Journal
 from keywright.files.lock import locked
+from keywright.papers.positions import published
 from keywright.papers.positions.report import write_report
 from keywright.prompts import building
 
@@ -25,6 +26,7 @@ def short_texts():
         decoding = {"story": {"temperature": 1.0, "max_tokens": 8}, "summary": {"beams": 2, "max_tokens": 8}}
         patch.setattr("keywright.training.positions.PositionsRecipe.decoding", lambda recipe: decoding[recipe.task])
         patch.setattr("keywright.papers.positions.study._CASE_STORY_WORDS", (10, 14))
+        patch.setitem(published.CASES, "stories", (["dealership@80"],))
         yield
 
 
@@ -55,7 +57,8 @@ def finished(data, bases, tmp_path_factory):
 
 
 @pytest.fixture
-def out(finished, tmp_path):
+def out(finished, tmp_path, monkeypatch):
+    monkeypatch.setattr("keywright.papers.positions.report.plot_breakdowns", lambda *_: b"")  # a second each time
     return shutil.copytree(finished, tmp_path / "out")
 
 

@@ -120,7 +120,7 @@ def as_told(system: System, model: Trainee, request: Request) -> Request:
     if system.keywords:  # the case study sets its own targets
         request = aimed_at_reference(request, "paper")
     words = sum(request.words or ()) // 2
-    if system.keywords and manifest.settings["counting"] == "paper":  # the prompt's builder converts it back
+    if system.keywords:  # to ordinary words, as in any request; the model is told them by its own counting
         words = round(words / manifest.settings["paper_words_per_word"])
     if request.document and manifest.settings["shorten"] == "cut":
         offsets = _tokenizer(model.folder).encode(" " + request.document, add_special_tokens=False).offsets
