@@ -66,3 +66,54 @@ def is_feasible(record):
         return bool(plan(parse_request(record)))
     except InputError:
         return False
+
+
+MIXED = [
+    *("cat", "Cat", "ice", "ice cream", "give up", "put on", "it", "the", "up", "iPhone", "Dr. Who", "Yahoo!", "end."),
+    *("5", "million", "Jack", "Palmer", "world-class", "ubiquitous", "one—two", '"hi', "dogs'", "Zoë’s", "big red dog"),
+]
+MIXED_AVOIDED = ["world class", "a*", "th*", "the c*", "!", ".", ",", '"', "—", "...", "take off", "so", "cat, cat"]
+SOURCE = 'Jack Nicklaus and Arnold Palmer won 5 cups and $1.6 billion. "We gave it up," said Zoë in the U.S. Navy. '
+
+
+def mixed_request(random):
+    """A request with any of the rules at once, drawn by a `random.Random`. About half can be met."""
+
+    def maybe(chance, value):
+        return value if random.random() < chance else None
+
+    def keyword(text):
+        low, least = random.randrange(96), maybe(0.25, random.choice([2, 2, 3]))
+        return {
+            "text": text,
+            "forms": maybe(0.15, [random.choice(MIXED)]),
+            "position": maybe(0.4, [low, min(low + random.choice([5, 10, 20, 50]), 100)]),
+            "min_uses": least,
+            "max_uses": maybe(0.25, (least or 1) + random.randrange(2)),
+        }
+
+    keywords = [keyword(text) for text in random.sample(MIXED, random.choice([0, 1, 2, 3, 3, 4, 5, 10]))]
+    shortest = random.randint(1, 30)
+    size = 4 * shortest + sum(len(keyword["text"]) for keyword in keywords)
+    task = random.choice(
+        [
+            {},
+            {"task": "text", "prompt": "Describe it.", "facts": SOURCE},
+            {"task": "summary", "document": SOURCE + " ".join(MIXED)},
+        ]
+    )
+    record = task | {
+        "keywords": keywords,
+        "words": maybe(0.9, [shortest, shortest + random.randrange(5)]),
+        "avoid": random.sample(MIXED_AVOIDED, random.choice([0, 0, 1, 2, 4])),
+        "begin": maybe(0.25, random.choice([*OPENINGS, "He gave the", "Put it on", "'We gave"])),
+        "max_chars": maybe(0.3, size + random.randrange(25)),
+        "level": maybe(0.4, random.choice(["A1", "A1", "B1"])),
+        "seed": random.randrange(10**6),
+        **{switch: maybe(0.25, True) for switch in ("ordered", "inflect", "any_case", "headline")},
+    }
+    return {name: value for name, value in record.items() if value is not None}
+
+
+def mixed_requests():
+    return st.randoms(use_true_random=True).map(mixed_request)

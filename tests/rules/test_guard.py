@@ -89,3 +89,43 @@ def test_characters_are_kept_for_words_of_a_natural_size():
     assert follow(long_words, words=(4, 10), max_chars=80).longest == 8
     assert follow(["One", " two", "."], words=(2, 2), max_chars=8).complete
     assert follow(["One", "\n", "two"], words=(2, 2), max_chars=8) is None
+
+
+def test_room_is_kept_for_repeats():
+    progress = follow(["A", " cat", " or", " cat"], ["cat"], min_uses=3)
+    assert (progress.owed, progress.wanted, progress.repeats) == (0, 1, ((0, 1),))
+    assert follow(["A", " cat", " or", " cat", "s"], ["cat"], min_uses=3).repeats == ((0, 2),)
+    assert follow(["A", " cat", " or", " a"], ["cat"], words=(5, 5), min_uses=3) is None
+
+
+def test_hyphens_stems_and_marks_are_banned():
+    assert follow(["A", " world", "-", "class", " cook"], avoid=["world class"]) is None
+    assert follow(["A", " spark", "l"], avoid=["sparkl*"]) is None
+    assert follow(["Go", "!"], avoid=["!"]) is None
+
+
+def test_a_split_verb_is_placed_and_can_be_undone():
+    put_on = ["She", " put", " the", " hat", " on"]
+    assert follow(put_on, ["put on"], inflect=True).firsts == ((4, 1),)
+    assert follow([*put_on, " ", "the"], ["put on"], inflect=True).owed == 1
+
+
+def test_a_name_or_number_may_only_grow_toward_the_source():
+    facts = {"facts": 'Jack Nicklaus paid Arnold Palmer 1,500 and said "well played".'}
+    assert follow(["We", " met", " Nick"], **facts).must_grow
+    assert follow(["We", " met", " Nick", "laus"], **facts).safe
+    assert follow(["We", " met", " Nick", " and"], **facts) is follow(["We", " met", " Tom"], **facts) is None
+    assert follow(["We", " met", " Jack", " Palmer", ","], **facts) is None
+    assert follow(["It", " cost", " 1", ",", "5", "00"], **facts).safe
+    assert follow(["It", " cost", " 2"], **facts) is None
+    assert follow(["He", " said", ' "', "well", " pl", "ayed", '"', " to", " us"], **facts).safe
+    assert follow(["He", " said", ' "', "well", " done"], **facts) is None
+
+
+def test_a_level_ends_long_sentences_and_rare_words():
+    twelve = [" go"] * 12
+    assert follow([*twelve, " on"], words=(20, 20), level="A1") is None
+    assert follow([*twelve, ".", " On"], words=(20, 20), level="A1").safe
+    assert follow(["An", " ele", "ph"], level="A1").must_grow
+    assert follow(["An", " ele", "ph", "ant"], level="A1").safe
+    assert follow(["An", " ubiqu"], level="A1") is None

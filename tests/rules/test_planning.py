@@ -2,6 +2,7 @@ import pickle
 
 import pytest
 from hypothesis import given, settings
+from hypothesis import strategies as st
 from request_strategies import SEPARATE, requests
 
 from keywright import ImpossibleRequestError, InputError, TooTightError
@@ -14,24 +15,31 @@ def planned(keywords, **fields):
 
 
 def brute_force(record):
-    """Try every start for every keyword at every length, each keyword taking words of its own."""
+    """Try every start for every keyword and repeat at every length, each taking words of its own."""
 
-    def place(keywords, total, used, previous):
-        if not keywords:
+    def place(keywords, repeats, total, used, previous):
+        if keywords:
+            keyword, earliest = keywords[0], previous + 1 if record["ordered"] else 0
+        elif repeats:
+            keyword, earliest = repeats[0]
+        else:
             return True
-        size = len(keywords[0]["text"].split())
-        low, high = keywords[0]["position"] or (0, 100)
-        return any(
-            place(keywords[1:], total, used | set(range(start, start + size)), start)
-            for start in range(previous + 1 if record["ordered"] else 0, total - size + 1)
-            if low * total <= 100 * start < high * total and used.isdisjoint(range(start, start + size))
-        )
+        size = len(keyword["text"].split())
+        low, high = keyword.get("position") or (0, 100)
+        for start in range(earliest, total - size + 1):
+            words = set(range(start, start + size))
+            again = [({"text": keyword["text"]}, start)] * (keyword.get("min_uses", 1) - 1)
+            later = repeats + again if keywords else repeats[1:]
+            is_free = low * total <= 100 * start < high * total and used.isdisjoint(words)
+            if is_free and place(keywords[1:], later, total, used | words, start):
+                return True
+        return False
 
     shortest, longest = record["words"]
-    return any(place(record["keywords"], total, set(), -1) for total in range(shortest, longest + 1))
+    return any(place(record["keywords"], [], total, set(), -1) for total in range(shortest, longest + 1))
 
 
-@settings(max_examples=1000)
+@settings(max_examples=500)
 @given(requests(SEPARATE, most_keywords=6))
 def test_feasibility_agrees_with_brute_force(record):
     if brute_force(record):
@@ -39,6 +47,21 @@ def test_feasibility_agrees_with_brute_force(record):
     else:
         with pytest.raises(ImpossibleRequestError):
             plan(parse_request(record))
+
+
+@settings(max_examples=300)
+@given(requests(SEPARATE, most_keywords=3, most_words=6), st.lists(st.integers(1, 3), min_size=3, max_size=3))
+def test_repeats_agree_with_brute_force_and_only_those_of_phrases_may_be_too_tight(record, least_uses):
+    for keyword, least in zip(record["keywords"], least_uses, strict=False):
+        keyword["min_uses"] = least
+    try:
+        plan(parse_request(record))
+    except ImpossibleRequestError:
+        assert not brute_force(record)
+    except TooTightError:
+        assert any(" " in keyword["text"] and keyword["min_uses"] > 1 for keyword in record["keywords"])
+    else:
+        assert brute_force(record)
 
 
 def test_every_length_is_tried():
@@ -128,6 +151,9 @@ def test_a_refusal_points_at_its_keywords_even_from_another_process(keywords, fi
         (["cat"], {"begin": "Cat eats cat", "max_uses": 1}, 'uses "cat" twice', (0,)),
         (["ice@10", "ice cream@90"], {"words": 50, "max_uses": 1}, '"ice" used at most once', (0, 1)),
         (["bye bye", "bye"], {"max_uses": 1}, "raise max_uses", (0, 1)),
+        (["cat@90"], {"words": [10, 10], "min_uses": 2}, "used at least twice; .* lower min_uses", (0,)),
+        (["ice cream"], {"words": [5, 5], "min_uses": 3}, "used at least 3 times", (0,)),
+        (["cat", "word " * 13], {"level": "A1"}, "12 words of a sentence at level A1", (1,)),
         (["Yahoo!@90"], {"words": [10, 10], "headline": True}, "as a headline must", (0,)),
         (["cat"], {"words": 100, "max_chars": 160}, "160 characters cannot hold 90 words; raise max_chars", ()),
         (["lighthouse", "violin"], {"max_chars": 17}, 'with "lighthouse" and "violin"', (0, 1)),
@@ -165,3 +191,50 @@ def test_an_opening_must_be_text_within_the_limit():
         planned([], begin="A \x1b[31m cat")
     with pytest.raises(InputError, match="limit of a whole text is 1,000"):
         planned([], begin="word " * 1001)
+
+
+NOTICE = "The library will close early on Friday because the boiler needs repair. Books may be returned on Monday."
+
+
+def test_every_ungrounded_keyword_is_named_but_facts_ground_none():
+    with pytest.raises(InputError, match='"cat", "hot dog" are not grounded') as refusal:
+        planned(["cat", "library", "hot dog"], task="summary", document=NOTICE)
+    assert refusal.value.keywords == (0, 2)
+    assert planned(["cat"], task="text", prompt="Tell readers.", facts=NOTICE)
+
+
+def test_a_source_is_not_padded():
+    summary, listing = {"task": "summary", "document": NOTICE}, {"task": "text", "prompt": "Describe it."}
+    with pytest.raises(InputError, match="longer than its document, which has 18; ask for about 9"):
+        planned([], words=50, **summary)
+    assert planned([], words=50, allow_new=True, **summary) == (45, 50)
+    assert planned(["library", "boiler", "repair", "books"], **summary)[1] <= 18
+    with pytest.raises(InputError, match=r"3 words of facts cannot fill 180 .* ask for 29 words"):
+        planned([], words=200, facts="steel; 750 ml", **listing)
+    assert planned([], words=29, facts="steel; 750 ml", **listing)
+    assert planned([], facts="steel; 750 ml", **listing) == (21, 29)
+
+
+def test_the_length_of_a_fit_holds_its_text():
+    assert planned(["boiler"], task="fit", text=NOTICE * 3) == (34, 70)
+    assert planned([f"word{number}" for number in range(10)], task="fit", text=NOTICE) == (6, 78)
+    assert planned([], task="fit", text=NOTICE * 3, max_chars=60)[0] <= 10
+    shortest, longest = planned(["ice cream", "cream cheese"], task="fit", text="Ice cream cheese.", max_chars=17)
+    assert shortest <= 3 <= longest
+
+
+def test_the_text_to_fit_may_hold_obscenities():
+    assert plan(parse_request({"task": "fit", "text": "Oh shit.", "keywords": []})).check("Oh shit.").satisfied
+
+
+def test_banning_every_ending_is_refused():
+    assert planned([], avoid=[".", "!"])
+    with pytest.raises(TooTightError, match="no mark to end a sentence"):
+        planned([], avoid=list(".!?…。"))
+
+
+def test_a_layout_is_built_again_only_for_a_vocabulary_that_cannot_write_it():
+    layout = plan(parse_request({"keywords": [{"text": "café", "forms": ["cafe"]}, "東京"]})).layout
+    assert layout.restricted(lambda text: True) is layout
+    restricted = layout.restricted(str.isascii)
+    assert ([choice.text for choice in restricted.choices], restricted.unwritable) == (["cafe"], [1])

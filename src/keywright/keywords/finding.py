@@ -47,7 +47,7 @@ def find_request(
         request["words"] = [total - total // 10, min(total + total // 10, MAX_WORDS)]
     if not ends_sentence(plain) and len(split_sentences(text)) == 1:
         request["headline"] = True
-    if Rules(parse_request(request)).avoided_finder.find(plain):
+    if any(fault.rule == "avoid" for fault in Rules(parse_request(request)).check(text).faults):
         request["allow_obscene"] = True
     return request
 

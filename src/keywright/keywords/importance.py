@@ -12,8 +12,10 @@ from functools import cached_property
 from itertools import groupby
 from statistics import fmean
 
-from keywright.keywords.lexicon import DICTIONARY_NAMES, GENERAL_WORDS, NUMBER_WORDS, STOP_WORD_NAMES, analyse
+from keywright.keywords.lexicon import GENERAL_WORDS, NUMBER_WORDS, STOP_WORD_NAMES
 from keywright.keywords.runs import Run, Use, find_runs
+from keywright.rules.capitals import DICTIONARY_NAMES
+from keywright.rules.inflection import analyse
 from keywright.rules.text import lower_case
 
 LONGEST_PHRASE = 3

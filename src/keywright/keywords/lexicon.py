@@ -1,7 +1,5 @@
 """What is known of an English word before any text is read."""
 
-from functools import lru_cache
-
 _GENERAL = """
 able according across actually ago almost along already also although always among another anybody anymore anyone
 anything around ask away back bad become begin behind beside best better beyond big bit call cannot come could day
@@ -18,23 +16,7 @@ _NUMBERS = """
 four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty sixty seventy eighty ninety hundred
 thousand million billion
 """
-_NAMES = """
-Amber Bill Billy Bob Bobby Carol Chip Chuck Daisy Dale Dawn Dean Drew Faith Frank Gene Glen Grace Grant Guy Harry Hazel
-Heather Hector Holly Hope Hunter Iris Ivy Jack Jasmine Jasper Jay Jenny Jimmy Josh Joy Ken Lance Lee Lily Mark Martin
-Matt Max Melody Mickey Mike Miles Morgan Nick Pat Patty Pearl Penny Peter Randy Ray Rex Rich Rick Rob Robin Rod Rose
-Ruby Sally Sandy Sue Terry Tom Victor Violet Warren
-"""
 
 GENERAL_WORDS = frozenset(_GENERAL.split())  # they could be in a text about anything
 NUMBER_WORDS = frozenset(_NUMBERS.split())
-DICTIONARY_NAMES = frozenset(_NAMES.split())  # a dictionary has these too, in lower case
 STOP_WORD_NAMES = frozenset({"Don", "May", "Will", "IT", "US", "WHO"})  # in lower case these say nothing
-
-
-@lru_cache(maxsize=50_000)
-def analyse(word: str) -> tuple[str, tuple[str, ...]]:
-    """A lower-case word's lemma, and the parts of speech that it can be: none, if it is not in the dictionary."""
-    from lemminflect import getAllLemmas
-
-    lemmas = getAllLemmas(word)
-    return min((forms[0] for forms in lemmas.values()), key=len, default=word), tuple(lemmas)

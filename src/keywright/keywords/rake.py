@@ -2,12 +2,11 @@
 
 import re
 import string
-import unicodedata
 from collections import Counter
 from itertools import groupby
 
 from keywright.rules.stopwords import STOP_WORDS
-from keywright.rules.text import is_word, split_sentences
+from keywright.rules.text import compose, is_word, split_sentences
 
 MOST_KEYWORDS = 10
 
@@ -40,7 +39,7 @@ def _phrases(text: str) -> set[tuple[str, ...]]:
     # To rake-nltk, a line break ends nothing.
     return {
         tuple(run)
-        for sentence in split_sentences(" ".join(unicodedata.normalize("NFC", text).split()))
+        for sentence in split_sentences(" ".join(compose(text).split()))
         for is_break, run in groupby(map(str.lower, _TOKEN.findall(sentence)), _BREAKS.__contains__)
         if not is_break
     }

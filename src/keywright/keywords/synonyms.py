@@ -49,7 +49,8 @@ def _wordnet() -> Any:
     if root is None:
         raise KeywrightError(
             "synonyms need WordNet, which is not on this machine and could not be fetched. Run "
-            "`python -m nltk.downloader wordnet` when online, or install Debian's wordnet-base, or set WNSEARCHDIR to "
+            "`python -m nltk.downloader wordnet` when online (behind a proxy that you trust, with "
+            "NLTK_ALLOW_PROXIED_URLOPEN=1 set), or install Debian's wordnet-base, or set WNSEARCHDIR to "
             'the folder that holds its data.noun; the attributes "pop" and "weighted" need no WordNet'
         )
     try:

@@ -3,39 +3,48 @@
 from functools import lru_cache
 
 from keywright.rules.checking import Rules
-from keywright.rules.layout import Layout, members
-from keywright.rules.matching import letter_runs
+from keywright.rules.layout import Layout
+from keywright.rules.matching import letter_runs, members
 from keywright.rules.text import count_words, ends_in_word, ends_sentence
 
 SMALLEST_WORD = 4  # English averages over 5, so a request that leaves less than this is refused
 USUAL_WORD = 6
+
+Repeats = tuple[tuple[int, int], ...]  # a keyword, and how many uses it needs after its first
 
 
 class CharacterNeeds:
     """An upper bound, which falls by at least what is written when a text follows the layout with short words."""
 
     def __init__(self, layout: Layout) -> None:
-        rules = layout.rules
-        self._headline = rules.request.headline
+        self._rules = rules = layout.rules
         phrases = (form for forms in (*rules.forms, *rules.avoided) for form in forms)
-        inner_words = {_first_run(chunk) for phrase in phrases for chunk in phrase.split()[1:]}
-        # One that could join the word before it to make a phrase may need a comma in between.
-        self._sizes = [
-            (choice, 1 + len(choice.text) + (_first_run(choice.text.split()[0]) in inner_words))
-            for choice in layout.choices
-        ]
-        self.keyword_excess = lru_cache(maxsize=1024)(self._keyword_excess)
+        inner_words = {_first_run(chunk) for phrase in phrases for chunk in phrase.replace("-", " ").split()[1:]}
+        stems = tuple(rules.avoided_finder.stems)
 
-    def to_finish(self, text: str, owed: int, words_left: int, word_size: float) -> float:
-        closed = self._headline or (not words_left and ends_sentence(text))
-        return words_left * word_size + self.keyword_excess(owed, word_size) + (not closed) - (not text)
+        def marks(text: str) -> int:
+            """One that could join the word before it to make a phrase or a name may need a comma in between."""
+            first = _first_run(text.split()[0])
+            may_join = rules.fillers_need_marks or bool(rules.source) or first in inner_words or first.startswith(stems)
+            return may_join + rules.in_quotation(text)
 
-    def words_within(self, characters: int, owed: int) -> int:
-        """How many usual words these characters hold, the owed keywords among them."""
-        return max(int(characters - self.keyword_excess(owed, USUAL_WORD)) // USUAL_WORD, 0)
+        self._sizes = [(choice, 1 + len(choice.text) + marks(choice.text)) for choice in layout.choices]
+        self._keyword_excess = lru_cache(maxsize=1024)(self._find_keyword_excess)
 
-    def _keyword_excess(self, owed: int, word_size: float) -> float:
-        return sum(max(size - choice.words * word_size, 0) for choice, size in self._sizes if choice.mask & owed)
+    def to_finish(self, text: str, owed: int, repeats: Repeats, words_left: int, word_size: float) -> float:
+        closed = self._rules.request.headline or (not words_left and ends_sentence(text))
+        marks = (not closed) + (words_left > 0 and self._rules.in_quotation(text))
+        return words_left * word_size + self._keyword_excess(owed, repeats, word_size) + marks - (not text)
+
+    def words_within(self, characters: int, owed: int, repeats: Repeats) -> int:
+        """How many usual words these characters hold, the keywords to come among them."""
+        return max(int(characters - self._keyword_excess(owed, repeats, USUAL_WORD)) // USUAL_WORD, 0)
+
+    def _find_keyword_excess(self, owed: int, repeats: Repeats, word_size: float) -> float:
+        excess = [(choice.mask, max(size - choice.words * word_size, 0)) for choice, size in self._sizes]
+        return sum(size for mask, size in excess if mask & owed) + sum(
+            count * max((size for mask, size in excess if mask >> keyword & 1), default=0) for keyword, count in repeats
+        )
 
 
 def fewest_characters(rules: Rules) -> int:

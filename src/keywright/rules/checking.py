@@ -1,16 +1,21 @@
 """The rules of one request, and judging a finished text by them."""
 
-import unicodedata
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
+from keywright.errors import InputError
 from keywright.rules.inflection import inflect
-from keywright.rules.matching import PhraseFinder, count_occurrences
-from keywright.rules.obscenities import OBSCENITIES
-from keywright.rules.request import Keyword, Request
+from keywright.rules.levels import LevelRule
+from keywright.rules.matching import MOST_COUNTED, BanFinder, PhraseFinder, spellings
+from keywright.rules.obscenities import OBSCENITIES, is_innocent
+from keywright.rules.request import MAX_DOCUMENT_CHARACTERS, MAX_DOCUMENT_WORDS, Keyword, Request
 from keywright.rules.result import Fault, Placement, Verdict
+from keywright.rules.source import SourceRule, in_quotation
 from keywright.rules.text import (
+    compose,
     count_words,
     ends_headline,
     ends_sentence,
@@ -22,6 +27,12 @@ from keywright.rules.text import (
     word_index,
     word_indexes,
 )
+from keywright.rules.wording import WordingRule
+
+MAX_PHRASE_CHARACTERS = 150_000  # of all forms and inflections of the keywords, and again of the avoided words
+_MOST_FLAWS = 50  # reported for one rule
+
+_OBSCENITY_FINDER = PhraseFinder([[word] for word in OBSCENITIES])
 
 
 @dataclass(frozen=True)
@@ -38,23 +49,52 @@ class Rules:
     def __init__(self, request: Request) -> None:
         self.request = request
         self.keywords = request.keywords
-        self.forms = [self._forms(keyword) for keyword in request.keywords]
-        self._sought = [list(map(lower_case, forms)) for forms in self.forms] if request.any_case else self.forms
-        self.keyword_finder = PhraseFinder(self._sought)
+        self.forms = _within_limit(map(self._forms, request.keywords), "keywords")
+        self.spellings = list(dict.fromkeys(text for forms in self.forms for form in forms for text in spellings(form)))
+        sought = [list(map(lower_case, forms)) for forms in self.forms] if request.any_case else self.forms
+        self.keyword_finder = PhraseFinder(sought, split_verbs=request.inflect)
         self.use_limits = {
             number: limit
             for number, keyword in enumerate(self.keywords)
             if (limit := keyword.max_uses or request.max_uses)
         }
+        self.least_uses = {
+            number: least
+            for number, keyword in enumerate(self.keywords)
+            if (least := keyword.min_uses or request.min_uses or 1) > 1
+        }
+        self.counted = sum(1 << number for number in {*self.use_limits, *self.least_uses})
         self.opening = self._opening()
-        self.avoided = [self._inflected(lower_case(normalize(word))) for word in request.avoid]
+        avoided = (self._inflected(lower_case(normalize(word))) for word in request.avoid)
+        self.avoided = _within_limit(avoided, "avoided words")
         if not request.allow_obscene:
             self.avoided += [[word] for word in self._obscenities()]
-        self.avoided_finder = PhraseFinder(self.avoided)
+        self.avoided_finder = BanFinder(self.avoided, split_verbs=request.inflect)
+        self.level = request.level and LevelRule(request.level, self.spellings, request.headline)
+        # A short word may have to open a sentence, or be parted from a split verb.
+        self.fillers_need_marks = bool(self.level) or self.keyword_finder.splits or self.avoided_finder.splits
+
+    @cached_property
+    def source(self) -> SourceRule | None:
+        request = self.request
+        if request.source is None or request.allow_new:
+            return None
+        passages = [request.source, request.prompt or "", self.opening.text, *self.spellings]
+        return SourceRule(list(map(_normalize_lines, passages)), request.headline)
+
+    @cached_property
+    def wording(self) -> dict[str, WordingRule]:
+        rules: dict[str, WordingRule | None] = {"source": self.source, "level": self.level}
+        return {name: rule for name, rule in rules.items() if rule}
 
     def check(self, text: str, lengths: tuple[int, int] | None = None) -> Verdict:
-        plain = normalize(text)
+        plain = normalize(text[: MAX_DOCUMENT_CHARACTERS + 1])
         total = count_words(plain)
+        if len(text) > MAX_DOCUMENT_CHARACTERS or total > MAX_DOCUMENT_WORDS:
+            raise InputError(
+                f"the text to check is over the limit of {MAX_DOCUMENT_WORDS:,} words "
+                f"or {MAX_DOCUMENT_CHARACTERS:,} characters; check it in parts"
+            )
         found = self.keyword_finder.find(plain)
         spans = original_spans(text, (match.span() for match in found.values()))
         words = word_indexes(plain, (match.start() for match in found.values()))
@@ -66,12 +106,19 @@ class Rules:
             *self._keyword_faults(placements, total),
             *self._use_faults(plain),
             *self._text_faults(plain, total, lengths or self.request.words),
+            *self._avoid_faults(plain),
             *self._shape_faults(text.strip(), plain),
+            *self._wording_faults(text),
         )
         return Verdict(text, total, tuple(placements), faults)
 
-    def uses(self, keyword: int, plain: str) -> int:
-        return count_occurrences(plain, self._sought[keyword])
+    def uses(self, plain: str) -> Counter[int]:
+        """Of the keywords that have a least or greatest number of uses."""
+        return self.keyword_finder.count(plain, self.counted)
+
+    def in_quotation(self, plain: str) -> bool:
+        """Whether only the source's own words may come next."""
+        return self.source is not None and in_quotation(plain)
 
     def _keyword_faults(self, placements: list[Placement], total: int) -> Iterator[Fault]:
         for keyword, placement in zip(self.keywords, placements, strict=True):
@@ -91,17 +138,38 @@ class Rules:
                     yield Fault("order", f'"{later}" comes before "{earlier}"')
 
     def _use_faults(self, plain: str) -> Iterator[Fault]:
-        for keyword, limit in self.use_limits.items():
-            if (uses := self.uses(keyword, plain)) > limit:
-                yield Fault("uses", f'"{self.keywords[keyword].text}" is used {times(uses)}, wanted at most {limit}')
+        for keyword, uses in sorted(self.uses(plain).items()):
+            used = f'"{self.keywords[keyword].text}" is used {times(uses)}'
+            if uses > self.use_limits.get(keyword, uses):
+                yield Fault("uses", f"{used}, wanted at most {self.use_limits[keyword]}")
+            if uses < self.least_uses.get(keyword, uses):
+                yield Fault("uses", f"{used}, wanted at least {self.least_uses[keyword]}")
+
+    def _avoid_faults(self, plain: str) -> Iterator[Fault]:
+        asked = (1 << len(self.request.avoid)) - 1
+        occurrences = (
+            (start, end, mask & asked if mask > asked and is_innocent(plain, start) else mask)
+            for start, end, mask in self.avoided_finder.occurrences(plain)
+        )
+        for word in dict.fromkeys(match.group() for match in self.avoided_finder.firsts(plain, occurrences).values()):
+            yield Fault("avoid", f'the avoided "{word}" appears')
+
+    def _wording_faults(self, text: str) -> Iterator[Fault]:
+        lines = _normalize_lines(text) if self.wording else ""
+        for name, rule in self.wording.items():
+            messages = set()
+            for flaw in rule.flaws(lines):
+                if (message := rule.describe(lines, flaw)) not in messages:
+                    messages.add(message)
+                    yield Fault(name, message)
+                if len(messages) == _MOST_FLAWS:
+                    break
 
     def _text_faults(self, plain: str, total: int, lengths: tuple[int, int] | None) -> Iterator[Fault]:
         if lengths:
             shortest, longest = lengths
             if not shortest <= total <= longest:
                 yield Fault("length", f"the text has {total} words, wanted {shortest}-{longest}")
-        for match in self.avoided_finder.find(plain).values():
-            yield Fault("avoid", f'the avoided "{match.group()}" appears')
         if not opens_with(plain, self.opening.text):
             yield Fault("begin", "the text does not begin with the opening")
         if not self.request.headline and not ends_sentence(plain):
@@ -111,7 +179,7 @@ class Rules:
 
     def _shape_faults(self, text: str, plain: str) -> Iterator[Fault]:
         limit = self.request.max_chars
-        if limit and (characters := len(unicodedata.normalize("NFC", text))) > limit:
+        if limit and (characters := len(compose(text))) > limit:
             yield Fault("characters", f"the text has {characters} characters, wanted at most {limit}")
         if self.request.headline:
             if not ends_headline(plain):
@@ -137,15 +205,31 @@ class Rules:
 
     def _obscenities(self) -> list[str]:
         """Those that the user's own words do not hold."""
+        request = self.request
         forms = (form for forms in self.forms for form in forms)
-        passages = (self.request.prompt, self.request.document, self.request.begin)
-        own_words = normalize(" ".join([*forms, *filter(None, passages)]))
-        held = PhraseFinder([[word] for word in OBSCENITIES]).find(own_words)
+        passages = (request.prompt, request.source, request.begin, request.text)
+        held = _OBSCENITY_FINDER.find(normalize(" ".join([*forms, *filter(None, passages)])))
         return [word for number, word in enumerate(OBSCENITIES) if number not in held]
 
 
+def _within_limit(phrases: Iterable[list[str]], name: str) -> list[list[str]]:
+    listed, characters = [], 0
+    for forms in phrases:
+        listed.append(forms)
+        if (characters := characters + sum(map(len, forms))) > MAX_PHRASE_CHARACTERS:
+            raise InputError(
+                f"the {name}, with their forms and inflections, are over the limit of "
+                f"{MAX_PHRASE_CHARACTERS:,} characters in all; give fewer or shorter ones"
+            )
+    return listed
+
+
+def _normalize_lines(text: str) -> str:
+    return "\n".join(filter(None, map(normalize, text.splitlines())))
+
+
 def times(count: int) -> str:
-    return {1: "once", 2: "twice"}.get(count, f"{count} times")
+    return {1: "once", 2: "twice", MOST_COUNTED: f"over {count - 1:,} times"}.get(count, f"{count} times")
 
 
 def in_position(word: int, total: int, position: tuple[float, float]) -> bool:

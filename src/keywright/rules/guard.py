@@ -4,12 +4,13 @@ import codecs
 import re
 import unicodedata
 from bisect import bisect_left
-from dataclasses import dataclass, replace
+from collections import Counter
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from keywright.rules.characters import SMALLEST_WORD, CharacterNeeds
+from keywright.rules.characters import SMALLEST_WORD, CharacterNeeds, Repeats
 from keywright.rules.checking import in_position
-from keywright.rules.layout import Layout, Uses
+from keywright.rules.layout import NO_LIMITS, Layout, Uses
 from keywright.rules.text import (
     INVISIBLE,
     count_words,
@@ -44,6 +45,14 @@ class Progress:
     characters: int = 0  # under `max_chars`: no fewer than the text has, whether or not its spacing is tidied
     partial_character: bytes = b""
     must_grow: bool = False  # the last word breaks a rule unless it gets longer
+    repeats: Repeats = ()  # that `min_uses` still asks for
+    uses: Counter[int] = field(default_factory=Counter, compare=False)  # of the keywords whose uses are counted
+    uses_may_change: bool = False  # one of them is among the last words
+
+    @property
+    def wanted(self) -> int:
+        """The keywords that must still be written, for the first time or again."""
+        return self.owed | sum(1 << keyword for keyword, _ in self.repeats)
 
     @property
     def safe(self) -> bool:
@@ -71,8 +80,9 @@ class Guard:
         self._layout = layout
         self._rules = layout.rules
         self._lengths = lengths
-        phrases = (form for forms in (*self._rules.forms, *self._rules.avoided) for form in forms)
-        self._longest_phrase = max((phrase.count(" ") + 1 for phrase in phrases), default=1)
+        finders = (self._rules.keyword_finder, self._rules.avoided_finder)
+        self._reach = max(finder.longest + finder.splits for finder in finders)  # in chunks
+        self._wording = list(self._rules.wording.values())
         self._outlook = lru_cache(maxsize=4096)(self._find_outlook)
         self._totals = lru_cache(maxsize=1024)(self._find_totals)
         self._headline = self._rules.request.headline
@@ -112,6 +122,8 @@ class Guard:
             grown, _ = self._append(before, added + ("0" if added.endswith((",", ".")) else "q"))
             if grown and grown.words == before.words + _words_added(before.text, added):
                 after = replace(grown, text=grown.text[:-1], must_grow=True)
+        if self._wording and after:
+            after = self._with_wording(after, before.text.rfind(" ") + 1)
         if self._max_chars and after:
             written = written if before.text else written.lstrip()
             # Tidying makes two line breaks of one.
@@ -124,23 +136,27 @@ class Guard:
         words = before.words + _words_added(before.text, added)
         open_chunk = text.rfind(" ") + 1
         tail_start = len(before.text)
-        for _ in range(self._longest_phrase):
+        for _ in range(self._reach):
             tail_start = max(text.rfind(" ", 0, tail_start), 0)
         tail = text[tail_start:]
 
         if avoided := self._rules.avoided_finder.find(tail):
             return None, all(tail_start + match.end() > open_chunk for match in avoided.values())
 
-        firsts, settled, has_match = list(before.settled), list(before.settled), False
-        for keyword, match in self._rules.keyword_finder.find(tail).items():
-            if limit := self._rules.use_limits.get(keyword):
-                has_match = True
-                if self._rules.uses(keyword, text) > limit:
-                    return None, has_match
+        found = self._rules.keyword_finder.find(tail)
+        has_match = counted = any(self._rules.counted >> keyword & 1 for keyword in found)
+        counts = self._rules.uses(text) if counted or before.uses_may_change else before.uses
+        if counted and any(counts[keyword] > limit for keyword, limit in self._rules.use_limits.items()):
+            return None, has_match
+
+        # The word after a split verb can still undo it: "put the book on the table".
+        closed = text.rfind(" ", 0, max(open_chunk - 1, 0)) + 1 if self._rules.keyword_finder.splits else open_chunk
+        firsts, settled = list(before.settled), list(before.settled)
+        for keyword, match in found.items():
             start = tail_start + match.start()
             if (known := settled[keyword]) is None or start < known[0]:
                 firsts[keyword] = (start, words - count_words(tail) + word_index(tail, match.start()))
-                if tail_start + match.end() < open_chunk:
+                if tail_start + match.end() < closed:
                     settled[keyword] = firsts[keyword]
                 else:
                     has_match = True
@@ -148,19 +164,35 @@ class Guard:
             return None, has_match
         # No full stop can mend a headline that ends in a comma: it needs another word.
         fewest = words + (self._headline and not ends_headline(text))
-        spare = self._layout.spare_uses(text) if self._layout.contested else ()
-        outlook = self._outlook(tuple(first and first[1] for first in firsts), words, fewest, spare)
-        return outlook and Progress(text, words, tuple(firsts), tuple(settled), *outlook, self._headline), has_match
+        uses = self._layout.uses_after(counts) if self._rules.counted else NO_LIMITS
+        outlook = self._outlook(tuple(first and first[1] for first in firsts), words, fewest, uses)
+        if outlook is None:
+            return None, has_match
+        owed, shortest, longest, repeats = outlook
+        progress = Progress(
+            text, words, tuple(firsts), tuple(settled), owed, shortest, longest, self._headline,
+            repeats=repeats, uses=counts, uses_may_change=counted,
+        )  # fmt: skip
+        return progress, has_match
+
+    def _with_wording(self, progress: Progress, since: int) -> Progress | None:
+        for rule in self._wording:
+            for flaw in rule.flaws(progress.text, since):
+                if not rule.may_mend(progress.text, flaw):
+                    return None
+                progress = replace(progress, must_grow=True)
+        return progress
 
     def _within_characters(self, progress: Progress, characters: int) -> Progress | None:
         room = self._max_chars - characters
         if self._characters_needed(progress, self._word_size) > room:
             return None
-        reach = progress.words + self._needs.words_within(room, progress.owed)
+        reach = progress.words + self._needs.words_within(room, progress.owed, progress.repeats)
         return replace(progress, characters=characters, longest=max(min(reach, progress.longest), progress.shortest))
 
     def _characters_needed(self, progress: Progress, word_size: float) -> float:
-        return self._needs.to_finish(progress.text, progress.owed, progress.shortest - progress.words, word_size)
+        words_left = progress.shortest - progress.words
+        return self._needs.to_finish(progress.text, progress.owed, progress.repeats, words_left, word_size)
 
     def _affordable_word_size(self, start: Progress) -> float:
         """Setting aside only what the fillers need would let a text run on until just tiny words fit."""
@@ -171,16 +203,17 @@ class Guard:
         return SMALLEST_WORD
 
     def _find_outlook(
-        self, placed_at: tuple[int | None, ...], words: int, fewest: int, spare: Uses
-    ) -> tuple[int, int, int] | None:
-        """The keywords owed, and the least and greatest total length at which they still fit."""
+        self, placed_at: tuple[int | None, ...], words: int, fewest: int, uses: Uses
+    ) -> tuple[int, int, int, Repeats] | None:
+        """The keywords owed, the least and greatest total length at which they still fit, and the repeats to come."""
         owed = sum(1 << keyword for keyword, word in enumerate(placed_at) if word is None)
         totals = self._totals(placed_at)
         totals = totals[bisect_left(totals, fewest) :]
-        shortest = next((total for total in totals if self._layout.fits(owed, words, total, spare)), None)
+        shortest = next((total for total in totals if self._layout.fits(owed, words, total, uses)), None)
         if shortest is None:
             return None
-        return owed, shortest, next(total for total in reversed(totals) if self._layout.fits(owed, words, total, spare))
+        longest = next(total for total in reversed(totals) if self._layout.fits(owed, words, total, uses))
+        return owed, shortest, longest, self._layout.repeats(owed, uses)
 
     def _find_totals(self, placed_at: tuple[int | None, ...]) -> list[int]:
         """The total lengths at which every placed keyword stands in its position. There can be gaps."""

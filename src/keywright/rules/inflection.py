@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from keywright.rules.matching import letter_runs
+from keywright.rules.phrasal import is_phrasal
 from keywright.rules.stopwords import STOP_WORDS
 from keywright.rules.text import fold_characters
 
@@ -20,18 +21,28 @@ def word_family(word: str) -> frozenset[str]:
     return frozenset([word, *(_listed_forms(word) or [_other_number(word)])])
 
 
+@lru_cache(maxsize=50_000)
+def analyse(word: str) -> tuple[str, tuple[str, ...]]:
+    """A lower-case word's lemma, and the parts of speech that it can be: none, if it is not in the dictionary."""
+    from lemminflect import getAllLemmas
+
+    lemmas = getAllLemmas(word)
+    return min((forms[0] for forms in lemmas.values()), key=len, default=word), tuple(lemmas)
+
+
 def inflect(phrase: str) -> list[str]:
     """The phrase, then its inflections: of its last word, and of a verb that opens it ("gave up").
 
     Words with capitals are taken for names, and left alone.
     """
     words = phrase.split()
+    opens_with_verb = len(words) > 1 and words[0].islower() and (words[1] in STOP_WORDS or is_phrasal(phrase))
+    verbs = sorted(_listed_forms(words[0], "VERB")) if opens_with_verb else []
     forms = []
-    if words[-1].islower() and words[-1] not in STOP_WORDS:
+    if words[-1].islower() and words[-1] not in STOP_WORDS and not (verbs and is_phrasal(phrase)):
         stem, hyphen, last = words[-1].rpartition("-")
         forms += [" ".join([*words[:-1], stem + hyphen + form]) for form in sorted(word_family(last))]
-    if len(words) > 1 and words[0].islower() and words[1] in STOP_WORDS:
-        forms += [" ".join([form, *words[1:]]) for form in sorted(_listed_forms(words[0], "VERB"))]
+    forms += [" ".join([form, *words[1:]]) for form in verbs]
     return list(dict.fromkeys([phrase, *forms]))
 
 

@@ -15,13 +15,18 @@ def check_opening(rules: Rules) -> None:
         raise ImpossibleRequestError(
             f'impossible: the opening holds the avoided "{match.group()}"; change the opening, or stop avoiding it'
         )
-    for keyword, limit in rules.use_limits.items():
-        if (uses := rules.uses(keyword, rules.opening.text)) > limit:
+    for keyword, uses in rules.uses(rules.opening.text).items():
+        if uses > (limit := rules.use_limits.get(keyword, uses)):
             raise ImpossibleRequestError(
                 f'impossible: the opening uses "{rules.keywords[keyword].text}" {times(uses)}, '
                 f"and max_uses is {limit}; change the opening, or raise max_uses",
                 [keyword],
             )
+    if rules.level and (flaw := next(rules.level.flaws(rules.opening.text), None)):
+        raise InputError(
+            f"in the opening, {rules.level.describe(rules.opening.text, flaw)}; "
+            f"change the opening{', make the word a keyword' * (flaw.kind == 'word')}, or raise the level"
+        )
     if rules.request.ordered:
         _check_order(rules)
 

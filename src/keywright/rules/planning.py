@@ -9,12 +9,13 @@ from keywright.errors import ImpossibleRequestError, InputError
 from keywright.rules.characters import SMALLEST_WORD, CharacterNeeds
 from keywright.rules.checking import Rules, in_position
 from keywright.rules.inflection import content_words, word_family
-from keywright.rules.layout import EXACT_KEYWORDS, Layout, members
-from keywright.rules.lengths import default_ranges
-from keywright.rules.matching import find_first, letter_runs
+from keywright.rules.layout import NO_LIMITS, Layout
+from keywright.rules.lengths import check_fillable, default_ranges
+from keywright.rules.matching import BanFinder, letter_runs, members
 from keywright.rules.opening import check_opening, fewest_words
 from keywright.rules.refusals import no_layout, too_few_characters
 from keywright.rules.request import MAX_WORDS, Request
+from keywright.rules.resorts import LastResorts
 from keywright.rules.result import Verdict
 from keywright.rules.text import fold_characters, lower_case, normalize
 
@@ -40,11 +41,15 @@ def plan(request: Request, most_words: int = MAX_WORDS) -> Plan:
 
     A request that gives no length gets one within `most_words`, if one will do.
     """
+    check_fillable(request)
     rules = Rules(request)
     _check_grounded(rules)
     _check_not_avoided(rules)
+    _check_uses(rules)
     check_opening(rules)
     layout = Layout(rules)
+    _check_writable(layout)
+    LastResorts(layout)  # refuses a request that leaves none
     seed = secrets.randbelow(1_000_000) if request.seed is None else request.seed
     return Plan(request, rules, layout, _lengths(layout, most_words), seed)
 
@@ -52,17 +57,21 @@ def plan(request: Request, most_words: int = MAX_WORDS) -> Plan:
 def _lengths(layout: Layout, most_words: int) -> tuple[int, int]:
     request = layout.rules.request
     ranges = [request.words] if request.words else default_ranges(layout, most_words)
+    if request.text is not None and layout.rules.check(request.text, ranges[0]).satisfied:
+        return ranges[0]  # the text itself is the proof
     # Most clashes lie between two keywords, and those are proved quickly however many others there are.
     singles = [1 << keyword for keyword in members(layout.everything)]
     for few in [*singles, *map(sum, combinations(singles, 2))]:
+        if layout.work > _WORK_PER_REQUEST / 2:
+            break
         if not _fits(layout, few, ranges[-1]):
-            raise _refusal(layout, few, ranges[-1], exhaustive=True)
+            raise _refusal(layout, few, ranges[-1], exhaustive=not layout.gave_up)
 
     most_affordable = _most_affordable(layout)
-    for shortest, longest in ranges:
+    for number, (shortest, longest) in enumerate(ranges, 1):
         affordable = (shortest, min(longest, most_affordable))
         if total := next(_totals(layout, layout.everything, _downward(affordable)), None):
-            if request.words or longest < MAX_WORDS:
+            if request.words or request.text or number < len(ranges):
                 return shortest, longest
             # Any length would do, so say which are left.
             return next(_totals(layout, layout.everything, range(shortest, total)), total), total
@@ -77,11 +86,10 @@ def _lengths(layout: Layout, most_words: int) -> tuple[int, int]:
 def _check_not_avoided(rules: Rules) -> None:
     request = rules.request
     for index, keyword in enumerate(request.keywords):
-        held = [rules.avoided_finder.find(normalize(form)) for form in (keyword.text, *keyword.forms)]
-        if all(held):
-            number, match = next(iter(held[0].items()))
+        if all(rules.avoided_finder.find(normalize(form)) for form in (keyword.text, *keyword.forms)):
+            number, match = next(iter(rules.avoided_finder.find(normalize(keyword.text)).items()))
             avoided = request.avoid[number]
-            if not find_first(match.group(), [lower_case(normalize(avoided))]):
+            if not BanFinder([[lower_case(avoided)]]).find(match.group()):
                 raise InputError(
                     f'the keyword "{keyword.text}" holds an inflection of the avoided "{avoided}"; '
                     "remove one of them, or turn off inflect",
@@ -92,22 +100,46 @@ def _check_not_avoided(rules: Rules) -> None:
             )
 
 
-def _check_grounded(rules: Rules) -> None:
-    request = rules.request
-    if request.document is None or request.allow_new:
-        return
-    present = set(letter_runs(fold_characters(request.document)))
-    for index, (keyword, forms) in enumerate(zip(request.keywords, rules.forms, strict=True)):
-        absent = [
-            [word for word in content_words(form) if word not in present and word_family(word).isdisjoint(present)]
-            for form in forms
-        ]
-        if all(absent):
-            raise InputError(
-                f'the keyword "{keyword.text}" is not grounded: the document never uses "{absent[0][0]}" in any form; '
-                "choose another keyword, or set allow_new (--allow-new)",
+def _check_uses(rules: Rules) -> None:
+    for index, least in rules.least_uses.items():
+        if least > rules.use_limits.get(index, least):
+            raise ImpossibleRequestError(
+                f'impossible: "{rules.keywords[index].text}" has min_uses {least} and max_uses '
+                f"{rules.use_limits[index]}; change one of them",
                 [index],
             )
+
+
+def _check_writable(layout: Layout) -> None:
+    """What is left once avoided words are ruled out: a keyword that is more than a sentence may hold."""
+    if (level := layout.rules.level) and layout.unwritable:
+        raise ImpossibleRequestError(
+            f'impossible: the keyword "{layout.rules.keywords[layout.unwritable[0]].text}" is longer than the '
+            f"{level.level.longest_sentence} words of a sentence at level {level.name}; shorten it, or raise the level",
+            layout.unwritable[:1],
+        )
+
+
+def _check_grounded(rules: Rules) -> None:
+    request = rules.request
+    if request.document is None or request.allow_new or not request.keywords:
+        return
+    present = set(letter_runs(fold_characters(request.document)))
+
+    def first_absent(form: str) -> str | None:
+        absent = (word for word in content_words(form) if word not in present and word_family(word).isdisjoint(present))
+        return next(absent, None)
+
+    ungrounded = [index for index, forms in enumerate(rules.forms) if all(map(first_absent, forms))]
+    if ungrounded:
+        several = len(ungrounded) > 1
+        names = ", ".join(f'"{request.keywords[index].text}"' for index in ungrounded)
+        words = " or ".join(dict.fromkeys(f'"{first_absent(rules.forms[index][0])}"' for index in ungrounded))
+        raise InputError(
+            f"the keyword{'s' * several} {names} {'are' if several else 'is'} not grounded: the document never uses "
+            f"{words} in any form; choose {'others' if several else 'another keyword'}, or set allow_new (--allow-new)",
+            ungrounded,
+        )
 
 
 def _most_affordable(layout: Layout) -> int:
@@ -116,10 +148,11 @@ def _most_affordable(layout: Layout) -> int:
     if limit is None:
         return MAX_WORDS
     needs, room = CharacterNeeds(layout), limit - len(opening.text)
-    totals = range(MAX_WORDS, opening.words - 1, -1)
-    return next(
-        (t for t in totals if needs.to_finish(opening.text, opening.owed, t - opening.words, SMALLEST_WORD) <= room), 0
-    )
+
+    def needed(total: int) -> float:
+        return needs.to_finish(opening.text, opening.owed, layout.opening_repeats, total - opening.words, SMALLEST_WORD)
+
+    return next((total for total in range(MAX_WORDS, opening.words - 1, -1) if needed(total) <= room), 0)
 
 
 def _downward(lengths: tuple[int, int]) -> range:
@@ -134,24 +167,29 @@ def _totals(layout: Layout, keywords: int, totals: range, limit_uses: bool = Tru
     """Those at which these keywords fit, in the opening or after it."""
     rules, opening = layout.rules, layout.rules.opening
     fewest = fewest_words(rules)
-    spare = layout.opening_spare if limit_uses else ()
+    uses = layout.uses_after(layout.opening_counts, keywords) if limit_uses else NO_LIMITS
     placed = [
         (opening.firsts[keyword][1], position)
         for keyword in members(keywords & ~opening.owed)
         if (position := rules.keywords[keyword].position)
     ]
     for total in totals:
+        layout.work += 1 + len(placed)
         if total < fewest or not all(in_position(word, total, position) for word, position in placed):
             continue
-        if layout.fits(keywords & opening.owed, opening.words, total, spare):
+        if layout.fits(keywords & opening.owed, opening.words, total, uses):
             yield total
-        elif layout.work > _WORK_PER_REQUEST and keywords.bit_count() > EXACT_KEYWORDS and total != totals[-1]:
+        elif layout.work > _WORK_PER_REQUEST and not layout.is_exact(keywords) and total != totals[-1]:
             layout.gave_up = True
             return
 
 
 def _refusal(layout: Layout, keywords: int, lengths: tuple[int, int], exhaustive: bool) -> InputError:
-    for_uses = bool(layout.contested) and _fits(layout, keywords, lengths, limit_uses=False)
+    for_uses = bool(layout.contested or layout.repeated) and _fits(layout, keywords, lengths, limit_uses=False)
+    if for_uses and layout.packs_greedily(keywords):
+        opening, uses = layout.rules.opening, layout.uses_after(layout.opening_counts, keywords)
+        owed = keywords & opening.owed
+        exhaustive &= all(layout.too_full(owed, opening.words, total, uses) for total in _downward(lengths))
     return no_layout(layout, keywords, lengths, exhaustive, for_uses)
 
 

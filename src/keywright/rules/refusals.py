@@ -5,8 +5,9 @@ from itertools import combinations
 from keywright.errors import ImpossibleRequestError, InputError, TooTightError
 from keywright.rules.characters import SMALLEST_WORD, USUAL_WORD, CharacterNeeds, fewest_characters
 from keywright.rules.checking import Rules, times
-from keywright.rules.layout import Layout, members
-from keywright.rules.matching import find_first, letter_runs
+from keywright.rules.layout import Layout
+from keywright.rules.matching import letter_runs, members
+from keywright.rules.phrasal import is_phrasal
 from keywright.rules.text import ends_headline
 
 _KEYWORDS_NAMED = 10
@@ -21,6 +22,7 @@ def no_layout(layout: Layout, keywords: int, lengths: tuple[int, int], exhaustiv
         for keyword in layout.contested
         if for_uses and any(choice.mask >> keyword & 1 and choice.mask & keywords for choice in layout.choices)
     ]
+    repeated = [keyword for keyword in clash if for_uses and keyword in rules.least_uses]
     in_order = request.ordered and len(clash) > 1
     room = f"{lengths[0]}" if lengths[0] == lengths[1] else f"{lengths[0]}-{lengths[1]}"
     unfit_to_end = request.headline and not all(ends_headline(request.keywords[keyword].text) for keyword in clash)
@@ -29,7 +31,8 @@ def no_layout(layout: Layout, keywords: int, lengths: tuple[int, int], exhaustiv
         *["in that order"] * in_order,
         *["ending in a word as a headline must"] * unfit_to_end,
         *[_about_opening(rules, clash)] * bool(rules.opening.text),
-        *(f'with "{request.keywords[k].text}" used at most {times(rules.use_limits[k])}' for k in limited),
+        *_about_uses(rules, limited, rules.use_limits, "at most"),
+        *_about_uses(rules, repeated, rules.least_uses, "at least"),
     ]
     subject = f"{_listing(rules, clash)} {', '.join(conditions)}"
     advice = _advice(
@@ -38,13 +41,16 @@ def no_layout(layout: Layout, keywords: int, lengths: tuple[int, int], exhaustiv
         ("drop the order", in_order),
         ("change the opening", bool(rules.opening.text)),
         ("raise max_uses", bool(limited)),
+        ("lower min_uses", bool(repeated)),
         ("drop a keyword", True),
     )
     at_fault = sorted({*clash, *limited})
-    pairs = [(rules.forms[a], rules.forms[b]) for a, b in combinations(at_fault, 2)]
-    if not exhaustive or any(_may_overlap(*pair) for pair in pairs) or _may_begin_in_opening(rules, keywords):
+    sharing = _sharing_words(layout, at_fault)
+    has_phrasal = any(is_phrasal(form) for keyword in at_fault for form in rules.forms[keyword])
+    may_split = request.inflect and has_phrasal and (len(at_fault) > 1 or bool(rules.opening.text))
+    if not exhaustive or may_split or not all(sharing) or _may_begin_in_opening(rules, keywords):
         return TooTightError(f"too tight: no layout was found for {subject}; {advice}", at_fault)
-    nested = " (one lies inside another, and the first occurrence counts)" * any(_nested(*pair) for pair in pairs)
+    nested = " (one lies inside another, and the first occurrence counts)" * bool(sharing)
     return ImpossibleRequestError(f"impossible: there is no room for {subject}{nested}; {advice}", at_fault)
 
 
@@ -54,7 +60,8 @@ def too_few_characters(layout: Layout, fewest_words: int) -> InputError:
     needs, limit = CharacterNeeds(layout), request.max_chars or 0
 
     def size(owed: int, words: int, word_size: int) -> int:
-        return len(opening.text) + int(needs.to_finish(opening.text, owed, max(words - opening.words, 0), word_size))
+        repeats, words_left = layout.opening_repeats if owed == opening.owed else (), max(words - opening.words, 0)
+        return len(opening.text) + int(needs.to_finish(opening.text, owed, repeats, words_left, word_size))
 
     fits_without_keywords = size(0, request.words[0] if request.words else 0, SMALLEST_WORD) <= limit
     at_fault = list(members(opening.owed)) if fits_without_keywords else []
@@ -83,6 +90,10 @@ def _advice(*steps: tuple[str, bool]) -> str:
     return f"{', '.join(others)}, or {last}" if others else last
 
 
+def _about_uses(rules: Rules, keywords: list[int], uses: dict[int, int], bound: str) -> list[str]:
+    return [f'with "{rules.keywords[k].text}" used {bound} {times(uses[k])}' for k in keywords[:_KEYWORDS_NAMED]]
+
+
 def _about_opening(rules: Rules, clash: list[int]) -> str:
     firsts = rules.opening.firsts
     held = [f'"{rules.keywords[k].text}" at word {firsts[k][1] + 1}' for k in clash[:_KEYWORDS_NAMED] if k in firsts]
@@ -96,12 +107,11 @@ def _may_begin_in_opening(rules: Rules, keywords: int) -> bool:
     return bool(last) and any(last[0] in letter_runs(form)[:-1] for form in forms)
 
 
-def _nested(forms: list[str], others: list[str]) -> bool:
-    return all(find_first(form, others) for form in forms) or all(find_first(other, forms) for other in others)
-
-
-def _may_overlap(forms: list[str], others: list[str]) -> bool:
-    """Whether two keywords could share words in a way that the layout does not try."""
-    return not set(letter_runs(" ".join(forms))).isdisjoint(letter_runs(" ".join(others))) and not _nested(
-        forms, others
-    )
+def _sharing_words(layout: Layout, keywords: list[int]) -> list[bool]:
+    """For each two keywords that share a word, whether one lies inside the other: the layout tries no other way."""
+    runs = {keyword: set(letter_runs(" ".join(layout.rules.forms[keyword]))) for keyword in keywords}
+    return [
+        bool(layout.always_holds[a] >> b & 1 or layout.always_holds[b] >> a & 1)
+        for a, b in combinations(keywords, 2)
+        if not runs[a].isdisjoint(runs[b])
+    ]

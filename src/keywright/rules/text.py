@@ -27,6 +27,7 @@ _ABBREVIATION = re.compile(
 _DOTTED_INITIALS = re.compile(r"(?:\b[A-Za-z]\.){2,}$")
 _BEFORE_NUMBER = re.compile(r"\b(?:No|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec|approx)\.$")
 _SENTENCE_BREAK = re.compile(rf"(?P<closing>{_CLOSING}’?)[^\S\n]++(?![a-z\n])(?=(?P<next>\w*))|\n")
+_PILED_MARKS = regex.compile(r"(\p{M}{30})")  # no script has so many, and sorting a long pile takes quadratic time
 # Short enough to search within, and never cut where folding would join characters.
 _PIECE = regex.compile(rf"[^\s\x1c-\x1f]{{1,100}}[\p{{M}}\u1160-\u11ff{INVISIBLE}]{{0,100}}")
 
@@ -37,7 +38,12 @@ def fold_characters(text: str) -> str:
         return text
     for character, plain in _ALIKE.items():
         text = text.replace(character, plain)
-    return unicodedata.normalize("NFC", text)
+    return compose(text)
+
+
+def compose(text: str) -> str:
+    """NFC."""
+    return "".join(unicodedata.normalize("NFC", part) for part in _PILED_MARKS.split(text))
 
 
 def normalize(text: str) -> str:

@@ -1,0 +1,158 @@
+"""The Level rule: no sentence too long and no word too rare for the reader.
+
+Frequencies are those of wordfreq (Robyn Speer; its data is CC BY-SA 4.0).
+"""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from itertools import islice, pairwise, takewhile
+
+import regex
+
+from keywright.rules.capitals import DICTIONARY_NAMES, in_dictionary, opens_sentence
+from keywright.rules.inflection import analyse, word_family
+from keywright.rules.text import count_words, lower_case, sentence_spans
+from keywright.rules.wording import Flaw
+
+SHORT_WORD = 6  # letters of the lemma
+SURE_STOPS = "!?。"  # after these even a word in lower case opens a sentence
+
+
+@dataclass(frozen=True)
+class Level:
+    longest_sentence: int  # words
+    # Uses in a million words. Adults seldom write "frog" or "mud", yet short words are learnt early.
+    rarest_word: float
+    rarest_short_word: float
+    reader: str
+
+
+LEVELS = {
+    "A1": Level(12, 12, 5, "a child of six or seven, or a beginner in English"),
+    "A2": Level(16, 7, 3, "a child of eight or nine, or a learner with basic English"),
+    "B1": Level(22, 3, 1.5, "a child of ten or eleven, or a learner with everyday English"),
+    "B2": Level(28, 1, 0.5, "a reader of twelve to fourteen, or a confident learner of English"),
+    "C1": Level(36, 0.2, 0.2, "a reader of fifteen or more, or an advanced learner of English"),
+}
+
+_WORD = regex.compile(r"(?<![\p{L}\p{M}\p{N}])[\p{L}\p{M}]+(?:'[\p{L}\p{M}]+)*")
+_CLITIC = re.compile(r"'(?:s|d|ll|re|ve|m)$")
+_SURE_STOP = re.compile(f"(?<=[{SURE_STOPS}]) ")
+_LONGEST_NAME = 14  # letters
+_COMPLETIONS_TRIED = 50
+
+
+class LevelRule:
+    def __init__(self, name: str, keywords: Iterable[str], title_case: bool) -> None:
+        self.name = name
+        self.level = LEVELS[name]
+        self._title_case = title_case
+        self._keywords = {_bare(word) for keyword in keywords for word in _WORD.findall(keyword)}
+
+    def flaws(self, text: str, since: int = 0) -> Iterator[Flaw]:
+        yield from self.long_sentences(text, since)
+        text = text.replace("\n", " ")
+        names = None
+        for match in _WORD.finditer(text, since):
+            word = _bare(match.group())
+            if word in self._keywords:
+                continue
+            if match.group().islower():
+                if not _suits(word, self.level):
+                    yield Flaw("word", *match.span())
+            elif not self._is_name(text, match.start()) and in_dictionary(word) and not _suits(word, self.level):
+                names = names or self._names(text)
+                if word not in names:
+                    yield Flaw("word", *match.span())
+
+    def long_sentences(self, text: str, since: int = 0) -> Iterator[Flaw]:
+        for start, end in _sentences(text, self._reach_back(text, since)):
+            if count_words(text[start:end]) > self.level.longest_sentence:
+                yield Flaw("sentence", start, end)
+
+    def sentence_room(self, text: str) -> int:
+        """How many more words the last sentence may take."""
+        start, end = [(0, 0), *_sentences(text, self._reach_back(text, len(text)))][-1]
+        return self.level.longest_sentence - count_words(text[start:end])
+
+    def may_mend(self, text: str, flaw: Flaw) -> bool:
+        if flaw.kind == "sentence" or text[flaw.end :] not in ("", "'"):
+            return False
+        begun = text[flaw.start :]
+        if not begun.islower():
+            return len(begun) < _LONGEST_NAME
+        return any(word.startswith(begun) for word in self._keywords) or _begins_a_word(begun, self.level)
+
+    def describe(self, text: str, flaw: Flaw) -> str:
+        if flaw.kind == "word":
+            return f'"{flaw.excerpt(text)}" is too rare a word for level {self.name}'
+        return (
+            f'the sentence "{flaw.excerpt(text)}" has {count_words(text[flaw.start : flaw.end])} words, '
+            f"and level {self.name} allows {self.level.longest_sentence}"
+        )
+
+    def _reach_back(self, text: str, since: int) -> int:
+        """A place from which the sentence that holds `since` is seen whole, or to be too long."""
+        start = since
+        while start and count_words(text[start:since]) <= self.level.longest_sentence:
+            start = max(text.rfind(" ", 0, max(start - 6 * self.level.longest_sentence, 0)), 0)
+        return start
+
+    def _is_name(self, text: str, at: int) -> bool:
+        return not (self._title_case or opens_sentence(text, at))
+
+    def _names(self, text: str) -> set[str]:
+        capitalized = (match for match in _WORD.finditer(text) if not match.group().islower())
+        named = (match.group() for match in capitalized if self._is_name(text, match.start()))
+        return set(map(_bare, (*named, *DICTIONARY_NAMES)))
+
+
+def _sentences(text: str, since: int) -> Iterator[tuple[int, int]]:
+    for start, end in sentence_spans(text[since:]):
+        stops = (stop.end() for stop in _SURE_STOP.finditer(text, since + start, since + end))
+        yield from pairwise((since + start, *stops, since + end))
+
+
+def _bare(word: str) -> str:
+    return _CLITIC.sub("", lower_case(word))
+
+
+@lru_cache(maxsize=100_000)
+def _suits(word: str, level: Level) -> bool:
+    own = _frequencies().get(word, 0) * 1e6
+    if own >= level.rarest_word:
+        return True
+    lemma, kinds = analyse(word)
+    if not kinds:
+        return own > 0 and _family_uses(word) >= level.rarest_word
+    if _family_uses(word) >= (level.rarest_short_word if len(lemma) <= SHORT_WORD else level.rarest_word):
+        return True
+    adjectives = (word[:-2], word[:-3] + "y", word[:-1] + "e") if word.endswith("ly") and "ADV" in kinds else ()
+    return any("ADJ" in analyse(adjective)[1] and _suits(adjective, level) for adjective in adjectives)
+
+
+def _family_uses(word: str) -> float:
+    return sum(_frequencies().get(form, 0) for form in word_family(word)) * 1e6
+
+
+@lru_cache(maxsize=8192)
+def _begins_a_word(letters: str, level: Level) -> bool:
+    words = _alphabetical()
+    completions = takewhile(lambda word: word.startswith(letters), islice(words, bisect_left(words, letters), None))
+    likeliest = sorted(completions, key=_frequencies().__getitem__, reverse=True)[:_COMPLETIONS_TRIED]
+    return any(_suits(_bare(word), level) for word in likeliest)
+
+
+@cache
+def _frequencies() -> dict[str, float]:
+    from wordfreq import get_frequency_dict
+
+    return get_frequency_dict("en", "large")
+
+
+@cache
+def _alphabetical() -> list[str]:
+    return sorted(word for word, frequency in _frequencies().items() if frequency >= 1e-7)
