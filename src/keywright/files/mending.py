@@ -3,7 +3,8 @@
 import re
 import unicodedata
 
-from keywright.keywords.lexicon import GENERAL_WORDS, NUMBER_WORDS, analyse
+from keywright.keywords.lexicon import GENERAL_WORDS, NUMBER_WORDS
+from keywright.rules.inflection import analyse
 from keywright.rules.stopwords import STOP_WORDS
 
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
