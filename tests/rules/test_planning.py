@@ -216,7 +216,7 @@ def test_a_source_is_not_padded():
 
 
 def test_the_length_of_a_fit_holds_its_text():
-    assert planned(["boiler"], task="fit", text=NOTICE * 3) == (34, 70)
+    assert planned(["boiler"], task="fit", text=f"{NOTICE} " * 3) == (39, 69)
     assert planned([f"word{number}" for number in range(10)], task="fit", text=NOTICE) == (6, 78)
     assert planned([], task="fit", text=NOTICE * 3, max_chars=60)[0] <= 10
     shortest, longest = planned(["ice cream", "cream cheese"], task="fit", text="Ice cream cheese.", max_chars=17)
