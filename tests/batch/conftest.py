@@ -1,4 +1,5 @@
 import json
+from functools import partial
 from itertools import count
 from types import SimpleNamespace
 
@@ -8,6 +9,7 @@ from keywright.cli.main import run
 from keywright.errors import ModelError
 from keywright.rules.checking import Rules
 from keywright.rules.result import Result
+from keywright.version import __version__
 
 
 class Stopped(BaseException):
@@ -19,10 +21,10 @@ def batch(tmp_path, monkeypatch, capsys):
     """Runs the command in a folder of its own, with a writer that lists the keywords and never repeats a seed."""
     seeds = count(1)
 
-    def call(*arguments, stop_after=None, remember=True):
+    def call(*arguments, stop_after=None, remember=True, revision=None, fails=("unspellable",)):
         asked = []
 
-        def run_many(requests, together):
+        def run_many(model, requests, together):
             for number, request in enumerate(requests):
                 if number == stop_after:
                     raise Stopped
@@ -30,9 +32,14 @@ def batch(tmp_path, monkeypatch, capsys):
                     raise ModelError("no such model")
                 if remember:
                     asked.append(request)
-                yield ModelError("cannot spell") if request.id == "unspellable" else drafts(request, next(seeds))
+                made = {"seed": next(seeds), "model": model, "revision": revision}
+                yield ModelError("cannot spell") if request.id in fails else drafts(request, **made)
 
-        monkeypatch.setattr("keywright.cli.batch.Writer", lambda *_, **__: SimpleNamespace(run_many=run_many))
+        def writer_from(args):
+            model = args.model or "fake"
+            return SimpleNamespace(model_name=model, run_many=partial(run_many, model))
+
+        monkeypatch.setattr("keywright.cli.batch.writer_from", writer_from)
         try:
             status = run(["batch", *map(str, arguments)])
         except Stopped:
@@ -45,8 +52,8 @@ def batch(tmp_path, monkeypatch, capsys):
     return call
 
 
-def drafts(request, seed):
+def drafts(request, **made):
     verdict = Rules(request).check(" ".join(keyword.text for keyword in request.keywords) + " café.")
-    made = {"seed": seed, "model": "fake", "revision": None, "method": "guided", "settings": {}, "version": "0"}
+    made |= {"method": "guided", "settings": {}, "version": __version__, "request": request.to_dict()}
     numbers = range(1, request.n + 1) if request.n else [None]
     return [Result(**vars(verdict), **made, id=request.id, draft=draft) for draft in numbers]

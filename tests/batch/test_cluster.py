@@ -12,9 +12,9 @@ from random import Random
 import psutil
 import pytest
 
-from keywright.batch.cluster import divide
+from keywright.batch.cluster import Cluster, divide
 from keywright.batch.dispatch import WorkerLostError, spread
-from keywright.errors import KeywrightError
+from keywright.errors import InputError, KeywrightError
 
 
 class Worker:
@@ -79,6 +79,23 @@ def test_workers_are_not_replaced_for_ever(fatal, message):
 )
 def test_machines_are_divided_among_workers(nodes, workers, use_gpus, expected):
     assert divide(nodes, workers, 2, use_gpus) == expected
+
+
+@pytest.mark.parametrize(("visible", "chosen"), [({}, "1"), ({"CUDA_VISIBLE_DEVICES": "4,6"}, "6")])
+def test_a_numbered_gpu_becomes_the_only_one_that_a_local_ray_sees(monkeypatch, visible, chosen):
+    monkeypatch.setattr(os, "environ", dict(visible))
+    cluster = Cluster("local", None, "model", "cuda:1", lambda model, device: device)
+    assert (os.environ["CUDA_VISIBLE_DEVICES"], cluster._make_writer()) == (chosen, "cuda")
+    with pytest.raises(InputError, match="pass --device cuda"):
+        Cluster("auto", None, "model", "cuda:1", print)
+
+
+def test_ray_is_told_to_upload_nothing_under_uv():
+    script = (
+        "from keywright.batch.cluster import Cluster; Cluster('auto', None, 'model', None, print); "
+        "from ray._private.ray_constants import RAY_ENABLE_UV_RUN_RUNTIME_ENV as uploads; print(uploads)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
 
 
 def survey(job):

@@ -8,9 +8,14 @@ import pytest
 
 from keywright.batch.cells import cell_value
 from keywright.batch.columns import Columns
+from keywright.batch.layouts import SheetLayout
+from keywright.batch.requests import RequestFile
+from keywright.batch.results import read_results
 from keywright.errors import InputError
 from keywright.files.sheets import write_sheet
+from keywright.files.text import Upload
 from keywright.rules.parsing import REQUEST_FIELDS, parse_request
+from keywright.rules.result import Change, Claim, Result
 
 EXPECTED = parse_request(
     {"id": "007", "keywords": ["cat@30", "Paris, France"], "words": 50, "ordered": True, "top_p": 0.9, "avoid": ["a"]}
@@ -143,6 +148,73 @@ def test_a_table_of_results(batch):
     assert (first["draft"], second["draft"], second["satisfied"]) == ("1", "2", "TRUE")
     assert (failed["keywords"], failed["satisfied"]) == ("cat", "FALSE")
     assert failed["error"].startswith("line 3: n must be")
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding", "separator"),
+    [("in.txt", "utf-16", "\t"), ("in.csv", "cp1252", ","), ("in.csv", "cp1252", ";")],
+)
+def test_the_text_files_that_excel_saves(name, encoding, separator):
+    content = 'id|product|keywords|words\r\np1|crème jug|"glazed, Zoë"|20\r\n'.replace("|", separator)
+    requests = RequestFile(Upload(name, content.encode(encoding)), {"prompt": "A {product}."})
+    asked = {"id": "p1", "keywords": ["glazed", "Zoë"], "words": 20, "prompt": "A crème jug."}
+    assert list(requests.requests()) == [parse_request(asked)]
+    assert (list(requests.field_names), requests.carried_names) == (["id", "keywords", "words"], ["product"])
+
+
+def test_a_slot_or_id_takes_what_the_cell_shows_and_a_carried_column_keeps_its_type(batch):
+    cells = {
+        "id": (7, "000"),
+        "keywords": (1984, "General"),
+        "temperature": (0.75, "0.0"),
+        "off": (0.15, "0%"),
+        "price": (1219.9, '"$"#,##0.00'),
+        "euros": (5, "_-* #,##0.00\\ [$€-407]_-;\\-* #,##0.00\\ [$€-407]_-"),
+        "zip": (2134, "00000"),
+        "ends": (datetime.datetime(2026, 3, 2), "d mmmm yyyy"),
+        "opens": (datetime.time(9, 30), "h:mm AM/PM"),
+        "code": ("12", "@"),
+        "stocked": (True, "General"),
+    }
+    workbook = openpyxl.Workbook()
+    workbook.active.append(list(cells))
+    for column, (value, number_format) in enumerate(cells.values(), 1):
+        workbook.active.cell(2, column, value).number_format = number_format
+    workbook.save("in.xlsx")
+    flags = ["--prompt", "{off}, {price}, {euros}, {zip}, {ends}, {opens}, {id}"]
+    done = batch("in.xlsx", *flags)
+    assert done.asked[0].prompt == "15%, $1,219.90, 5.00 €, 02134, 2 March 2026, 9:30 AM, 007"
+    assert (done.results[0]["id"], done.asked[0].decoding.temperature) == ("007", 0.75)
+    assert list(done.results[0]["columns"].values()) == [0.15, 1219.9, 5, 2134, "2026-03-02", "09:30:00", "12", True]
+    batch("in.xlsx", "-o", "out.xlsx", *flags)
+    carried = openpyxl.load_workbook("out.xlsx").active[2][1:9]
+    assert [(cell.value, cell.number_format.replace("General", "@")) for cell in carried[:-1]] == [*cells.values()][
+        3:-1
+    ]
+    batch("in.xlsx", "-o", "out.csv", *flags)
+    assert '007,15%,"$1,219.90",5.00 €,02134,2 March 2026,9:30 AM,12,TRUE' in Path("out.csv").read_text("utf-8")
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.tsv", "out.xlsx"])
+def test_a_table_of_results_reads_back_as_its_records(batch, name):
+    for output in (name, "out.jsonl"):
+        batch(saved("id,keywords,n,seed\n01,+img_x1080_a,2,5\n-x,cat,many,\n3,cat,,\n"), "-o", output)
+    fields = ("id", "draft", "text", "words", "method", "model", "settings", "request")
+    table, lines = ([record for _, record in read_results(output)] for output in (name, "out.jsonl"))
+    assert [[*map(record.get, fields)] for record in table] == [[*map(record.get, fields)] for record in lines]
+    assert [bool(record.get("error")) for record in table] == [False, False, True, False]
+
+
+def test_a_table_shows_changes_and_evidence():
+    requests = RequestFile(Upload("in.csv", b"keywords,Evidence\ncat,mine"), {})
+    made = {"seed": 1, "model": "m", "revision": None, "method": "guided", "settings": {}, "version": "0"}
+    changes, claims = (Change(0, 6, "A dog."), Change(6, 6, "Oh.")), (Claim(0, 6, True, 2.0, (0, 9), "Cats nap."),)
+    result = Result("A cat.", 2, (), (), **made, changes=changes, claims=claims, written_by=("fit: m",))
+    layout = SheetLayout(requests, ".csv")
+    row = dict(zip(layout.header, layout.rows(next(requests.entries()), [result])[0], strict=True))
+    assert [row[name] for name in ("input Evidence", "evidence", "changes", "written_by")] == [
+        *("mine", "Cats nap.", "A dog. → A cat.\nOh. → (dropped)", "fit: m")
+    ]
 
 
 def test_the_manual_s_job(batch):

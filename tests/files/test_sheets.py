@@ -25,7 +25,7 @@ def edit_sheet(path, old, new):
     with zipfile.ZipFile(path) as archive:
         parts = {name: archive.read(name) for name in archive.namelist()}
     assert old in parts["xl/worksheets/sheet1.xml"]
-    with zipfile.ZipFile(path, "w") as archive:
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in parts.items():
             archive.writestr(name, content.replace(old, new))
 
@@ -40,6 +40,39 @@ def test_what_is_written_reads_back(tmp_path, suffix):
         {"text": "bell\\x07", "seed": "-1.5", "ok": ""},
     ]
     assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("text", ["img_x1080_a", "_x0041__x0042_", "a_x000D_b_x1080_", "_x005F_x1080_", " a _x1080_ "])
+def test_text_like_a_workbook_s_escapes_reads_back(tmp_path, text):
+    write_sheet(tmp_path / "a.xlsx", ["text"], [[text]])
+    assert list(read_table(tmp_path / "a.xlsx", ["text"])) == [(2, {"text": text})]
+
+
+@pytest.mark.parametrize(
+    ("new", "message"),
+    [
+        (b'</row><row r="2000000000"><c r="A2000000000"/></row></sheetData>', "limit of 1,048,576 rows"),
+        (b'<c t="inlineStr"><is><t>%s</t></is></c></row></sheetData>' % (b"a" * 40_000), "32,767 characters"),
+        (b"</row>%s</sheetData>" % (b" " * 6_000_000), "unpacks to 6 MB"),
+    ],
+    ids=["far row", "long cell", "packed"],
+)
+def test_a_workbook_past_a_limit_is_refused(tmp_path, new, message):
+    path = save_workbook(tmp_path / "a.xlsx", table=[["id"], [1]])
+    edit_sheet(path, b"</row></sheetData>", new)
+    with pytest.raises(InputError, match=message):
+        list(read_table(path, ["id"]))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [("id\n" + "a" * 2_000_001, "line 2: a cell is over the limit"), ("id" + ",a" * 1_000, "1,000 columns")],
+    ids=["long cell", "wide"],
+)
+def test_a_text_table_past_a_limit_is_refused(tmp_path, content, message):
+    (tmp_path / "a.csv").write_text(content)
+    with pytest.raises(InputError, match=message):
+        list(read_table(tmp_path / "a.csv", ["id"]))
 
 
 def test_no_cell_becomes_a_formula(tmp_path):

@@ -8,7 +8,7 @@ from keywright.cli.main import run
 from keywright.errors import InputError
 from keywright.files.sheets import write_sheet
 from keywright.files.text import Upload
-from keywright.files.word_lists import parse_word_list, read_word_list, split_list
+from keywright.files.word_lists import join_list, parse_word_list, read_word_list, split_list
 
 WORDS = ["comet", "Dutch oven", "crock-pot"]
 
@@ -144,19 +144,20 @@ SAVINGS = [
 @given(plain_items)
 def test_any_list_reads_the_same_in_every_notation_and_from_a_file(items):
     for save in SAVINGS:
-        assert split_list(save(items)) == read_word_list(Upload("a.txt", save(items).encode())).words == items
+        assert parse_word_list(save(items)).words == read_word_list(Upload("a.txt", save(items).encode())).words == items
 
 
 @given(st.lists(st.text("ab,;:.-–(n) #1'", max_size=12).map(lambda text: " ".join(f"{text}a".split())), min_size=1))
 def test_quotes_keep_any_item_whole(items):
     for separator in (", ", "\n"):
-        assert split_list(separator.join(f'"{item}"' for item in items)) == list(dict.fromkeys(items))
+        assert split_list(separator.join(f'"{item}"' for item in items)) == items
+    assert split_list(join_list(items)) == items
 
 
 @given(st.text("ab1 \n\t,;|\"'[]{}():.-–#•@\u200b", max_size=40))
 def test_any_text_gives_distinct_trimmed_items_or_a_refusal(text):
     try:
-        items = split_list(text)
+        items = parse_word_list(text).words
     except InputError:
         return
     assert items == list(dict.fromkeys(item.strip() for item in items if item.strip()))

@@ -4,9 +4,11 @@ import contextlib
 import logging
 import math
 import os
+import re
 import secrets
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -19,6 +21,8 @@ from keywright.extras import require
 from keywright.rules.request import Request
 from keywright.writer import Writer
 
+MakeWriter = Callable[[str, str | None], Writer]  # from a model's name and a device
+
 LOCAL = "local"
 _LOCAL_WORKERS = 2
 _OBJECT_STORE_BYTES = 2**28  # only requests and results pass through it
@@ -29,13 +33,18 @@ _log = logging.getLogger(__name__)
 class Cluster(contextlib.AbstractContextManager["Cluster"]):
     """Stands in for a `Writer`. Ray is started or joined only when there is a request for it."""
 
-    def __init__(self, address: str, workers: int | None, model: str | None, device: str | None) -> None:
+    def __init__(self, address: str, workers: int | None, model: str, device: str | None, make: MakeWriter) -> None:
         require("running on Ray", "ray", extra="ray")
-        if address != LOCAL and model and Path(model).expanduser().is_dir():
+        # Read as Ray is imported. Under `uv run` it would upload the working folder, with every file in it.
+        os.environ["RAY_ENABLE_UV_RUN_RUNTIME_ENV"] = "0"
+        if address != LOCAL and Path(model).expanduser().exists():
             model = str(Path(model).expanduser().resolve())
+        if gpu := re.fullmatch(r"cuda:(\d+)", device or ""):
+            _use_only_gpu(int(gpu[1]), address)
+            device = "cuda"
         self._address = address
         self._workers = workers
-        self._model = model
+        self._make_writer = partial(make, model, device)
         self._device = device
         self._ray: Any = None
 
@@ -57,9 +66,22 @@ class Cluster(contextlib.AbstractContextManager["Cluster"]):
         actor = ray.remote(_Model).options(scheduling_strategy="SPREAD", **resources)
 
         def hire() -> _RayWorker:
-            return _RayWorker(ray, actor.remote(self._model, self._device, together))
+            return _RayWorker(ray, actor.remote(self._make_writer, together))
 
         yield from spread(chain([first], requests), hire, workers, together)
+
+
+def _use_only_gpu(number: int, address: str) -> None:
+    """Ray shows each worker only its own GPU, as number 0, so the choice is made by hiding the others from Ray."""
+    if address != LOCAL:
+        raise InputError(
+            "Ray gives each worker its GPU; pass --device cuda, and choose GPUs with CUDA_VISIBLE_DEVICES on each node"
+        )
+    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+    chosen = [str(number)] if visible is None else [*filter(None, visible.split(","))][number : number + 1]
+    if not chosen:
+        raise InputError(f"there is no cuda:{number} among CUDA_VISIBLE_DEVICES={visible}; they count from 0")
+    os.environ["CUDA_VISIBLE_DEVICES"] = chosen[0]
 
 
 def divide(
@@ -119,8 +141,8 @@ def _join(address: str) -> Any:
 class _Model:
     """Runs in a worker's process."""
 
-    def __init__(self, model: str | None, device: str | None, together: int) -> None:
-        self._writer = Writer(model, device=device)
+    def __init__(self, make_writer: Callable[[], Writer], together: int) -> None:
+        self._writer = make_writer()
         self._together = together
 
     def ready(self) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -9,82 +10,107 @@ from keywright.batch.requests import Entry, RequestFile
 from keywright.errors import KeywrightError
 from keywright.files.records import json_line
 from keywright.files.sheets import Cell, delimited_header, delimited_row
-from keywright.files.tables import column_key
+from keywright.files.tables import column_key, row_unit
+from keywright.files.word_lists import join_list
+from keywright.files.workbooks import TypedCell
 from keywright.rules.result import Result
 
 Outcome = list[Result] | KeywrightError
+Answer = list[dict[str, Any]] | str  # each draft as a layout records it, or the reason why there is none
 
-_RESULT_COLUMNS = (
+RESULT_COLUMNS = (
     *("keywords", "prompt", "draft", "text", "words", "satisfied", "error", "positions", "remarks"),
-    *("seed", "method", "model", "revision", "settings", "version"),
+    *("seed", "method", "model", "revision", "settings", "version", "evidence", "changes", "written_by", "request"),
 )
 _PLAIN_NUMBER = re.compile(r"(0|-?[1-9][0-9]{0,8})(\.[0-9]{0,2}[1-9])?")  # reads the same once it is a number
 
 
-class JsonLayout:
+class Layout(ABC):
+    """An answer holds nothing of its row but the request, so it stays good when the rows around it change."""
+
+    def answer(self, outcome: Outcome) -> Answer:
+        return str(outcome) if isinstance(outcome, KeywrightError) else list(map(self._draft, outcome))
+
+    def rows(self, entry: Entry, outcome: Outcome) -> list[Any]:
+        return self.placed(entry, self.answer(outcome))
+
     def opening(self) -> bytes:
         return b""
 
-    def rows(self, entry: Entry, outcome: Outcome) -> list[Any]:
-        carried = {"columns": entry.carried} if entry.carried else {}
-        if isinstance(outcome, KeywrightError):
-            return [{"id": entry.id, "error": str(outcome), **carried}]
-        return [result.to_dict() | carried for result in outcome]
+    @abstractmethod
+    def placed(self, entry: Entry, answer: Answer) -> list[Any]: ...
+
+    @abstractmethod
+    def encode(self, rows: Sequence[Any]) -> bytes: ...
+
+    @abstractmethod
+    def _draft(self, result: Result) -> dict[str, Any]: ...
+
+
+class JsonLayout(Layout):
+    def placed(self, entry: Entry, answer: Answer) -> list[Any]:
+        own = {name: cell.json if isinstance(cell, TypedCell) else cell for name, cell in entry.carried.items()}
+        records = [{"id": entry.id, "error": answer}] if isinstance(answer, str) else answer
+        return [record | ({"columns": own} if own else {}) for record in records]
 
     def encode(self, rows: Sequence[Any]) -> bytes:
         return "".join(map(json_line, rows)).encode()
 
+    def _draft(self, result: Result) -> dict[str, Any]:
+        return result.to_dict()
 
-class SheetLayout:
+
+class SheetLayout(Layout):
     def __init__(self, requests: RequestFile, suffix: str) -> None:
-        self.header = ["id", *_distinct(requests.carried_names), *_RESULT_COLUMNS]
+        self.header = ["id", *_distinct(requests.carried_names), *RESULT_COLUMNS]
         self._defaults = requests.defaults
+        self._has_types = row_unit(requests.name) == "row"
         self._suffix = suffix
 
     def opening(self) -> bytes:
         return delimited_header(self.header, self._suffix)
 
-    def rows(self, entry: Entry, outcome: Outcome) -> list[Any]:
-        asked = {name: _shown(entry.record.get(name, self._defaults.get(name))) for name in ("keywords", "prompt")}
-        if isinstance(outcome, KeywrightError):
-            answers: list[dict[str, Any]] = [{"satisfied": False, "error": f"{entry.place}: {outcome}"}]
-        else:
-            answers = list(map(_result_cells, outcome))
-        own = [_restored(cell) for cell in (entry.id, *entry.carried.values())]
-        return [[*own, *map((answer | asked).get, _RESULT_COLUMNS)] for answer in answers]
+    def placed(self, entry: Entry, answer: Answer) -> list[Any]:
+        asked = {name: _typed(entry.record.get(name, self._defaults.get(name))) for name in ("keywords", "prompt")}
+        drafts = [{"satisfied": False, "error": f"{entry.place}: {answer}"}] if isinstance(answer, str) else answer
+        own = [_restored(entry.id), *(cell if self._has_types else _restored(cell) for cell in entry.carried.values())]
+        return [[*own, *map((draft | asked).get, RESULT_COLUMNS)] for draft in drafts]
 
     def encode(self, rows: Sequence[Any]) -> bytes:
         return b"".join(delimited_row(row, self._suffix) for row in rows)
 
-
-Layout = JsonLayout | SheetLayout
+    def _draft(self, result: Result) -> dict[str, Any]:
+        placed = [f"{word.text} at {word.percent:g}%" for word in result.keywords if word.percent is not None]
+        changes = [(change.before, result.text[change.start : change.end]) for change in result.changes]
+        cells = result.to_dict() | {
+            "positions": "; ".join(placed),
+            "remarks": "; ".join([*(f"not met: {fault.message}" for fault in result.faults), *result.notes]),
+            "settings": json.dumps(result.settings),
+            "evidence": "\n".join(dict.fromkeys(claim.passage for claim in result.claims)),
+            "changes": "\n".join(f"{before or '(added)'} → {after or '(dropped)'}" for before, after in changes),
+            "written_by": "; ".join(result.written_by),
+            "request": json.dumps(result.request, ensure_ascii=False),
+        }
+        return {name: cells[name] for name in RESULT_COLUMNS if name in cells and name != "keywords"}
 
 
 def _distinct(carried_names: Sequence[str]) -> Iterator[str]:
     """A column of the user's that has a result's name becomes "input NAME"."""
-    taken = {*_RESULT_COLUMNS, *map(column_key, carried_names)}
+    reserved = set(map(column_key, RESULT_COLUMNS))
+    taken = {*reserved, *map(column_key, carried_names)}
     for name in carried_names:
-        if column_key(name) in _RESULT_COLUMNS:
+        if column_key(name) in reserved:
             while column_key(name) in taken:
                 name = f"input {name}"
         yield name
 
 
-def _result_cells(result: Result) -> dict[str, Any]:
-    placed = [f"{keyword.text} at {keyword.percent:g}%" for keyword in result.keywords if keyword.percent is not None]
-    return result.to_dict() | {
-        "positions": "; ".join(placed),
-        "remarks": "; ".join([*(f"not met: {fault.message}" for fault in result.faults), *result.notes]),
-        "settings": json.dumps(result.settings),
-    }
-
-
-def _shown(value: Any) -> Cell:
+def _typed(value: Any) -> Cell:
     """A field as it would be typed in a cell."""
     if isinstance(value, str | None):
         return value
     if isinstance(value, list) and value and all(isinstance(item, str) for item in value):
-        return ", ".join('"' + item.replace('"', '""') + '"' if re.search("[,;]", item) else item for item in value)
+        return join_list(value)
     return json.dumps(value, ensure_ascii=False)
 
 

@@ -1,44 +1,43 @@
-"""Where results go. A file's go first into its journal, so that the same job can take up where it stopped."""
+"""Where results go. A file's go first into its journal, so that no finished request is ever done twice."""
 
 import contextlib
 import hashlib
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+import logging
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from itertools import count, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
-from filelock import FileLock, Timeout
-
-from keywright.batch.journal import Journal
 from keywright.batch.layouts import JsonLayout, Layout, Outcome, SheetLayout
-from keywright.batch.requests import OTHER_SPREADSHEETS, Entry, RequestFile
+from keywright.batch.ledger import Ledger
+from keywright.batch.requests import Entry, RequestFile
 from keywright.errors import InputError, KeywrightError
-from keywright.files.records import open_output
-from keywright.files.sheets import MAX_WORKBOOK_ROWS, SHEET_SUFFIXES, write_sheet
+from keywright.files.atomic import replacing
+from keywright.files.lock import locked
+from keywright.files.records import open_output, refuse_replacing
+from keywright.files.sheets import MAX_WORKBOOK_ROWS, SHEET_SUFFIXES, write_rows
+from keywright.files.tables import OTHER_SPREADSHEETS
+from keywright.version import __version__
+
+_log = logging.getLogger(__name__)
 
 
-class Output(ABC):
-    def __init__(self, layout: Layout) -> None:
-        self._layout = layout
-        self.done = 0  # requests, with those of earlier runs
-        self.failed = 0
+class Output(Protocol):
+    def has(self, entry: Entry) -> bool:
+        """Whether an earlier run answered it."""
 
-    def add(self, entry: Entry, outcome: Outcome) -> None:
-        failed = isinstance(outcome, KeywrightError)
-        self._write(self._layout.rows(entry, outcome), failed)
-        self.done += 1
-        self.failed += failed
+    def add(self, entry: Entry, outcome: Outcome | None) -> bool:
+        """Called for every entry in order, with None for those that it has. Says whether the entry has a text."""
 
-    def finish(self) -> None:  # noqa: B027
-        """Called once every request has been added."""
-
-    @abstractmethod
-    def _write(self, rows: list[Any], failed: bool) -> None: ...
+    def finish(self) -> None: ...
 
 
 @contextlib.contextmanager
-def open_results(name: str, requests: RequestFile, job: dict[str, str], overwrite: bool) -> Iterator[Output]:
-    """`job` says what the results are made from: each key names a part, such as "other flags", as a refusal would."""
+def open_results(
+    name: str, requests: RequestFile, model: str, inputs: Iterable[str], overwrite: bool, mix_models: bool
+) -> Iterator[Output]:
+    """`inputs` are the names of all the files that the job reads."""
     path, suffix = Path(name), Path(name).suffix.lower()
     if name == "-" or (path.exists() and not path.is_file()):
         with open_output(name, overwrite, requests.name) as write:
@@ -46,159 +45,163 @@ def open_results(name: str, requests: RequestFile, job: dict[str, str], overwrit
         return
     if suffix in (*OTHER_SPREADSHEETS, ".xlsm"):
         raise InputError(f"cannot write {suffix} files; end the name in .jsonl, {', '.join(SHEET_SUFFIXES)}")
-    if requests.name != "-" and path.exists() and path.samefile(requests.name):
-        raise InputError(f"{name} is the file being read; choose another name for the output")
     if suffix == ".xlsx" and requests.most_results > MAX_WORKBOOK_ROWS:
         raise InputError(f"a sheet holds at most {MAX_WORKBOOK_ROWS:,} rows; write a .csv file instead")
+    if not path.parent.is_dir():
+        raise InputError(f"cannot write {path}: there is no folder {path.parent}; make it, or choose another place")
+    refuse_replacing(path, inputs)
     layout = SheetLayout(requests, suffix) if suffix in SHEET_SUFFIXES else JsonLayout()
     if path.is_symlink():
         path = path.resolve()
-    with _locked(path):
-        output = (_Workbook if suffix == ".xlsx" else _GrowingFile)(path, layout, job)
-        output.take_up(requests.count, overwrite)
-        yield output
+    with locked(path, f"another batch is writing {path}; wait for it, or choose another name"):
+        ledger = Ledger(path, requests, model)
+        _take_up(path, ledger, overwrite, mix_models)
+        yield _File(path, suffix, layout, requests, ledger, overwrite, mix_models)
 
 
-@contextlib.contextmanager
-def _locked(path: Path) -> Iterator[None]:
-    if not path.parent.is_dir():
-        raise InputError(f"cannot write {path}: there is no folder {path.parent}; make it, or choose another place")
-    lock = FileLock(path.with_name(f".{path.name}.lock"))
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise InputError(f"another batch is writing {path}; wait for it, or choose another name") from None
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}; choose another place") from None
-    try:
-        yield
-    finally:
-        lock.release()
+def _take_up(path: Path, ledger: Ledger, overwrite: bool, mix_models: bool) -> None:
+    """Decide whether to go on from what is there, to start afresh or to refuse."""
+    anew = "choose another name, or pass --overwrite"
+    if ledger.was_placed and not _is_filled(path):  # removing the results asks for a fresh start
+        return ledger.forget()
+    if not ledger.exists:
+        obstacle = _is_filled(path) and f"already exists; {anew}"
+    elif ledger.is_unmatched:
+        obstacle = (
+            "was begun by Keywright 0.3.0 with other requests or other flags. Run it once with those, and mend rows "
+            f"after that; or {anew}"
+        )
+    elif ledger.unasked and not len(ledger):
+        obstacle = f"was made with other requests or other flags, and none of its results would be kept; {anew}"
+    elif ledger.models and not mix_models:
+        obstacle = (
+            f"was made with another model ({', '.join(sorted(ledger.models))}). Name that one with --model, or pass "
+            "--mix-models to keep its results and go on with this one, or --overwrite to start again"
+        )
+    else:
+        obstacle = ""
+    if obstacle and not overwrite:
+        raise InputError(f"{path} {obstacle}")
+    if obstacle or (overwrite and ledger.is_finished):
+        ledger.forget()
+    elif ledger.is_finished:
+        _log.info("this job was already done; pass --overwrite to do it again")
+    elif len(ledger):
+        earlier = ", ".join(sorted(ledger.releases - {__version__}))
+        _log.info(f"keeping {len(ledger):,} finished requests" + f", some from Keywright {earlier}" * bool(earlier))
+        if ledger.unasked:
+            _log.info(f"{ledger.unasked:,} earlier results answer none of these requests, and stay only in the journal")
+    return None
 
 
-class _Stream(Output):
+class _Stream:
     def __init__(self, write: Callable[[str], None]) -> None:
-        super().__init__(JsonLayout())
-        self._print = write
+        self._write = write
 
-    def _write(self, rows: list[Any], failed: bool) -> None:
-        self._print(self._layout.encode(rows).decode())
+    def has(self, entry: Entry) -> bool:
+        return False
 
-
-class _JournaledFile(Output):
-    def __init__(self, path: Path, layout: Layout, job: dict[str, str]) -> None:
-        super().__init__(layout)
-        self._path = path
-        self._job = job
-        self._journal = Journal(path)
-
-    def take_up(self, total: int, overwrite: bool) -> None:
-        """Go on from an earlier run of this job. Anything else that is there is replaced only with `overwrite`."""
-        earlier = self._journal.job()
-        if not self._holds_work(earlier is not None):
-            return
-        if earlier is None:
-            obstacle = "already exists"
-        elif changed := [part for part in self._job if earlier.get(part) != self._job[part]]:
-            obstacle = f"was made with {' and '.join(changed)}"
-        else:
-            outcomes = (record["failed"] for record in self._journal.records() if "rows" in record)
-            for failed in outcomes:
-                self.done += 1
-                self.failed += failed
-            if overwrite and self.done == total and self._is_filled():
-                self.done = self.failed = 0
-                return
-            if self._catch_up(finished=self.done == total):
-                return
-            self.done = self.failed = 0
-            obstacle = "has been changed since this job wrote it"
-        if not overwrite:
-            raise InputError(f"{self._path} {obstacle}; choose another name, or pass --overwrite")
-
-    def _write(self, rows: list[Any], failed: bool) -> None:
-        if not self.done:  # what the file held has stayed until there is something to put in its place
-            self._clear()
-            self._journal.begin(self._job)
-        self._journal.add({"rows": rows, "failed": failed})
-
-    def _is_filled(self) -> bool:
-        return self._path.exists() and self._path.stat().st_size > 0
-
-    @abstractmethod
-    def _clear(self) -> None: ...
-
-    @abstractmethod
-    def _holds_work(self, has_journal: bool) -> bool:
-        """False once the user has removed the results, which asks for a fresh start."""
-
-    @abstractmethod
-    def _catch_up(self, finished: bool) -> bool:
-        """Make the file agree with the journal, or say that it holds something else."""
-
-
-class _GrowingFile(_JournaledFile):
-    """JSON Lines, CSV or TSV: always the beginning of what the journal holds."""
-
-    def _write(self, rows: list[Any], failed: bool) -> None:
-        super()._write(rows, failed)
-        with self._path.open("ab") as file:
-            file.write((b"" if self.done else self._layout.opening()) + self._layout.encode(rows))
-
-    def _clear(self) -> None:
-        self._path.write_bytes(b"")
-
-    def _holds_work(self, has_journal: bool) -> bool:
-        return self._is_filled()
-
-    def _catch_up(self, finished: bool) -> bool:
-        with self._path.open("r+b") as file:
-            for number, record in enumerate(self._journal.records()):
-                expected = (b"" if number else self._layout.opening()) + self._layout.encode(record["rows"])
-                found = file.read(len(expected))
-                if not expected.startswith(found):
-                    return False
-                file.write(expected[len(found) :])
-            end = file.tell()
-            if surplus := file.readline():
-                if finished or not self.done or surplus.endswith(b"\n"):
-                    return False
-                file.truncate(end)  # a torn line
-        return True
-
-
-class _Workbook(_JournaledFile):
-    """An xlsx file cannot grow, so it is made from the journal at the end, and the journal notes its digest."""
-
-    _layout: SheetLayout
+    def add(self, entry: Entry, outcome: Outcome | None) -> bool:
+        assert outcome is not None
+        layout = JsonLayout()
+        self._write(layout.encode(layout.rows(entry, outcome)).decode())
+        return not isinstance(outcome, KeywrightError)
 
     def finish(self) -> None:
-        if self._is_filled():
-            if self._catch_up(finished=True):
-                return
-            raise InputError(f"another {self._path} appeared while this job ran; move it, and run this again")
-        rows = (row for record in self._journal.records() for row in record.get("rows", ()))
-        write_sheet(self._ready, self._layout.header, rows)
-        self._journal.add({"workbook": _digest(self._ready)})
-        self._ready.replace(self._path)
-
-    @property
-    def _ready(self) -> Path:
-        return self._path.with_name(f".{self._path.stem}.ready.xlsx")
-
-    def _clear(self) -> None:
-        self._path.unlink(missing_ok=True)
-
-    def _holds_work(self, has_journal: bool) -> bool:
-        return self._is_filled() or (has_journal and (self._ready.exists() or not self._noted_digests()))
-
-    def _catch_up(self, finished: bool) -> bool:
-        return not self._is_filled() or _digest(self._path) in self._noted_digests()
-
-    def _noted_digests(self) -> list[str]:
-        return [record["workbook"] for record in self._journal.records() if "workbook" in record]
+        pass
 
 
-def _digest(path: Path) -> str:
+class _File:
+    """It is written from the journal once that loses none of its rows, and then grows. An xlsx file cannot grow."""
+
+    def __init__(
+        self,
+        path: Path,
+        suffix: str,
+        layout: Layout,
+        requests: RequestFile,
+        ledger: Ledger,
+        overwrite: bool,
+        mix_models: bool,
+    ) -> None:
+        self._path, self._is_workbook = path, suffix == ".xlsx"
+        self._layout, self._requests, self._ledger = layout, requests, ledger
+        self._overwrite, self._mix_models = overwrite, mix_models
+        self._kept = {entry.key for entry in requests.entries() if entry.key in ledger}
+        self._kept_ahead = len(self._kept)
+        self._is_stale = not ledger.is_finished
+        self._added = 0
+        self._written: Any = None  # the running digest of the file, once this run has written it
+
+    def has(self, entry: Entry) -> bool:
+        return entry.key in self._kept
+
+    def add(self, entry: Entry, outcome: Outcome | None) -> bool:
+        self._added += 1
+        if outcome is None:
+            self._kept_ahead -= 1
+            return isinstance(self._ledger.answer(entry.key), list)
+        answer = self._layout.answer(outcome)
+        if self._ledger.is_other_revision(answer) and not self._mix_models:
+            raise InputError(
+                f"{self._path} was made with another revision of this model; pass --mix-models to keep its results and "
+                "go on, or remove it and its journal to start again"
+            )
+        if entry.key:
+            self._ledger.add(entry.key, answer)
+        self._is_stale |= isinstance(answer, list)
+        if self._written is not None:
+            self._append(self._layout.encode(self._layout.placed(entry, answer)))
+        elif self._is_stale and not self._kept_ahead and not self._is_workbook:
+            self._replace()
+        return isinstance(answer, list)
+
+    def finish(self) -> None:
+        if self._is_stale and self._written is None:
+            self._replace()
+        self._ledger.note_finished()
+
+    def _append(self, content: bytes) -> None:
+        self._written.update(content)
+        self._ledger.note({"output": self._written.hexdigest()})
+        with self._path.open("ab") as file:
+            file.write(content)
+
+    def _replace(self) -> None:
+        entries = islice(self._requests.entries(), self._added)
+        placed = (self._layout.placed(entry, entry.error or self._ledger.answer(entry.key)) for entry in entries)
+        with replacing(self._path) as partial:
+            with partial.open("wb") as file:
+                if self._is_workbook and isinstance(self._layout, SheetLayout):
+                    write_rows(file, ".xlsx", self._layout.header, (row for rows in placed for row in rows))
+                else:
+                    file.write(self._layout.opening())
+                    file.writelines(map(self._layout.encode, placed))
+            self._written = _digest(partial)
+            self._ledger.note({"output": self._written.hexdigest()})
+            self._keep_changes(partial)
+        self._ledger.note({"placed": True})
+
+    def _keep_changes(self, successor: Path) -> None:
+        """A file that is not as this job left it may hold a user's edits."""
+        path = self._path
+        if self._overwrite or not _is_filled(path) or self._ledger.wrote(_digest(path).hexdigest()):
+            return
+        if not _opens_with(successor, path):
+            names = (path.with_stem(f"{path.stem}.earlier-{number}") for number in count(1))
+            copy = shutil.copy2(path, next(name for name in names if not name.exists()))
+            _log.warning(f"note: {path} had been saved by another program or release, and that copy is now {copy}")
+
+
+def _is_filled(path: Path) -> bool:
+    return path.exists() and path.stat().st_size > 0
+
+
+def _digest(path: Path) -> Any:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return hashlib.file_digest(file, "sha256")
+
+
+def _opens_with(path: Path, opening: Path) -> bool:
+    with path.open("rb") as whole, opening.open("rb") as part:
+        return all(whole.read(len(block)) == block for block in iter(lambda: part.read(2**16), b""))

@@ -2,7 +2,9 @@
 
 import contextlib
 import json
-from collections.abc import Callable, Iterator
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +51,15 @@ def json_line(record: dict[str, Any]) -> str:
     return (line if line.isprintable() else json.dumps(record)) + "\n"
 
 
+def refuse_replacing(output: Path, inputs: Iterable[str]) -> None:
+    """An input may be the same file under another name, or be given as standard input."""
+    for name in inputs:
+        with contextlib.suppress(OSError):  # what is not there cannot be lost
+            read = os.fstat(sys.stdin.fileno()) if name == "-" else Path(name).stat()
+            if output.is_file() and os.path.samestat(read, output.stat()):
+                raise InputError(f"{output} is the file being read; choose another name for the output")
+
+
 @contextlib.contextmanager
 def open_output(name: str, overwrite: bool, source: str) -> Iterator[Callable[[str], None]]:
     """A function that writes and flushes. What the file held stays until there is something to put in its place."""
@@ -57,8 +68,7 @@ def open_output(name: str, overwrite: bool, source: str) -> Iterator[Callable[[s
         return
     path = Path(name)
     stale = path.is_file() and path.stat().st_size > 0
-    if stale and source != "-" and path.samefile(source):
-        raise InputError(f"{name} is the file being read; choose another name for the output")
+    refuse_replacing(path, [source])
     if stale and not overwrite:
         raise InputError(f"{name} already exists; choose another name, or pass --overwrite")
     try:

@@ -1,8 +1,12 @@
 """Writing CSV, TSV and xlsx files that a spreadsheet opens with every text still a text."""
 
+import contextlib
 import csv
+import errno
 import io
+import os
 import re
+import tempfile
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 from pathlib import Path
@@ -10,12 +14,12 @@ from typing import Any, BinaryIO
 
 from keywright.errors import InputError
 from keywright.files.atomic import replacing
+from keywright.files.workbooks import ESCAPE, MAX_CELL_CHARACTERS, MAX_SHEET_ROWS, TypedCell, shown
 
 Cell = str | int | float | bool | None
 
 SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx")
-MAX_WORKBOOK_ROWS = 1_048_575  # under the header
-_LONGEST_CELL = 32_767
+MAX_WORKBOOK_ROWS = MAX_SHEET_ROWS - 1  # under the header
 _CUT_MARK = " [cut: a cell holds no more]"
 _WIDEST_COLUMN = 70
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
@@ -60,29 +64,40 @@ def _delimited_cell(value: Cell) -> Cell:
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, str):
-        return "'" * _looks_like_formula(value) + _writable(value)
+        return "'" * _looks_like_formula(text := shown(value)) + _writable(text)
     return value
 
 
+def unguarded(text: str) -> str:
+    """Without the mark that kept a CSV's text from being a formula."""
+    return text[1:] if text.startswith("'") and _looks_like_formula(text[1:]) else text
+
+
 def _write_workbook(file: BinaryIO, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
+    from lxml.etree import SerialisationError
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.styles import Alignment, Font
     from openpyxl.utils import get_column_letter
 
     workbook = Workbook(write_only=True)
-    sheet = workbook.create_sheet()
+    sheet: Any = workbook.create_sheet()
     sheet.freeze_panes = "A2"
     wrapped, bold = Alignment(wrap_text=True, vertical="top"), Font(bold=True)
 
     def cell(value: Cell, heading: bool) -> Any:
         if isinstance(value, int) and abs(value) >= 10**15:  # a number would lose its last digits
             value = str(value)
-        made = WriteOnlyCell(sheet, _fitted(_writable(value)) if isinstance(value, str) else value)
-        made.alignment = wrapped
-        if isinstance(value, str):
+        if isinstance(value, TypedCell):
+            made = WriteOnlyCell(sheet, value.value)
+            made.number_format = value.number_format
+        elif isinstance(value, str) and value:
+            made = WriteOnlyCell(sheet, _unescapable(_fitted(_writable(value))))
             made.data_type = "s"
             made.quotePrefix = _looks_like_formula(value)  # keeps it a text when it is edited
+        else:
+            made = WriteOnlyCell(sheet, None if value == "" else value)
+        made.alignment = wrapped
         if heading:
             made.font = bold
         return made
@@ -92,11 +107,28 @@ def _write_workbook(file: BinaryIO, header: Sequence[str], rows: Iterable[Sequen
     for column in range(len(header)):
         longest = max(len(str(row[column])) for row in opening if column < len(row))
         sheet.column_dimensions[get_column_letter(column + 1)].width = min(longest, _WIDEST_COLUMN) + 3
-    for number, row in enumerate(chain(opening, rows)):
-        if number > MAX_WORKBOOK_ROWS:
-            raise InputError(f"a sheet holds at most {MAX_WORKBOOK_ROWS:,} rows; write a .csv file instead")
-        sheet.append([cell(value, heading=number == 0) for value in row])
-    workbook.save(file)
+    try:
+        for number, row in enumerate(chain(opening, rows)):
+            if number > MAX_WORKBOOK_ROWS:
+                raise InputError(f"a sheet holds at most {MAX_WORKBOOK_ROWS:,} rows; write a .csv file instead")
+            sheet.append([cell(value, heading=number == 0) for value in row])
+        workbook.save(packed := io.BytesIO())  # an archive that fails on the disk complains again when it is collected
+    except SerialisationError as error:  # such as IO_ENOSPC, from the temporary file that holds the rows
+        with contextlib.suppress(SerialisationError):
+            sheet._writer.close()  # or it would fail once more when it is collected
+        code = getattr(errno, str(error).removeprefix("IO_"), errno.EIO)
+        raise OSError(code, os.strerror(code), tempfile.gettempdir()) from None
+    file.write(packed.getbuffer())
+
+
+def _unescapable(text: str) -> Any:
+    """A spreadsheet takes _x1080_ for one character, unless it is spread over two runs of the cell."""
+    from openpyxl.cell.rich_text import CellRichText
+
+    if ESCAPE.search(text):  # which Keywright undoes even then, so it takes the standard's own guard
+        return re.sub("_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", text)
+    runs = re.split("(?<=_x)(?=[0-9A-Fa-f]{4}_)", text)
+    return CellRichText(runs) if len(runs) > 1 else text
 
 
 def _looks_like_formula(text: str) -> bool:
@@ -108,4 +140,4 @@ def _writable(text: str) -> str:
 
 
 def _fitted(text: str) -> str:
-    return text if len(text) <= _LONGEST_CELL else text[: _LONGEST_CELL - len(_CUT_MARK)] + _CUT_MARK
+    return text if len(text) <= MAX_CELL_CHARACTERS else text[: MAX_CELL_CHARACTERS - len(_CUT_MARK)] + _CUT_MARK

@@ -6,15 +6,20 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
+from pathlib import Path
 
 from keywright.errors import InputError
-from keywright.files.text import Source, open_text, suffix_of
-from keywright.files.workbooks import WORKBOOK_SUFFIXES, Row, open_sheets
+from keywright.files.text import Source, Upload, open_text, suffix_of
+from keywright.files.workbooks import WORKBOOK_SUFFIXES, Row, open_sheets, shown
+from keywright.rules.request import MAX_DOCUMENT_CHARACTERS
 
 TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
+OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".numbers")
 SEPARATORS = "\t,;|"  # a table of one column gets the first, which leaves the commas in its cells alone
 _HEADER_SEARCH_LINES = 30
-_LONGEST_CELL = 2**30
+_LONGEST_CELL = MAX_DOCUMENT_CHARACTERS
+_LONGEST_HEADER = 100_000
+_MOST_COLUMNS = 1_000
 
 
 @dataclass(frozen=True)
@@ -28,14 +33,33 @@ def column_key(name: str) -> str:
     return re.sub(r"[\W_]+", "", name).casefold()
 
 
-def read_table(source: Source, known_columns: Collection[str]) -> Iterator[tuple[int, dict[str, str] | None]]:
+def is_table(source: Source) -> bool:
+    """Or else JSON Lines, as a pipe always is. Excel saves its "Unicode Text" tables as .txt."""
+    suffix = suffix_of(source)
+    if suffix in OTHER_SPREADSHEETS:
+        raise InputError(f"cannot read {suffix} files; save {source} as .xlsx or .csv")
+    if suffix not in (".txt", ".tab") or not (isinstance(source, Upload) or Path(source).is_file()):
+        return suffix in TABLE_SUFFIXES
+    with open_text(source) as file:
+        return not any(line.lstrip().startswith(('{"', '{ "', "[{")) for line in islice(file, _HEADER_SEARCH_LINES))
+
+
+def row_unit(source: Source) -> str:
+    """What the numbers of a table's rows count."""
+    return "row" if suffix_of(source) in WORKBOOK_SUFFIXES else "line"
+
+
+def read_table(
+    source: Source, known_columns: Collection[str], as_shown: bool = False
+) -> Iterator[tuple[int, dict[str, str] | None]]:
     """Each row's number and its cells by `column_key`; None for a row with more cells than the header."""
     with open_table(source, known_columns) as table:
         header = [column_key(name) for name in table.columns]
         for number, cells, fault in table.rows:
             if fault:
-                raise InputError(f"{source}, line {number}: {fault}")
-            yield number, None if is_filled(cells[len(header) :]) else dict(zip(header, cells, strict=False))
+                raise InputError(f"{source}, {row_unit(source)} {number}: {fault}")
+            texts = map(shown if as_shown else str, cells)
+            yield number, None if is_filled(cells[len(header) :]) else dict(zip(header, texts, strict=False))
 
 
 @contextlib.contextmanager
@@ -48,6 +72,9 @@ def open_table(source: Source, known_columns: Collection[str]) -> Iterator[Table
     opener = _workbook_rows if suffix_of(source) in WORKBOOK_SUFFIXES else _delimited_rows
     with opener(source, known) as rows:
         columns = [name.strip() for name in next(rows, Row(0, [])).cells]
+        if is_filled(columns[_MOST_COLUMNS:]):
+            raise InputError(f"{source} is over the limit of {_MOST_COLUMNS:,} columns; remove those not needed")
+        del columns[_MOST_COLUMNS:]
         keys = [column_key(name) for name in columns]
         if doubled := [name for name in known if keys.count(name) > 1]:
             raise InputError(f"{source} has two columns named {doubled[0]!r}. Rename or remove one.")
@@ -64,7 +91,12 @@ def split_rows(source: Source, lines: Iterable[str], separator: str, above: int 
             yield Row(number, next(reader))
         except StopIteration:
             return
-        except csv.Error:
+        except csv.Error as error:
+            if "field limit" in str(error):
+                raise InputError(
+                    f"{source}, line {number}: a cell is over the limit of {_LONGEST_CELL:,} characters; "
+                    "shorten it, or close its quotation mark"
+                ) from None
             fault = 'its quotation marks do not pair up; put the whole cell in quotes, and write a " inside it as ""'
             if above + reader.line_num > number:  # it has swallowed other rows
                 raise InputError(f"{source}, line {number}: {fault}") from None
@@ -124,7 +156,7 @@ def _separator(line: str, known: Collection[str]) -> str:
 
 
 def _split_line(line: str, separator: str) -> list[str]:
-    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    return next(csv.reader([line[:_LONGEST_HEADER]], delimiter=separator, skipinitialspace=True), [])
 
 
 def _find_header(lines: list[list[str]], known: Collection[str]) -> int | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
 
@@ -32,6 +32,7 @@ _COLUMN_NAME = re.compile(
 _WIDE_COLUMN_NAME = re.compile("quer(y|ies)|front|english")  # alone, these are words like any other
 _ANKI_SETTING = re.compile(r"#(separator|html|tags|columns|notetype|deck|guid|if matches)( column)?:(.*)")
 _ANKI_SEPARATORS = {"comma": ",", "semicolon": ";", "pipe": "|", "colon": ":", "space": " ", "tab": "\t"}
+_BARE_ITEM = re.compile(r"(?!and |or )[\w{](?:[\w +'’&#%*{}-]*[\w+#%*}])?(?:@[\w-]+)?")
 _FIGURE = re.compile(r"[-+<>$£€ ]*+\d[\d.,:/ ]*+[%KkM€]?")
 
 
@@ -53,11 +54,25 @@ class WordList:
 
 
 def split_list(text: str) -> list[str]:
-    return parse_word_list(text).words
+    """The items as they stand, repeats included."""
+    return _parse(text).words
+
+
+def join_list(items: Iterable[str]) -> str:
+    """A line that splits into these items."""
+    return ", ".join(item if _BARE_ITEM.fullmatch(item) else _quoted(item) for item in items)
+
+
+def _quoted(item: str) -> str:
+    return '"' + item.replace('"', '""') + '"'
 
 
 def parse_word_list(text: str, separators: str = "") -> WordList:
     """`separators` are those that may part the columns, if the text is known to be a table."""
+    return _distinct(_parse(text, separators))
+
+
+def _parse(text: str, separators: str = "") -> WordList:
     if len(text) > MAX_LIST_CHARACTERS or text.count("\n") > MAX_LIST_ROWS:
         raise _too_long()
     text = visible(text).strip(" \r\n")
@@ -88,7 +103,7 @@ def read_word_list(source: Source) -> WordList:
         if isinstance(content, str):
             found = parse_word_list(content, {".csv": SEPARATORS, ".tsv": "\t"}.get(suffix, ""))
         else:
-            found = _from_grid(_grid(content))
+            found = _distinct(_from_grid(_grid(content)))
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
     if not found.words:
@@ -109,9 +124,9 @@ def _from_lines(lines: list[str], whole: bool) -> WordList:
             body[number] = line[label.end() :]
     body, definitions = _without_definitions(body) if several else (body, [])
     if whole and len(body) > 1:
-        return WordList(_distinct(map(cell_item, body)), headings, definitions)
+        return WordList(_filled(map(cell_item, body)), headings, definitions)
     _refuse_pairs(body if several else "".join(body).split(";"))
-    return WordList(_distinct(item for line in body for item in line_items(line)), headings, definitions)
+    return WordList(_filled(item for line in body for item in line_items(line)), headings, definitions)
 
 
 def _without_headings(lines: list[str]) -> tuple[list[str], list[str]]:
@@ -208,7 +223,7 @@ def _from_grid(grid: list[list[str]]) -> WordList:
 
 def _from_column(cells: list[str], above: list[list[str]]) -> WordList:
     terms, definitions = _without_definitions([unmarked(cell) or cell for cell in cells if _holds_item(cell)])
-    return WordList(_distinct(map(cell_item, terms)), [" ".join(filter(None, row)) for row in above], definitions)
+    return WordList(_filled(map(cell_item, terms)), [" ".join(filter(None, row)) for row in above], definitions)
 
 
 def _from_anki(lines: list[str]) -> WordList:
@@ -231,7 +246,7 @@ def _from_literal(value: Any) -> WordList:
     items = [_named_part(item) for item in value] if isinstance(value, list | tuple) else [None]
     if any(isinstance(item, bool) or not isinstance(item, str | int | float) for item in items):
         raise InputError('the JSON is not a list of words; write it as ["violin", "storm"]')
-    return WordList(_distinct(visible(str(item)).strip() for item in items))
+    return WordList(_filled(visible(str(item)).strip() for item in items))
 
 
 def _named_part(item: Any) -> Any:
@@ -277,5 +292,9 @@ def _width(cells: list[str]) -> int:
     return sum(map(bool, cells))
 
 
-def _distinct(words: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(filter(None, words)))
+def _filled(words: Iterable[str]) -> list[str]:
+    return list(filter(None, words))
+
+
+def _distinct(found: WordList) -> WordList:
+    return replace(found, words=list(dict.fromkeys(found.words)))

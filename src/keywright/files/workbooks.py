@@ -6,7 +6,7 @@ import io
 import re
 import warnings
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from keywright.errors import InputError
 from keywright.files.archives import DAMAGE, check_unpacked_size
@@ -31,14 +31,21 @@ class Row(NamedTuple):
 class TypedCell(str):
     """A workbook's number, date or boolean. As a string it is the exact value, whatever the cell shows."""
 
-    value: Any
+    value: int | float | bool  # a date as the workbook holds it, in days
     number_format: str
 
+    def __new__(cls, exact: str, value: int | float | bool, number_format: str) -> Self:
+        cell = super().__new__(cls, exact)
+        cell.value, cell.number_format = value, number_format
+        return cell
 
-def typed_cell(value: Any, number_format: str) -> TypedCell:
-    cell = TypedCell(_exact(value))
-    cell.value, cell.number_format = value, number_format
-    return cell
+    @property
+    def parts(self) -> tuple[str, int | float | bool, str]:
+        return str(self), self.value, self.number_format
+
+    @property
+    def json(self) -> str | int | float | bool:
+        return self.value if _exact(self.value) == self else str(self)
 
 
 def shown(cell: str) -> str:
@@ -103,7 +110,10 @@ def _fault(saved: Any, typed: Any) -> str | None:
 def _text(cell: Any) -> str:
     if isinstance(cell.value, str | None):
         return ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), (cell.value or "")[:MAX_CELL_CHARACTERS])
-    return typed_cell(cell.value, cell.number_format or "General")
+    from openpyxl.utils.datetime import to_excel
+
+    value = cell.value if isinstance(cell.value, int | float) else to_excel(cell.value)
+    return TypedCell(_exact(cell.value), value, cell.number_format or "General")
 
 
 def _exact(value: Any) -> str:
