@@ -32,7 +32,10 @@ def texts(name):
 )
 def test_a_half_finished_job_goes_on_and_can_then_be_mended(batch, name, flags):
     done = batch(*JOB, "-o", name, *flags)
-    assert ([request.id for request in done.asked], texts(name)) == (["d"], [*OLD_TEXTS, "oak floating oak oiled café."])
+    assert ([request.id for request in done.asked], texts(name)) == (
+        ["d"],
+        [*OLD_TEXTS, "oak floating oak oiled café."],
+    )
     first = next(read_results(name))[1]
     assert (first["seed"], first["settings"], first["version"]) == (100, {"beams": 8}, "0.3.0")
     Path("requests.csv").write_bytes(Path("requests.csv").read_bytes().replace(b"lamp,", b"lamp,brass"))

@@ -144,7 +144,9 @@ SAVINGS = [
 @given(plain_items)
 def test_any_list_reads_the_same_in_every_notation_and_from_a_file(items):
     for save in SAVINGS:
-        assert parse_word_list(save(items)).words == read_word_list(Upload("a.txt", save(items).encode())).words == items
+        assert (
+            parse_word_list(save(items)).words == read_word_list(Upload("a.txt", save(items).encode())).words == items
+        )
 
 
 @given(st.lists(st.text("ab,;:.-–(n) #1'", max_size=12).map(lambda text: " ".join(f"{text}a".split())), min_size=1))

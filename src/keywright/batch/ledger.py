@@ -26,6 +26,8 @@ _HEADER = {"journal": "keywright batch", "format_version": FORMAT_VERSION}
 class Ledger:
     """Reading changes nothing on the disk: the journal is replaced or upgraded only when there is a line to add."""
 
+    _unsaved: list[dict[str, Any]] | None  # the lines of a journal that has yet to be written anew
+
     def __init__(self, results: Path, requests: RequestFile, model: str) -> None:
         self.journal = Journal(results.with_name(f"{results.name}.journal"))
         self._requests = requests
@@ -58,7 +60,7 @@ class Ledger:
         self.models: set[str] = set()  # the names of other models, that wrote results which would be kept
         self.releases: set[str] = set()
         self._revisions: set[tuple[str, str | None]] = set()
-        self._unsaved: list[dict[str, Any]] | None = []  # the lines of a journal that has yet to be written anew
+        self._unsaved = []
         self._answers: dict[str, int] = {}  # where each is, in the journal or in those lines
 
     def __contains__(self, key: str) -> bool:

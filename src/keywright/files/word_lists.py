@@ -202,8 +202,8 @@ def _from_grid(grid: list[list[str]]) -> WordList:
         if named and (above == 0 or cells[named[0]][0].isupper() or _width(filled[above - 1]) < _width(cells)):
             if not wide and _width(filled[above + 1]) > 1:  # a title, such as "Spelling words"
                 continue
-            rows = (row for row in filled[above + 1 :] if row != cells)
-            return _from_column([cell for row in rows for cell in row[named[0] : named[0] + 1]], filled[: above + 1])
+            column = [cell for row in filled[above + 1 :] if row != cells for cell in row[named[0] : named[0] + 1]]
+            return _from_column(column, filled[: above + 1])
     if len(filled) == 1 and _width(filled[0]) > 1:
         return _from_column(filled[0], [])
     rows = [[*filter(None, cells)] for cells in grid]
