@@ -20,7 +20,7 @@ def learn(make_plan, tmp_path):
         """The shares of texts with the keyword, with it in the right tenth (chance: 0.1), and of the right length."""
         random = Random(0)
         data = write_rows(tmp_path / "toy.jsonl", [{"text": toy_story(random, LENGTHS)} for _ in range(2000)])
-        rates = {"learning_rate": 2e-3, "embedding_rate": 5e-3, "warmup": 0.1}
+        rates = {"learning_rate": 2e-3, "embedding_rate": 5e-3, "warmup": 0.1, "valid_size": 0}
         plan = make_plan(data=data, tuning="full", counting="contract", max_steps=800, batch_size=16, **rates)
         settings = train(plan).settings
         model, tokenizer = load_trained(plan.out)
