@@ -32,11 +32,17 @@ def test_a_checkpoint_resumes_to_the_model_of_an_unbroken_run(keywright):
     torch.testing.assert_close(weights(Path("unfinished")), weights(Path("bilstm")), rtol=0, atol=1e-3)
 
 
-@pytest.mark.parametrize("results", ["results.jsonl"])
+@pytest.mark.parametrize("results", ["results.jsonl", "results.csv"])
 def test_results_are_scored(keywright, results):
     found = json.loads(keywright("evaluate", "requests.jsonl", results, "--json")[1])
     assert [found[name] for name in ("include", "position", "length")] == pytest.approx([200 / 3] * 3)
     assert (found["method"], found["counts"]["texts"], found["counts"]["failed"]) == ("guided", 3, 1)
+
+
+def test_a_table_of_results_is_rated_like_its_json(keywright):
+    assert keywright("rate", "sheet", "json=results.jsonl", "table=results.csv", "-o", "new.csv")[0] == 0
+    items = json.loads(Path("new.key.json").read_text())["items"]
+    assert (len(items), len({(item["request"], item["text"]) for item in items})) == (4, 2)
 
 
 def test_a_rating_key_reads_its_sheet(keywright):

@@ -13,7 +13,7 @@ from keywright.errors import InputError
 from keywright.evaluation.drawing import draw_requests
 from keywright.extras import require
 from keywright.files.corpus import flowing_text, read_corpus
-from keywright.files.records import json_line, open_output
+from keywright.files.records import json_line, open_output, refuse_replacing
 from keywright.keywords.phrases import FREQUENT_WORDS, PhraseSampler, frequent_words
 from keywright.rules.request import MAX_KEYWORDS
 
@@ -60,7 +60,8 @@ def run(args: argparse.Namespace) -> int:
         training = read_corpus(args.train, **columns)
         note(training.describe())
 
-    with open_output(args.out, args.overwrite, source=args.corpus if Path(args.corpus).is_file() else "-") as write:
+    refuse_replacing(Path(args.out), filter(None, [args.train]))
+    with open_output(args.out, args.overwrite, source=args.corpus) as write:
         texts = map(flowing_text, training.spread())
         sampler = PhraseSampler(args.counting, frequent_words(texts, args.counting, args.frequent_limit))
         requests, skipped = draw_requests(corpus, sampler, args.keywords, args.size, args.seed)

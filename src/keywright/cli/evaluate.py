@@ -25,7 +25,8 @@ from keywright.evaluation.rouge import ROUGE_TYPES
 from keywright.evaluation.scoring import Evaluation, evaluate, pairs_aimed_at_references
 from keywright.evaluation.tables import breakdown_table, literal, table
 from keywright.extras import require
-from keywright.files.records import json_line
+from keywright.files.atomic import replace_file
+from keywright.files.records import json_line, refuse_replacing
 from keywright.rules.request import Request
 
 _TITLES = {
@@ -70,13 +71,14 @@ def run(args: argparse.Namespace) -> int:
     if [args.requests, args.results, args.against].count("-") > 1:
         raise InputError("only one of the files can be standard input; save the other and give its name")
     if args.plot:
+        refuse_replacing(args.plot, filter(None, [args.requests, args.results, args.against]))
         _check_plot(args.plot, args.overwrite)
     pairings = _pairings(args)
     judge = load_judge(args.judge or JUDGE, args.device) if args.perplexity or args.judge else None
     evaluation, *others = (evaluate(pairing, args.counting, args.targets, judge) for pairing in pairings)
     if args.plot:
         panel = Panel(f"Where keywords landed ({args.counting} counting)", evaluation.by_tenth)
-        args.plot.write_bytes(plot_breakdowns([[panel]], _image_format(args.plot)))
+        replace_file(args.plot, plot_breakdowns([[panel]], _image_format(args.plot)))
     if args.json:
         record = evaluation.to_dict()
         for other in others:

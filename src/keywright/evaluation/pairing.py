@@ -1,18 +1,16 @@
 """Reading a file of requests and any system's results, and finding each request's texts."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from keywright.batch.requests import Entry, RequestFile
+from keywright.batch.results import read_results as result_records
 from keywright.errors import InputError
-from keywright.files.records import parse_json_line, read_json_lines
-from keywright.files.tables import TABLE_SUFFIXES
 from keywright.rules.parsing import parse_id, parse_request
 from keywright.rules.request import REQUEST_SCHEMA, Request
 
-_Parsed = TypeVar("_Parsed")
 _Key = str | int  # an id as text, or the place in order among the records that have none
 
 
@@ -32,7 +30,7 @@ class Pairing:
 
 
 def read_results(name: str) -> list[dict[str, Any]]:
-    return _read(name, _checked_result)
+    return [_checked_result(record, f"{name}, {place}") for place, record in result_records(name)]
 
 
 def text_of(result: dict[str, Any]) -> str | None:
@@ -82,29 +80,18 @@ def _as_written(requests: RequestFile, entry: Entry, drafts: Sequence[dict[str, 
         raise InputError(f"{requests.name}, {entry.place}: {entry.error or error}") from None
 
 
-def _read(name: str, parse: Callable[[dict[str, Any]], _Parsed]) -> list[_Parsed]:
-    parsed, place = [], ""
-    try:
-        for number, line in read_json_lines(name):
-            place = f"{name}, line {number}: "
-            parsed.append(parse(parse_json_line(line)))
-            place = ""
-    except InputError as error:
-        if str(name).lower().endswith(TABLE_SUFFIXES) and not parsed:
-            raise InputError(f"{name} must be JSON Lines, not a table; batch writes that with -o NAME.jsonl") from None
-        raise InputError(f"{place}{error}") from None
-    return parsed
-
-
-def _checked_result(record: dict[str, Any]) -> dict[str, Any]:
+def _checked_result(record: dict[str, Any], place: str) -> dict[str, Any]:
     if not record.get("error") and ("text" not in record or not isinstance(record["text"], str | None)):
         raise InputError(
-            'a result needs "text", a string, or else "error", as in {"id": "a1", "text": "..."}; '
+            f'{place}: a result needs "text", a string, or else "error", as in {{"id": "a1", "text": "..."}}; '
             "the requests' file comes first and the results' second"
         )
     if (draft := record.get("draft")) is not None and (not isinstance(draft, int | float) or draft % 1):
-        raise InputError('"draft" must be a whole number; remove it, or number a request\'s drafts from 1')
-    return record | {"id": parse_id(record.get("id"))}
+        raise InputError(f'{place}: "draft" must be a whole number; remove it, or number the drafts from 1')
+    try:
+        return record | {"id": parse_id(record.get("id"))}
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
 
 
 def _requests_by_key(requests: Iterable[Entry]) -> dict[_Key, Entry]:
