@@ -19,7 +19,7 @@ from keywright.writer import check
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", metavar="FILE", help="the text, in UTF-8; - for standard input")
+    add("file", metavar="FILE", help="the text or document; - for standard input")
     add("-n", "--count", type=int, default=MOST_KEYWORDS, metavar="N", help="the most to print (default: %(default)s)")
     add("--phrases", action="store_true", help='keep neighbouring words together, as in "living room"')
     add(

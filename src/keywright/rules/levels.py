@@ -31,9 +31,9 @@ class Level:
 
 
 LEVELS = {
-    "A1": Level(12, 12, 5, "a child of six or seven, or a beginner in English"),
-    "A2": Level(16, 7, 3, "a child of eight or nine, or a learner with basic English"),
-    "B1": Level(22, 3, 1.5, "a child of ten or eleven, or a learner with everyday English"),
+    "A1": Level(12, 10, 4, "a child of six or seven, or a beginner in English"),
+    "A2": Level(16, 5, 2, "a child of eight or nine, or a learner with basic English"),
+    "B1": Level(22, 3, 1, "a child of ten or eleven, or a learner with everyday English"),
     "B2": Level(28, 1, 0.5, "a reader of twelve to fourteen, or a confident learner of English"),
     "C1": Level(36, 0.2, 0.2, "a reader of fifteen or more, or an advanced learner of English"),
 }
