@@ -45,7 +45,6 @@ def plan(request: Request, most_words: int = MAX_WORDS) -> Plan:
     rules = Rules(request)
     _check_grounded(rules)
     _check_not_avoided(rules)
-    _check_uses(rules)
     check_opening(rules)
     layout = Layout(rules)
     _check_writable(layout)
@@ -97,16 +96,6 @@ def _check_not_avoided(rules: Rules) -> None:
                 )
             raise ImpossibleRequestError(
                 f'impossible: the keyword "{keyword.text}" holds the avoided "{avoided}"; remove one of them', [index]
-            )
-
-
-def _check_uses(rules: Rules) -> None:
-    for index, least in rules.least_uses.items():
-        if least > rules.use_limits.get(index, least):
-            raise ImpossibleRequestError(
-                f'impossible: "{rules.keywords[index].text}" has min_uses {least} and max_uses '
-                f"{rules.use_limits[index]}; change one of them",
-                [index],
             )
 
 
