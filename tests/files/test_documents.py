@@ -15,7 +15,7 @@ from keywright.files.text import Upload
 from keywright.files.word_lists import read_word_list
 
 PARAGRAPHS = [
-    "Ferry returns",
+    "Ferry returns to the island after the winter",
     "The island's ferry will sail again in March, after a winter in dry dock that cost more than it did when new.",
     "Its café stays shut. The owners say that fares will not rise before the summer, whatever the price of fuel does.",
 ]
@@ -55,7 +55,7 @@ def saved(document):
 @pytest.mark.parametrize("name", ["a.html", "a.txt", "-"])
 def test_a_web_page_gives_its_article(name):
     page = f"""<!DOCTYPE html><html><head><title>News</title></head><body><div class="cookie-banner">Cookies!</div>
-    <nav><a href="/">Home</a></nav><article>{ARTICLE}</article><div class="related"><ul>{LINKS}</ul></div>
+    <nav><a href="/">Home</a></nav><article>{ARTICLE}</article><div class="more"><ul>{LINKS}</ul></div>
     <div id="comments"><p>What a waste of money, and I have always said so to anyone who would listen.</p></div>
     <footer>All rights reserved.</footer></body></html>"""
     assert read(name, page) == TEXT
@@ -89,6 +89,25 @@ def test_what_is_hidden_only_on_some_screens_is_read():
 def test_a_short_draft_comes_through_whole(encoding):
     page = "<p>Dear Zoë,</p><div>Yes.<br>See <a href='x'>this</a> and come\n soon.</div><ul><li>tea<li>cake</ul>Bye."
     assert read("a.htm", page.encode(encoding)) == "Dear Zoë,\n\nYes.\nSee this and come soon.\n\ntea\n\ncake\n\nBye."
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<meta charset=utf-8><title>News</title><article><p>One.</p><p>Two.</p></article>",
+        "<html><body><p>One.</p></body></html><p>Two.</p>",
+        "<html><body><form><p>One.</p></body><p>Two.</p></form></html>",
+    ],
+)
+def test_loose_markup_loses_no_text(page):
+    assert read("a.html", page) == "One.\n\nTwo."
+
+
+@pytest.mark.parametrize("wrapper", ["article", "div"])
+def test_a_short_post_on_a_site_comes_through_whole(wrapper):
+    post = "<h2>Tea</h2><p>See <a href='x'>this</a>.</p><ul><li>green<li>black</ul><p>Bye.</p>"
+    page = f"<header><a href='/'>Site</a></header><nav><ul>{LINKS}</ul></nav><{wrapper}>{post}</{wrapper}><footer>©"
+    assert read("a.html", page) == "Tea\n\nSee this.\n\ngreen\n\nblack\n\nBye."
 
 
 def test_a_page_saved_as_a_single_file():

@@ -1,5 +1,6 @@
 import json
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -102,6 +103,11 @@ def test_a_list_reads_the_same_however_it_was_saved(read, name, content, heading
         ("object.json", json.dumps({"title": "Space", "words": WORDS})),
         ("objects.json", json.dumps([{"term": word, "definition": "x"} for word in WORDS])),
         ("python.txt", repr(WORDS)),
+        ("chat.txt", f"```js\n// my list\nconst words = {WORDS};\n```"),
+        ("aligned.txt", "comet       ice ball\nDutch oven  heavy iron pot\ncrock-pot   slow cooker"),
+        ("inline.txt", "• comet • Dutch oven • crock-pot"),
+        ("commented.txt", "# mine\ncomet # too cold\nDutch oven\ncrock-pot"),
+        ("ads.csv", "Search term,Clicks\n[comet],1\nDutch oven,2\ncrock-pot,3\nTotal: Account,6\nTotal,6"),
         ("invisible.txt", "\u200ecomet\u200b\n\ufeffDutch\xa0oven\ncro\xadck-pot\u2060"),
         ("console.csv", "Top queries,Clicks,CTR\ncomet,12,4%\nDutch oven,3,1%\ncrock-pot,1,1%"),
         ("counts.csv", "Suchanfrage;Klicks\ncomet;1.200\nDutch oven;3\ncrock-pot;1"),
@@ -170,6 +176,16 @@ def test_a_cell_of_a_column_is_one_item(tmp_path):
     assert read_word_list(str(tmp_path / "a.xlsx")).words == ["Paris, France", "1984"]
 
 
+def test_of_several_sheets_the_one_with_a_column_of_words_is_read(tmp_path):
+    workbook = openpyxl.Workbook()
+    workbook.active.append(["Read me"])
+    sheet = workbook.create_sheet()
+    for row in [["Top queries", "Clicks"], ["comet", 3]]:
+        sheet.append(row)
+    workbook.save(tmp_path / "a.xlsx")
+    assert read_word_list(tmp_path / "a.xlsx").words == ["comet"]
+
+
 def test_words_that_could_head_a_list_are_kept_inside_one(read):
     assert read("a.txt", "letter\nword\nphrase").words == ["letter", "word", "phrase"]
     assert read("a.csv", "letter\nword\nphrase").words == ["letter", "word", "phrase"]
@@ -181,6 +197,7 @@ def test_words_that_could_head_a_list_are_kept_inside_one(read):
     ("name", "content", "message"),
     [
         ("a.txt", "\n", "no words"),
+        ("a.csv", "Word,Meaning\n", "no words"),
         ("a.txt", "comet\tice\nmoon\trock\n", "several columns"),
         ("a.txt", "comet,a ball of ice\nmoon,a big rock\n", 'the definition of "comet"'),
         ("a.txt", "comet,a ball of ice;moon,a big rock", 'the definition of "comet"'),

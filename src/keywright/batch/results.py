@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
@@ -28,12 +29,15 @@ def read_results(source: Source) -> Iterator[tuple[str, dict[str, Any]]]:
         place = f"{row_unit(source)} {number}"
         if cells is None:
             raise InputError(f"{source}, {place}: it has more cells than the header; put quotes around its text")
-        yield place, _record(cells)
+        if cells.get("text") or cells.get("error") or cells.get("id", "").lower() not in ("", "total"):
+            yield place, _record(cells)
 
 
 def _record(cells: dict[str, str]) -> dict[str, Any]:
     record: dict[str, Any] = {name: unguarded(cells[name].strip()) or None for name in _TEXT_COLUMNS if name in cells}
     for name in _JSON_COLUMNS:
         with contextlib.suppress(ValueError, RecursionError):  # empty, or spoilt by a spreadsheet
-            record[name] = json.loads(cells.get(name, ""))
+            cell = cells.get(name, "")
+            value = json.loads(cell if cell.startswith("{") else unicodedata.normalize("NFKC", cell))
+            record[name] = int(value) if isinstance(value, float) and value.is_integer() else value
     return {name: value for name, value in record.items() if value is not None or name in ("id", "text")}

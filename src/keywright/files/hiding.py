@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 _UNSEEN_TAGS = {
-    *("head", "title", "script", "style", "noscript", "template", "iframe", "object", "embed", "svg", "canvas"),
+    *("title", "script", "style", "noscript", "template", "iframe", "object", "embed", "svg", "canvas"),
     *("audio", "video", "button", "select", "textarea", "datalist", "noframes", "noembed", "del", "rp", "xml"),
 }
 _HIDING_STYLE = re.compile(

@@ -10,7 +10,7 @@ from typing import Any
 from keywright.errors import InputError
 from keywright.rules.text import is_word
 
-_SEPARATOR = r"[,;|，；、\t]"
+_SEPARATOR = r"[,;|，；、•\t]"
 # Quoted, with perhaps a position after it, or else up to a separator. The comma of 5,000 is not one.
 _ITEM = re.compile(
     rf"""\s*+(?: (?: ["“„] (?P<quoted>(?:[^"“”„]|"")*+) ["”“] | ['‘] (?P<single>[^'‘’,;]++) ['’] )
@@ -41,9 +41,9 @@ _ANNOTATION = re.compile(
                             | [/\[](?=[^/\[\]]{{0,40}}[ˈˌːəɪʊɔɑɒʌθðʃʒŋæɛɜ])[^/\[\]]{{1,40}}[/\]] )){{1,4}}""",
     re.VERBOSE,
 )
-_DEFINITION = re.compile(r"(?<=\S)(?: {1,9}(?:--?|[–—=→]|[-=]>) +|[—–](?=[^\W\d_])|: +| {1,9}\((?=[^()]*+\)\.?$))")
+_DEFINITION = re.compile(r"(?<=\S)(?: {1,9}(?:--?|[–—=→#]|[-=]>) +|[—–](?=[^\W\d_])|: +| {1,9}\((?=[^()]*+\)\.?$))")
 _ABBREVIATION = re.compile(r"(?:\b(?:etc|inc|ltd|co|corp|bros|jr|sr|mrs?|ms|dr|prof|st|vs|approx|\w)|\.\w\w)\.$", re.I)
-_LITERAL = re.compile(r"""\[\s*+["'{[\]]|[{(]\s*+["']""")
+_LITERAL = re.compile(r"""\s*+(?:(?:\w++ )?\w++ ?= ?)?(?=\[\s*+["'{[\]]|[{(]\s*+["'])""")
 
 
 def visible(text: str) -> str:
@@ -80,7 +80,7 @@ def line_items(line: str) -> list[str]:
     parts[::2] = [_PLACED.sub("\\1\t", _ANNOTATION.sub("", part)) for part in parts[::2]]
     line = "".join(parts)
     matches = list(_ITEM.finditer(re.sub(r"\s{2,}", lambda gap: "\t" if "\t" in gap[0] else " ", line)))
-    items = [(match["plain"] or _unquoted(match)).strip() for match in matches]
+    items = [_unbracketed(match["plain"].strip()) if match["plain"] else _unquoted(match).strip() for match in matches]
     if items and matches[-1]["plain"]:
         items[-1] = _without_full_stop(items[-1])
         if len(items) > 2:
@@ -90,13 +90,14 @@ def line_items(line: str) -> list[str]:
 
 def cell_item(cell: str) -> str:
     """A cell of a column is one item, whatever separators it holds."""
-    return _without_full_stop(_ANNOTATION.sub("", cell))
+    return _without_full_stop(_unbracketed(_ANNOTATION.sub("", cell)))
 
 
 def literal(text: str) -> Any:
     """The value of a list in JSON or Python's notation, or None if the text is in neither."""
-    if not _LITERAL.match(text):
+    if not (opening := _LITERAL.match(text)):
         return None
+    text = text[opening.end() :].rstrip("; \n")
     with warnings.catch_warnings(action="ignore"):
         for parse in (json.loads, ast.literal_eval):
             try:
@@ -109,6 +110,11 @@ def literal(text: str) -> Any:
 def _without_full_stop(item: str) -> str:
     closed = item.endswith(".") and is_word(item[-2:]) and not _ABBREVIATION.search(item[-8:])
     return item[:-1] if closed else item
+
+
+def _unbracketed(item: str) -> str:
+    """Advertising tools write an exact match as [oak shelf]."""
+    return inside[1].strip() if (inside := re.fullmatch(r"\[([^][]+)]", item)) else item
 
 
 def _unquoted(item: re.Match[str]) -> str:

@@ -14,33 +14,41 @@ from keywright.files.hiding import remove_hidden
 from keywright.files.text import check_length, decode
 
 MAX_ELEMENTS = 100_000
-_MOST_LINKS_OF_A_DRAFT = 0.2  # as a share of its characters
+_SHORTEST_EXTRACT = 250  # characters; below that trafilatura gives up, and runs the whole page together
 _BLOCKS = re.compile(
     "p|div|h[1-6]|head|li|[uod]l|d[td]|tr|table|caption|blockquote|pre|hr|section|article|main|header|footer|aside|"
     "figure|figcaption|address|details|summary|center|item|list|row|quote"  # the last four, and head, are trafilatura's
 )
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)\n[\w-]+ ?[:=].*?\n\1\n", re.DOTALL)
 _ONE_LINE_BLOCKS = re.compile(r"(?:<(div|p)\b[^<>\n]*+>[^<>\n]*+</\1>\s*+)++")
-_FURNITURE = "//nav|//aside|//footer|//*[@role='navigation' or @role='banner' or @role='contentinfo']"
-_BANNER = re.compile("cookie.?(banner|bar|notice|consent|law|popup)|consent|gdpr|^cookies?$", re.IGNORECASE)
+_FURNITURE = (
+    "//nav|//aside|//footer|//header[.//a][not(ancestor::article or ancestor::main)]"
+    "|//*[@role='navigation' or @role='banner' or @role='contentinfo']"
+)
+_FURNITURE_NAME = re.compile(
+    "cookies?([-_]?(banner|bar|notice|consent|popup))?|comments|sidebar|nav|footer|related|share|newsletter|ads?",
+    re.IGNORECASE,
+)
 
 
 def page_text(markup: str, name: str) -> str:
-    """A web page gives its article. A page with nothing around its text, such as an exported draft, gives it all."""
-    body = _visible_tree(markup, name)
-    banners = [part for part in body.iter("div", "section") if _BANNER.search(part.get("class") or part.get("id", ""))]
-    furniture = [part for part in (*body.xpath(_FURNITURE), *banners) if not part.xpath(".//article|.//main|.//h1")]
+    """A busy page gives its article. A simple one, such as an exported draft, gives all but its menus."""
+    page = _visible_tree(markup, name)
+    named = [part for part in page.iter("div", "section") if any(map(_is_furniture_name, part.attrib.items()))]
+    furniture = [part for part in (*page.xpath(_FURNITURE), *named) if not part.xpath(".//main|.//h1")]
     for part in furniture:
         part.drop_tree()
-    text = _paragraphs(body)
-    check_length(len(text), name)
-    linked = sum(len(link.text_content().strip()) for link in body.iter("a"))
-    if linked > _MOST_LINKS_OF_A_DRAFT * len(text) or (furniture and not _is_all_article(body, text)):
+    regions = (found[0] for found in map(page.xpath, ("//article", "//main")) if furniture and len(found) == 1)
+    whole = _paragraphs(page)
+    check_length(len(whole), name)
+    text = next((part for part in map(_paragraphs, regions) if len(part) > len(whole) / 2), whole)
+    if _is_busy(page, len(whole), has_furniture=bool(furniture)):
         with warnings.catch_warnings(action="ignore"):  # about a proxy library, for its downloader
             from trafilatura import bare_extraction
 
-        article: Any = bare_extraction(body, include_comments=False)
-        text = (article and _paragraphs(article.body)) or text
+        article: Any = bare_extraction(page, include_comments=False)
+        if article and len(extracted := _paragraphs(article.body)) >= _SHORTEST_EXTRACT:
+            return extracted
     if not text:
         raise InputError(f"{name} shows no text without its scripts; copy the text from your browser into a file")
     return text
@@ -73,6 +81,7 @@ def _visible_tree(markup: str, name: str) -> Any:
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     if len(re.findall("<[A-Za-z]", markup)) > MAX_ELEMENTS:
         raise InputError(f"{name} is over the limit of {MAX_ELEMENTS:,} elements; copy its text into a file")
+    markup = re.sub(r"</html\s*>", "", markup, flags=re.IGNORECASE)  # a browser reads on, but this parser would not
     root = etree.fromstring(markup.encode(), parser) if markup.strip() else None
     if parser.error_log.filter_from_fatals():  # the parser would stop there in silence
         raise InputError(f"{name} is nested too deeply, or is damaged; copy its text into a file")
@@ -81,9 +90,14 @@ def _visible_tree(markup: str, name: str) -> Any:
     return root
 
 
-def _is_all_article(body: Any, text: str) -> bool:
-    articles = body.xpath("//article") or body.xpath("//main") or [body]
-    return len(articles) == 1 and _paragraphs(articles[0]) == text and not body.xpath("//a[@href]")
+def _is_furniture_name(attribute: tuple[str, str]) -> bool:
+    return attribute[0] in ("id", "class") and any(map(_FURNITURE_NAME.fullmatch, attribute[1].split()))
+
+
+def _is_busy(page: Any, characters: int, has_furniture: bool) -> bool:
+    links = [link.text_content().strip() for link in page.iter("a")]
+    is_mostly_links = len(links) > 10 and sum(map(len, links)) > characters / 5
+    return is_mostly_links or (has_furniture and page.xpath("count(//div|//a)") > 30)
 
 
 def _paragraphs(root: Any) -> str:

@@ -111,7 +111,8 @@ def _body(rows: Iterator[Row], keys: list[str]) -> Iterator[Row]:
     for row in rows:
         cells = row.cells + [""] * (len(keys) - len(row.cells))
         repeats_header = all(column_key(cell) == key for cell, key in zip(cells, keys, strict=False))
-        if row.fault or (is_filled(cells) and not repeats_header):
+        is_fence = cells[:1] == ["```"] and not is_filled(cells[1:])  # of a table copied from a chat
+        if row.fault or (is_filled(cells) and not repeats_header and not is_fence):
             yield row._replace(cells=cells)
 
 

@@ -20,7 +20,7 @@ _MOST_NOTED = 4
 _DOCUMENT_SUFFIXES = (".docx", ".pdf", ".html", ".htm")
 _PART = r"(?:week|unit|lesson|chapter|grade|year|list|set|term|module|part|day)\s?#?\d{1,2}\b"
 _LIST_WORD = r"(?:spellings?|vocab(?:ulary)?|glossary|word ?(?:list|bank)|(?:key)?words|phrases|terms)\b"
-_HEADING = re.compile(rf"#+\s.*|// .*|.*\w.?:|```\w*|sep=.|(?=[A-Z])(?i:{_PART})")
+_HEADING = re.compile(rf"#+\s.*|// .*|.*\w.?:|sep=.|(?=[A-Z])(?i:{_PART})")
 _TITLE = re.compile(rf"(?=[A-Z])(?i:.*\b{_PART}.*|[^,;]* {_LIST_WORD}[^,;]*|{_LIST_WORD} (?:list|for|to|[-–—(\d]).*)")
 _LABEL = re.compile(
     rf"(?:(?:[\w']+ ){{0,2}}(?:{_LIST_WORD}(?: to \w+)?|{_PART})|avoid|banned|nouns|verbs|adjectives|adverbs): +", re.I
@@ -33,6 +33,8 @@ _WIDE_COLUMN_NAME = re.compile("quer(y|ies)|front|english")  # alone, these are 
 _ANKI_SETTING = re.compile(r"#(separator|html|tags|columns|notetype|deck|guid|if matches)( column)?:(.*)")
 _ANKI_SEPARATORS = {"comma": ",", "semicolon": ";", "pipe": "|", "colon": ":", "space": " ", "tab": "\t"}
 _BARE_ITEM = re.compile(r"(?!and |or )[\w{](?:[\w +'’&#%*{}-]*[\w+#%*}])?(?:@[\w-]+)?")
+_ALIGNED = re.compile(r"(?<=[\w)])  ++(?=\w)")  # columns that are lined up with spaces
+_TOTAL = re.compile(r"(grand )?totals?(:.*)?", re.IGNORECASE)
 _FIGURE = re.compile(r"[-+<>$£€ ]*+\d[\d.,:/ ]*+[%KkM€]?")
 
 
@@ -76,11 +78,13 @@ def _parse(text: str, separators: str = "") -> WordList:
     if len(text) > MAX_LIST_CHARACTERS or text.count("\n") > MAX_LIST_ROWS:
         raise _too_long()
     text = visible(text).strip(" \r\n")
-    if (value := literal(text)) is not None:
+    lines = [line for line in text.splitlines() if not re.fullmatch(r"```\w*", line)]
+    if (value := literal("\n".join(line for line in lines if not line.lstrip().startswith(("# ", "//"))))) is not None:
         return _from_literal(value)
-    lines = text.splitlines()
     if lines and _ANKI_SETTING.fullmatch(lines[0]):
         return _from_anki(lines)
+    if sum(bool(_ALIGNED.search(unmarked(line))) for line in lines) > max(len(lines) / 2, 1) and not separators:
+        lines = [_ALIGNED.sub("\t", unmarked(line)) for line in lines]
     if sum(line.startswith("|") for line in lines) > 1:
         lines, separators = [line.strip().strip("|") for line in lines], "|"
     elif not separators and len(lines) > 1 and any("\t" in unmarked(line).strip() for line in lines):
@@ -177,35 +181,34 @@ def _without_definitions(lines: list[str]) -> tuple[list[str], list[str]]:
 
 def _refuse_pairs(lines: list[str]) -> None:
     rows = [items for line in lines if (items := line_items(line))]
-    if len(rows) > 1 and all(len(row) > 1 for row in rows) and _are_defined(rows):
+    if len(rows) > 1 and all(len(row) > 1 for row in rows) and _are_defined(rows, longer_by=2):
         raise InputError(
             f'"{rows[0][1]}" may be a word to use or the definition of "{rows[0][0]}"; put a tab or " - " before '
             "each definition, or else write one item on each line"
         )
 
 
-def _are_defined(rows: Sequence[Sequence[str]]) -> bool:
+def _are_defined(rows: Sequence[Sequence[str]], longer_by: int) -> bool:
     """Whether the second cells mostly read as explanations of the first."""
 
     def explains(term: str, other: str) -> bool:
         more = len(other.split()) - len(term.split())
-        return more > 1 or (more > 0 and other.lower().startswith(("to ", "a ", "an ", "the ", "very ", "not ")))
+        return more >= longer_by or (more > 0 and other.lower().startswith(("to ", "a ", "an ", "the ")))
 
     return sum(explains(row[0], row[1]) for row in rows) > len(rows) / 2
 
 
 def _from_grid(grid: list[list[str]]) -> WordList:
     filled = [cells for cells in grid if is_filled(cells)]
-    for above, cells in enumerate(filled[:-1][:10]):
-        wide = _width(cells) > 1
-        named = [column for column, cell in enumerate(cells) if _is_column_name(cell, wide)]
-        if named and (above == 0 or cells[named[0]][0].isupper() or _width(filled[above - 1]) < _width(cells)):
-            if not wide and _width(filled[above + 1]) > 1:  # a title, such as "Spelling words"
-                continue
-            column = [cell for row in filled[above + 1 :] if row != cells for cell in row[named[0] : named[0] + 1]]
-            return _from_column(column, filled[: above + 1])
+    if header := _header(filled):
+        above, column = header
+        body, totals = [row for row in filled[above + 1 :] if row != filled[above]], []
+        while len(body) > 1 and _is_total(body[-1]):
+            totals.append(body.pop())
+        return _from_column([cell for row in body for cell in row[column : column + 1]], filled[: above + 1] + totals)
     if len(filled) == 1 and _width(filled[0]) > 1:
-        return _from_column(filled[0], [])
+        is_header = _is_column_name(filled[0][0]) and filled[0][1].lower() in ("meaning", "definition", "translation")
+        return _from_column([] if is_header else filled[0], [])
     rows = [[*filter(None, cells)] for cells in grid]
     if len(filled) > 1 and all(re.fullmatch(r"\d+[.)]?", row[0]) for row in rows if len(row) > 1):
         rows = [row[1:] if len(row) > 1 else row for row in rows]
@@ -215,10 +218,29 @@ def _from_grid(grid: list[list[str]]) -> WordList:
     if all(_FIGURE.fullmatch(row[1]) for row in wide_rows[1:]):  # counts, under a header of any name or none
         top = rows.index(wide_rows[0]) + (not _FIGURE.fullmatch(wide_rows[0][1]))
         return _from_column([row[0] for row in rows[top:] if row], [row for row in rows[:top] if row])
-    if not _are_defined(wide_rows):
+    if not _are_defined(wide_rows, longer_by=1):
         raise InputError('the list has several columns; write "word" above the one to read, or keep only that one')
     found = _from_lines([row[0] if row else "" for row in rows], whole=True)
     return WordList(found.words, found.headings, [row[1] for row in wide_rows])
+
+
+def _header(rows: list[list[str]]) -> tuple[int, int] | None:
+    """The row and column of the cell that names the words below it."""
+    for above, cells in enumerate(rows[:-1][:10]):
+        wide = _width(cells) > 1
+        named = [column for column, cell in enumerate(cells) if _is_column_name(cell, wide)]
+        is_title = not wide and _width(rows[above + 1]) > 1  # such as "Spelling words"
+        if not named or is_title:
+            continue
+        if above == 0 or cells[named[0]][0].isupper() or _width(rows[above - 1]) < _width(cells):
+            return above, named[0]
+    return None
+
+
+def _is_total(cells: list[str]) -> bool:
+    label, *figures = filter(None, cells)
+    is_summed = bool(figures) and (":" in label or all(map(_FIGURE.fullmatch, figures)))
+    return is_summed and label[0].isupper() and bool(_TOTAL.fullmatch(label))
 
 
 def _from_column(cells: list[str], above: list[list[str]]) -> WordList:
@@ -268,6 +290,9 @@ def _sheet_rows(source: Source) -> list[Row]:
     with open_sheets(source) as sheets:
         read = {name: list(islice(rows, MAX_LIST_ROWS + 1)) for name, rows in sheets.items()}
     filled = {name: rows for name, rows in read.items() if any(row.fault or is_filled(row.cells) for row in rows)}
+    headed = [name for name, rows in filled.items() if _header([row.cells for row in rows if is_filled(row.cells)])]
+    if len(headed) == 1:
+        filled = {name: filled[name] for name in headed}
     if len(filled) > 1:
         names = " and ".join(map(repr, filled))
         raise InputError(f"{source} has words on each of the sheets {names}. Hide or remove all but one.")
