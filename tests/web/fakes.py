@@ -1,45 +1,53 @@
 """A writer that needs no model, and a real server on loopback to put it behind."""
 
 import contextlib
+import json
+import socket
 import threading
 import time
-from itertools import pairwise
+from dataclasses import replace
 from types import SimpleNamespace
 
-from keywright.rules.checking import Rules
-from keywright.rules.planning import plan
-from keywright.rules.result import Result, Step
+import keywright
+from keywright.rules.result import Change, Claim, Result, Step
+from keywright.rules.text import sentence_spans
 from keywright.web.app import create_app
 from keywright.web.server import Server, listen, page_address
 
-FILLER = "the tide went out and then all was still".split()  # noqa: SIM905
+FILLER = "The sun went down and then all was still.".split()  # noqa: SIM905
 
 
 class FakeWriter:
-    """Lays one-word keywords among filler. Clear `may_load` or `may_finish` to hold it at that point."""
+    """Lays one-word keywords among filler. Clear `may_load` or `may_finish` to hold it at that point.
+
+    It fits a text by adding a sentence, rewords "sun" and "still", and finds no support for a dragon.
+    """
 
     def __init__(self, name="fake"):
-        self.name = name
+        self.model_name = name
         self.may_load, self.may_finish = threading.Event(), threading.Event()
         self.may_load.set()
         self.may_finish.set()
-        self.load_error = self.write_error = None
-        self.started, self.abandoned, self.threads = [], [], set()
+        self.load_error = self.write_error = self.hold_after = None
+        self.started, self.abandoned, self.tested, self.threads = [], [], [], set()
 
-    def model_for(self, task):
+    def load(self):
         self.threads.add(threading.get_ident())
         self.may_load.wait(30)
         if self.load_error:
             raise self.load_error
-        return SimpleNamespace(name=self.name)
+        return SimpleNamespace(name=self.model_name)
 
-    def run(self, request, progress):
+    def run(self, plan, progress):
+        request = plan.request
         self.threads.add(threading.get_ident())
+        if len(self.started) == self.hold_after:
+            self.may_finish.clear()
         self.started.append(request)
         if self.write_error:
             raise self.write_error
         for draft in range(1, (request.n or 1) + 1):
-            text = _text(request, draft)
+            text, changes = _fitted(plan) if request.task == "fit" else (_text(plan, draft), ())
             try:
                 progress(Step(draft, text[: len(text) // 2], 0.5))
                 while not self.may_finish.wait(0.02):
@@ -48,37 +56,67 @@ class FakeWriter:
                 self.abandoned.append(request)
                 raise
             yield Result(
-                **vars(Rules(request).check(text)),
+                **vars(plan.check(text)) | {"claims": _claims(text, request.source)},
                 seed=7 if request.seed is None else request.seed,
-                model=self.name,
+                model=self.model_name,
                 revision=None,
                 method=request.method,
                 settings={},
                 version="0",
                 id=request.id,
                 draft=draft if request.n else None,
-                notes=(f"{self.name} read it all",) if request.document else (),
+                notes=(f"{self.model_name} read it all",) if request.document else (),
+                changes=changes,
+                written_by=(f"drafted by {self.model_name}",),
             )
 
+    def rewordings(self, plan, offset):
+        text = plan.request.text
+        start, end = next(span for span in sentence_spans(text) if offset < span[1])
+        others = (text[start:end].replace(*swap) for swap in (("sun", "moon"), ("still", "calm")))
+        return [text[:start] + other + text[end:] for other in others if other != text[start:end]]
 
-def _text(request, draft):
-    total = plan(request).lengths[1]
-    opening = (request.begin or "").split()
+    def check(self, text, keywords=(), *, source, **options):
+        self.tested.append(text)
+        return replace(keywright.check(text, keywords, **options), claims=_claims(text, source))
+
+
+def _text(plan, draft):
+    total = plan.lengths[1]
+    opening = (plan.request.begin or "").split()
     places = dict(enumerate(opening))
-    for keyword in sorted(request.keywords, key=lambda keyword: keyword.position is None):
+    for keyword in sorted(plan.request.keywords, key=lambda keyword: keyword.position is None):
         if keyword.text not in opening:
             first = -(-total * (keyword.position or (30,))[0] // 100)
             places[next(place for place in range(first, total) if place not in places)] = keyword.text
-    words = [places.get(place, FILLER[(place + draft) % len(FILLER)]) for place in range(total)]
-    stops = ["." * (word == "still" and after == "the") for word, after in pairwise(words)]
-    return " ".join(word + stop for word, stop in zip(words, [*stops, "."], strict=True))
+    words = [places.get(place, FILLER[(place + draft - 1) % len(FILLER)]) for place in range(total)]
+    return " ".join(words).removesuffix(".") + "."
+
+
+def _fitted(plan):
+    text = plan.request.text
+    missing = [keyword.text for keyword in plan.check(text).keywords if keyword.start is None]
+    if not missing:
+        return text, ()
+    fitted = f"{text} Then came the {' and '.join(missing)}."
+    return fitted, (Change(len(text) + 1, len(fitted), ""),)
+
+
+def _claims(text, source):
+    def claim(start, end):
+        words = set(text[start:end].split())
+        best = max(sentence_spans(source), key=lambda span: len(words & set(source[slice(*span)].split())))
+        supported = "dragon" not in text[start:end]
+        return Claim(start, end, supported, float(supported), best, source[slice(*best)])
+
+    return tuple(claim(*span) for span in sentence_spans(text)) if source else ()
 
 
 @contextlib.contextmanager
-def serving(writer, queue=8, **options):
+def serving(writer, queue=8, port=0, **options):
     server = Server(create_app(writer, queue=queue, **options))
     server.config.timeout_graceful_shutdown = 1
-    with listen("127.0.0.1", 0) as listener:
+    with listen("127.0.0.1", port) as listener:
         thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
         thread.start()
         try:
@@ -93,3 +131,13 @@ def eventually(condition):
     while not condition():
         assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.02)
+
+
+def send_and_hold(client, path, record):
+    """A connection that has sent its request, and can be dropped without reading the answer."""
+    body = json.dumps(record).encode()
+    connection = socket.create_connection((client.base_url.host, client.base_url.port))
+    connection.sendall(
+        f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n\r\n".encode() + body
+    )
+    return connection

@@ -11,6 +11,7 @@ from keywright.cli.main import run
 from keywright.errors import ModelError
 from keywright.web import server
 from keywright.web.app import create_app
+from keywright.web.desk import ModelFlags
 
 REQUEST = {"keywords": ["violin"]}
 TOKEN = {"Authorization": "Bearer open-sesame"}
@@ -38,7 +39,8 @@ def test_every_answer_carries_a_strict_policy(client):
     for path in ("/", "/docs", "/static/main.js", "/health", "/missing"):
         policy = client.get(path).headers["content-security-policy"]
         assert policy.startswith("default-src 'none'")
-        assert set(re.findall(r"(?<=-src )[^;]+", policy)) == {"'none'", "'self'"}
+        sources = {source[:8] for listed in re.findall(r"(?<=-src )[^;]+", policy) for source in listed.split()}
+        assert sources == {"'none'", "'self'", "'sha256-", "blob:"}
 
 
 def test_a_token_guards_the_api_but_not_the_page(serve):
@@ -49,6 +51,7 @@ def test_a_token_guards_the_api_but_not_the_page(serve):
         assert client.post(path, json=REQUEST, headers=TOKEN | {"Host": "desk.example"}).status_code == 200
         assert client.post(path, json=REQUEST, headers=TOKEN | {"Origin": "http://other.example"}).status_code == 403
     assert [client.get(path).status_code for path in ("/", "/docs", "/health")] == [200] * 3
+    assert client.get("/v1/models").status_code == client.post("/api/page/list", json={"text": "a"}).status_code == 401
 
 
 @pytest.mark.parametrize(("token", "status"), [(None, 403), ("open-sesame", 200)])
@@ -63,10 +66,10 @@ def test_another_machine_is_served_only_with_a_token(writer, token, status):
 
 
 def test_a_shared_server_reveals_no_path(serve, writer, tmp_path):
-    folder = writer.name = str(tmp_path / "my-model")
+    folder = writer.model_name = str(tmp_path / "my-model")
     summary = {"keywords": [], "task": "summary", "document": "A violin was found."}
     writer.load_error = ModelError(f"no room in {tmp_path}")
-    client = serve(token="open-sesame", model=folder)
+    client = serve(token="open-sesame", flags=ModelFlags(folder))
 
     def answer():
         text = client.post("/api/generate/stream", json=summary, headers=TOKEN).text
@@ -78,7 +81,8 @@ def test_a_shared_server_reveals_no_path(serve, writer, tmp_path):
     assert "the window of my-model is too short" in answer()
     writer.write_error = None
     assert all(part in answer() for part in ('"model": "my-model"', "--model my-model", "my-model read it all"))
-    assert f"--model {folder}" in serve(model=folder).post("/api/generate/stream", json=summary).text
+    assert client.get("/v1/models", headers=TOKEN).json()["data"][0]["id"] == "my-model"
+    assert f"--model {folder}" in serve(flags=ModelFlags(folder)).post("/api/generate/stream", json=summary).text
 
 
 @pytest.mark.parametrize(

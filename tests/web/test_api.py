@@ -1,39 +1,32 @@
 import json
-import socket
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
+from itertools import islice
 
 import httpx
 import pytest
-from web.fakes import eventually, serving
+from web.fakes import FakeWriter, eventually, send_and_hold, serving
 
 import keywright
 from keywright.errors import ModelError
 from keywright.rules.parsing import REQUEST_FIELDS
-from keywright.web.app import MAX_BODY_BYTES
+from keywright.rules.planning import plan
+from keywright.web import judging, queueing
+from keywright.web.exchange import MAX_BODY_BYTES
 
 REQUEST = {"keywords": ["lighthouse@10", "violin@50"], "words": [20, 24]}
 CLASH = {"keywords": ["free", "cat@0-5", "dog@0-5"], "words": [10, 10]}
 
 
 def events(response):
-    lines = filter(None, response.iter_lines())
+    lines = (line for line in response.iter_lines() if line and not line.startswith(":"))
     for name, data in zip(lines, lines, strict=True):
         yield name.removeprefix("event: "), json.loads(data.removeprefix("data: "))
 
 
 def requests_held(client):
     return client.get("/health").json()["requests"]
-
-
-def send_and_hold(client, path, record):
-    """A connection that has sent its request, and can be dropped without reading the answer."""
-    body = json.dumps(record).encode()
-    connection = socket.create_connection((client.base_url.host, client.base_url.port))
-    connection.sendall(
-        f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n\r\n".encode() + body
-    )
-    return connection
 
 
 def test_a_request_gives_a_result_and_with_n_a_list(client):
@@ -68,7 +61,7 @@ def test_the_stream_reports_before_the_text_is_finished(serve, writer):
         writer.may_finish.set()
         rest = [(name, data) for name, data in stream if name != "progress"]
     assert [name for name, _ in rest] == ["command", "result", "result", "done"]
-    assert rest[0][1]["command"] == "keywright story lighthouse@10 violin@50 --words 20-24 --seed 7 -n 2"
+    assert rest[0][1]["command"] == "keywright story lighthouse@10 violin@50 --words 20-24 -n 2 --seed 7"
     assert rest[1][1]["text"].startswith(step["text"])
     assert client.get("/health").json()["model"] == "ready"
 
@@ -180,8 +173,79 @@ def test_the_description_names_every_field(client):
     description = client.get("/openapi.json").json()
     described = {name: set(schema["properties"]) for name, schema in description["components"]["schemas"].items()}
     result = client.post("/api/generate", json=REQUEST | {"n": 1}).json()[0]
-    assert set(description["paths"]) == {"/api/generate", "/api/generate/stream", "/api/check", "/health"}
+    assert set(description["paths"]) == {
+        *("/api/generate", "/api/generate/stream", "/api/check", "/health", "/v1/chat/completions", "/v1/models")
+    }
     assert described["Request"] == set(REQUEST_FIELDS)
     assert described["Keyword"] == {field.name for field in fields(keywright.Keyword)}
-    assert (described["Result"], described["Placement"]) == (set(result), set(result["keywords"][0]))
+    assert (described["Result"], described["Placement"]) == ({*result, "usage"}, set(result["keywords"][0]))
     assert described["Health"] == set(client.get("/health").json())
+
+
+def test_every_example_in_the_description_works(client):
+    tried = 0
+    for path, calls in client.get("/openapi.json").json()["paths"].items():
+        content = calls.get("post", {}).get("requestBody", {}).get("content", {})
+        for example in content.get("application/json", {}).get("examples", {}).values():
+            assert client.post(path, json=example["value"]).status_code == 200, example["summary"]
+            tried += 1
+    assert tried == 12
+
+
+def test_a_silent_stream_is_kept_alive(serve, writer, monkeypatch):
+    monkeypatch.setattr(queueing, "QUIET_SECONDS", 0.02)
+    writer.may_load.clear()
+    with serve().stream("POST", "/api/generate/stream", json=REQUEST) as response:
+        lines = filter(None, response.iter_lines())
+        assert list(islice(lines, 4))[2:] == [": waiting"] * 2
+        writer.may_load.set()
+        assert "event: done" in lines
+
+
+def test_a_request_is_planned_once(client, monkeypatch):
+    plans = []
+    monkeypatch.setattr(judging, "plan", lambda request: plans.append(plan(request)) or plans[-1])
+    monkeypatch.setattr(FakeWriter, "run", lambda self, given, progress: plans.append(given) or [])
+    client.post("/api/generate/stream", json=REQUEST)
+    assert len(plans) == 2 and plans[0] is plans[1]
+
+
+def test_a_text_to_check_has_a_limit(client):
+    longest = "a " * judging.MAX_CHECKED_WORDS
+    assert client.post("/api/check", json=REQUEST | {"text": longest}).json()["words"] == judging.MAX_CHECKED_WORDS
+    for text in (longest + "a", "a" * (judging.MAX_CHECKED_CHARACTERS + 1)):
+        response = client.post("/api/check", json=REQUEST | {"text": text})
+        assert (response.status_code, "10,000 words" in response.json()["error"]) == (422, True)
+
+
+def test_a_slow_check_holds_up_nothing_else(client, monkeypatch):
+    begun, release = threading.Event(), threading.Event()
+
+    def slow_plan(request):
+        if request.id == "slow":
+            begun.set()
+            release.wait(30)
+        return plan(request)
+
+    monkeypatch.setattr(judging, "plan", slow_plan)
+    with send_and_hold(client, "/api/check", REQUEST | {"id": "slow"}):
+        assert begun.wait(30)
+        assert client.post("/api/check", json=REQUEST, timeout=20).json()["feasible"]
+        assert client.post("/api/generate", json=REQUEST, timeout=20).json()["satisfied"]
+    release.set()
+
+
+def test_a_text_is_tested_against_its_source(client):
+    record = {"keywords": ["sun"], "text": "The sun set. A dragon came.", "source": "It rained. The sun set."}
+    claims = client.post("/api/check", json=record).json()["claims"]
+    assert [claim["supported"] for claim in claims] == [True, False]
+    assert claims[0]["passage"] == "The sun set."
+    for wrong in ({"text": None}, {"source": 5}, {"source": " "}):
+        assert client.post("/api/check", json=record | wrong).status_code == 422
+
+
+def test_a_text_is_fitted_and_its_changes_are_given(client):
+    request = {"task": "fit", "text": "It rained.", "keywords": ["sun"]}
+    result = client.post("/api/generate", json=request).json()
+    assert [result["text"][change["start"] : change["end"]] for change in result["changes"]] == ["Then came the sun."]
+    assert client.post("/api/check", json=request).json()["satisfied"] is False

@@ -10,25 +10,25 @@ import re
 import threading
 import webbrowser
 
+from keywright.cli.model_options import add_model_flags, writer_from
 from keywright.cli.output import note
 from keywright.errors import InputError
-from keywright.writer import Writer
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--port", type=int, default=8000, metavar="N", help="0 takes any free port (default: 8000)")
     add("--open", action="store_true", help="open the page in a browser")
-    add("-m", "--model", help="a Hub id or a folder, for every task (default: each task's own)")
-    add("--device", help="cpu, cuda, cuda:1 or mps (default: the best present)")
     add("--queue", type=int, default=8, metavar="N", help="how many requests may wait their turn (default: 8)")
     add("--host", default="127.0.0.1", metavar="ADDRESS", help="any but loopback needs a token (default: 127.0.0.1)")
     add("--token", help="the secret that clients must send; setting KEYWRIGHT_TOKEN keeps it off the command line")
+    add_model_flags(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     from keywright.web.access import is_loopback
     from keywright.web.app import create_app
+    from keywright.web.desk import ModelFlags
     from keywright.web.server import Server, listen, page_address
 
     token = args.token or os.environ.get("KEYWRIGHT_TOKEN") or None
@@ -44,8 +44,7 @@ def run(args: argparse.Namespace) -> int:
     if args.queue < 0:
         raise InputError(f"--queue must be 0 or more, not {args.queue}")
 
-    writer = Writer(args.model, device=args.device)
-    app = create_app(writer, queue=args.queue, token=token, model=args.model, device=args.device)
+    app = create_app(writer_from(args), queue=args.queue, token=token, flags=ModelFlags(args.model, args.device))
     with listen(args.host, args.port) as listener:
         address = page_address(listener)
         note(f"The writing page is at {address} and its API at {address}docs. Ctrl-C stops it.")

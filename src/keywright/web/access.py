@@ -7,10 +7,12 @@ import secrets
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from keywright.web.downloads import printed_style_hash
 from keywright.web.replies import Refusal
 
 _POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "default-src 'none'; script-src 'self'; img-src 'self'; connect-src 'self'; "
+    f"style-src 'self' '{printed_style_hash()}'; frame-src blob:; "  # a sheet is printed from a frame
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
 )
 _HEADERS = {
@@ -32,7 +34,7 @@ def is_loopback(host: str) -> bool:
 
 
 class Access:
-    """Without a token, only this machine is served. With one, anyone gets the page, and `/api/` needs the token."""
+    """Without a token, only this machine is served. With one, anyone gets the page, and calls need the token."""
 
     def __init__(self, app: ASGIApp, token: str | None) -> None:
         self._app = app
@@ -49,7 +51,7 @@ class Access:
             await send(message)
 
         refusal = self._refusal(scope)
-        await (refusal.response() if refusal else self._app)(scope, receive, send_with_headers)
+        await (refusal.response(scope["path"]) if refusal else self._app)(scope, receive, send_with_headers)
 
     def _refusal(self, scope: Scope) -> Refusal | None:
         headers = Headers(scope=scope)
@@ -60,7 +62,7 @@ class Access:
             client, _ = scope.get("client") or ("", 0)
             if not (is_loopback(client) and is_loopback(_PORT.sub("", host).strip("[]"))):
                 return Refusal(403, "without a token this server answers only its own machine, as localhost")
-        elif "/api/" in scope["path"]:
+        elif "/api/" in scope["path"] or "/v1/" in scope["path"]:
             scheme, _, offered = headers.get("authorization", "").partition(" ")
             if scheme.lower() != "bearer" or not secrets.compare_digest(offered.encode(), self._token.encode()):
                 return Refusal(401, 'this server needs its token; send the header "Authorization: Bearer TOKEN"')

@@ -1,127 +1,128 @@
-"""The work behind each call. It all blocks, so it runs on a queue's thread."""
+"""The work that needs the model. It all blocks, so it runs on the writing queue's one thread."""
 
 import contextlib
-import json
 import logging
-from collections.abc import Iterator
-from dataclasses import asdict, replace
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from keywright.errors import InputError, KeywrightError, ModelError
-from keywright.rules.checking import Rules
-from keywright.rules.parsing import parse_request
-from keywright.rules.planning import plan
-from keywright.rules.request import Request, Task
+from keywright.errors import KeywrightError
+from keywright.rules.planning import Plan
+from keywright.rules.request import Request
 from keywright.rules.result import Step
 from keywright.web.command import shell_command
-from keywright.web.queueing import Report
+from keywright.web.judging import SourcedText
+from keywright.web.queueing import JobQueue, Report
 from keywright.web.replies import Refusal
 from keywright.writer import Writer
 
 _log = logging.getLogger(__name__)
+_MOST_WAITING = 64
 
 
-def feasible_request(body: bytes) -> Request:
-    request = parse_request(_json(body))
-    plan(request)
-    return request
+@dataclass(frozen=True)
+class ModelFlags:
+    """What the writer was made with, for the command that repeats a draft."""
 
-
-def judge(body: bytes) -> dict[str, Any]:
-    """Whether the body's `text` meets its request or, if it has none, whether any text can."""
-    record = _json(body)
-    text = record.pop("text", None) if isinstance(record, dict) else None
-    request = parse_request(record)
-    if isinstance(text, str):
-        return Rules(request).check(text).to_dict()
-    if text is not None:
-        raise InputError('"text" is the text to check, and must be a string')
-    try:
-        return {"feasible": True, "words": plan(request).lengths}
-    except InputError as error:
-        return {"feasible": False, **Refusal.of(error).record}
+    model: str | None = None
+    device: str | None = None
+    endpoint: str | None = None
 
 
 class Desk:
-    """A writer, and the `model` and `device` flags that chose it. If `shared`, clients are told no local path."""
+    """A writer and the lines of work around it. If `shared`, clients are told no local path."""
 
-    def __init__(self, writer: Writer, model: str | None, device: str | None, shared: bool) -> None:
-        self.state: Literal["loading", "ready", "failed"] = "loading"  # of the story model
+    def __init__(self, writer: Writer, queue: int, flags: ModelFlags | None = None, shared: bool = False) -> None:
+        self.state: Literal["loading", "ready", "failed"] = "loading"
+        self.writing = JobQueue(queue)
+        # Apart, so that a keystroke's check waits for no text, no file and no one slow check.
+        self.checking = JobQueue(_MOST_WAITING, threads=4)
+        self.filing = JobQueue(_MOST_WAITING)
         self._writer = writer
-        self._model = model
-        self._device = device
+        self._flags = flags or ModelFlags()
         self._shared = shared
+
+    @property
+    def model_name(self) -> str:
+        return self._shown(self._writer.model_name)
+
+    def close(self) -> None:
+        for queue in (self.writing, self.checking, self.filing):
+            queue.close()
 
     def warm(self) -> None:
         try:
-            with self._loading():
-                self._load("story")
+            self._load()
         except Refusal:
             pass  # the next request tries again, and is told
         except Exception:
             _log.exception("the model could not be loaded")
 
-    def write(self, request: Request, report: Report) -> None:
+    def write(self, plan: Plan, report: Report) -> None:
         def progress(step: Step) -> None:
             report("progress", asdict(step))
 
         report("loading", {})
-        with self._loading():
-            name = self._load(request.task)
-            drafts = self._writer.run(request, progress=progress)  # it may choose, and load, another model
-        shown = self._shown(name)
-        progress(Step(1, "", 0.0))
-        try:
-            for number, result in enumerate(drafts):
+        with self._model() as public:
+            progress(Step(1, "", 0.0))
+            for number, result in enumerate(self._writer.run(plan, progress)):
                 if number == 0:
-                    report("command", {"command": self._command(replace(request, seed=result.seed))})
-                notes = tuple(note.replace(name, shown) for note in result.notes)
-                report("result", replace(result, model=self._shown(result.model), notes=notes).to_dict())
-        except KeywrightError as error:
-            status = 422 if isinstance(error, InputError | ModelError) else 500
-            keywords = error.keywords if isinstance(error, InputError) else ()
-            raise Refusal(status, str(error).replace(name, shown), keywords) from error
+                    report("command", {"command": self.command(replace(plan.request, seed=result.seed))})
+                shown = replace(
+                    result,
+                    model=self._shown(result.model),
+                    notes=tuple(map(public, result.notes)),
+                    written_by=tuple(map(public, result.written_by)),
+                )
+                report("result", shown.to_dict())
+
+    def reword(self, plan: Plan, offset: int) -> list[str]:
+        with self._model():
+            return self._writer.rewordings(plan, offset)
+
+    def test(self, sourced: SourcedText) -> dict[str, Any]:
+        options = replace(sourced.request, task="story", text=None, document=None, facts=None).to_dict()
+        with self._model():
+            return self._writer.check(sourced.text, source=sourced.source, **options).to_dict()
+
+    def command(self, request: Request) -> str:
+        model, endpoint = self._flags.model, None if self._shared else self._flags.endpoint
+        if model and (path := _local_path(model)):
+            model = path.name if self._shared else str(path)
+        return shell_command(request, model, self._flags.device, endpoint)
 
     @contextlib.contextmanager
-    def _loading(self) -> Iterator[None]:
-        """The request is known to be sound, so a failure here is the server's, and may name any of its folders."""
+    def _model(self) -> Iterator[Callable[[str], str]]:
+        """Load the model, and give the function that makes a message about it fit for a client."""
+        name = self._load()
+
+        def public(message: str) -> str:
+            return message.replace(name, self._shown(name))
+
         try:
-            yield
+            yield public
+        except KeywrightError as error:
+            raise Refusal.of(error, public(str(error))) from error
+
+    def _load(self) -> str:
+        """The model's name. A failure here is the server's, and may name any of its folders."""
+        name = None
+        try:
+            name = self._writer.load().name
         except KeywrightError as error:
             _log.error("the model could not be loaded: %s", error)
             reason = "the server's terminal says why" if self._shared else error
             raise Refusal(503, f"the model could not be loaded: {reason}") from error
-
-    def _load(self, task: Task) -> str:
-        """The model's name."""
-        name = None
-        try:
-            name = self._writer.model_for(task).name
         finally:
-            if task == "story":
-                self.state = "failed" if name is None else "ready"
+            self.state = "failed" if name is None else "ready"
         return name
 
-    def _command(self, request: Request) -> str:
-        model = self._model
-        if model and (folder := _folder(model)):
-            model = folder.name if self._shared else str(folder)
-        return shell_command(request, model, self._device)
-
     def _shown(self, model: str) -> str:
-        folder = _folder(model)
-        return folder.name if folder and self._shared else model
+        path = _local_path(model)
+        return path.name if path and self._shared else model
 
 
-def _folder(model: str) -> Path | None:
+def _local_path(model: str) -> Path | None:
     path = Path(model).expanduser()
-    return path.resolve() if path.is_absolute() or path.is_dir() else None
-
-
-def _json(body: bytes) -> Any:
-    try:
-        return json.loads(body)
-    except (ValueError, RecursionError) as error:
-        example = '{"keywords": ["violin"]}'
-        raise Refusal(400, f"the body is not valid JSON ({error}); send one object, such as {example}") from None
+    return path.resolve() if path.is_absolute() or path.exists() else None

@@ -1,12 +1,11 @@
 """The API's description. It only describes: `parse_request` checks requests here as it does everywhere."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from fastapi import FastAPI
 
 from keywright.rules.request import KEYWORD_JSON_SCHEMA, REQUEST_JSON_SCHEMA
-
-if TYPE_CHECKING:
-    from fastapi import FastAPI
 
 Json = dict[str, Any]
 
@@ -90,7 +89,7 @@ _FEASIBILITY = {
 }
 _HEALTH = {
     "status": of("string", "The server is up.", enum=["ok"]),
-    "model": of("string", "How the story model stands.", enum=["loading", "ready", "failed"]),
+    "model": of("string", "How the model stands.", enum=["loading", "ready", "failed"]),
     "requests": of("integer", "How many are being written or are waiting."),
     "version": of("string", "Keywright's version."),
 }
@@ -105,6 +104,7 @@ _SCHEMAS = {
     "Feasibility": object_of("A request judged without a text.", _FEASIBILITY),
     "Health": object_of("The state of the server.", _HEALTH),
     "Error": object_of("A refusal or failure.", _ERROR),
+    "ChatError": object_of("The same, under `/v1`.", {"error": of("object", "As OpenAI's: `message` and `type`.")}),
 }
 
 REFUSALS = {
@@ -114,10 +114,13 @@ REFUSALS = {
     "413": "The body is too large.",
     "422": "The request is malformed or, for writing, cannot be met.",
     "429": "The queue is full.",
+    "500": "No text that meets the rules could be written.",
+    "503": "The model could not be loaded.",
 }
 _EVENTS = (
     "Events, each with one JSON object: `queued` (`ahead`), `loading`, `progress` (`draft`, `text`, `fraction`), "
-    "`command` (`command`), a `result` for each draft, and last either `done` or `error`."
+    "`command` (`command`), a `result` for each draft, and last either `done` or `error`. "
+    "A comment line keeps a silent stream open."
 )
 _STORY: Json = {"keywords": ["lighthouse@10", "violin@50", "forgave@90"], "words": [50, 54]}
 _NOTICE = (
@@ -142,7 +145,17 @@ _WRITING_EXAMPLES: dict[str, Json] = {
 _CHECKING_EXAMPLES: dict[str, Json] = {
     "Can this be written?": _STORY,
     "Check a text": {"text": _DRAFT, "keywords": ["violin@start"], "words": [15, 25]},
+    "Check it against a source": {"text": "The library will close for a week.", "source": _NOTICE, "keywords": []},
 }
+_CHECKED = {
+    "text": of("string", "The text to judge."),
+    "source": of("string", "A document or facts. The model tests each of the text's sentences against it."),
+}
+_CHAT = {
+    "messages": list_of({"type": "object"}, "The last from the user is the prompt."),
+    "stream": of("boolean", "Send each text as a chunk, once it is settled."),
+}
+_MESSAGES = [{"role": "user", "content": "Invite the neighbours to a picnic."}]
 
 
 def answer(description: str, schema: Json, media_type: str = "application/json") -> Json:
@@ -150,37 +163,47 @@ def answer(description: str, schema: Json, media_type: str = "application/json")
 
 
 def operation(
-    body: Json, success: Json, refusals: Mapping[str, str] = REFUSALS, examples: Mapping[str, Json] | None = None
+    body: Json,
+    success: Json,
+    examples: Mapping[str, Json],
+    refusals: Mapping[str, str] = REFUSALS,
+    error: str = "Error",
 ) -> Json:
     """A route's `openapi_extra`. `examples` are bodies, by title."""
-    titled = {title: {"summary": title, "value": value} for title, value in (examples or {}).items()}
+    titled = {title: {"summary": title, "value": value} for title, value in examples.items()}
     return {
         "requestBody": {"required": True, "content": {"application/json": {"schema": body, "examples": titled}}},
-        "responses": {"200": success} | {status: answer(why, named("Error")) for status, why in refusals.items()},
+        "responses": {"200": success} | {status: answer(why, named(error)) for status, why in refusals.items()},
     }
 
 
 GENERATE = operation(
     named("Request"),
     answer("The result, or with `n` a list.", {"anyOf": [named("Result"), list_of(named("Result"), "The drafts.")]}),
-    REFUSALS | {"503": "The model could not be loaded."},
     _WRITING_EXAMPLES,
 )
-STREAM = operation(named("Request"), answer(_EVENTS, _STRING, "text/event-stream"), examples=_WRITING_EXAMPLES)
+STREAM = operation(named("Request"), answer(_EVENTS, _STRING, "text/event-stream"), _WRITING_EXAMPLES)
 CHECK = operation(
-    {"allOf": [named("Request"), object_of("Optionally, a text.", {"text": of("string", "The text to judge.")})]},
+    {"allOf": [named("Request"), object_of("Optionally, a text.", _CHECKED)]},
     answer("Its feasibility or, with `text`, a verdict.", {"anyOf": [named("Feasibility"), named("Verdict")]}),
-    examples=_CHECKING_EXAMPLES,
+    _CHECKING_EXAMPLES,
 )
+CHAT = operation(
+    {"allOf": [named("Request"), object_of("OpenAI's own fields.", _CHAT, required=["messages"])]},
+    answer("A chat completion. Each choice also has its Result, as `keywright`.", {"type": "object"}),
+    {"A chat with rules": {"model": "keywright", "messages": _MESSAGES, "keywords": ["Sunday@start"], "words": 40}},
+    {status: why for status, why in REFUSALS.items() if status != "422"} | {"400": REFUSALS["422"]},
+    "ChatError",
+)
+MODELS = {"responses": {"200": answer("A list of one model.", {"type": "object"})}}
 HEALTH = {"security": [], "responses": {"200": answer("The server is up.", named("Health"))}}
 
 
-def add_components(app: "FastAPI", needs_token: bool, schemas: Mapping[str, Json] | None = None) -> None:
-    """`schemas` are those that other routes name."""
+def add_components(app: FastAPI, needs_token: bool) -> None:
     describe_routes = app.openapi
     scheme = {"token": {"type": "http", "scheme": "bearer"}}
     shared = {
-        "components": {"schemas": {**_SCHEMAS, **(schemas or {})}, "securitySchemes": scheme},
+        "components": {"schemas": _SCHEMAS, "securitySchemes": scheme},
         "security": [{"token": []}] if needs_token else [],
     }
     app.openapi = lambda: describe_routes() | shared  # type: ignore[method-assign]

@@ -23,12 +23,15 @@ class Server(uvicorn.Server):
 
 def listen(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         if error.errno in (errno.EADDRINUSE, errno.EACCES):
             reason = os.strerror(error.errno).lower()
             raise InputError(f"cannot use port {port}: {reason}; choose another with --port") from None
         raise InputError(f'cannot listen on "{host}"; give --host one of this machine\'s own addresses') from None
+    # asyncio sets this only on sockets of its own making. Without it, each answer's body waits 40 ms for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def page_address(listener: socket.socket) -> str:

@@ -1,0 +1,57 @@
+"""The routes of Keywright's own API."""
+
+from collections.abc import AsyncIterator
+from functools import partial
+
+from fastapi import APIRouter, Request, Response
+
+from keywright.version import __version__
+from keywright.web import openapi
+from keywright.web.desk import Desk
+from keywright.web.exchange import EventStream, examined, results
+from keywright.web.judging import SourcedText, judge, planned
+from keywright.web.queueing import Job, answering
+from keywright.web.replies import KEEP_ALIVE, Refusal, json_response, server_event
+
+
+def routes(desk: Desk) -> APIRouter:
+    router = APIRouter()
+
+    @router.post("/api/generate", openapi_extra=openapi.GENERATE)
+    async def generate(call: Request) -> Response:
+        """Write a text, or fit one. The answer is one result or, if the request gives `n`, a list of them."""
+        plan = await examined(call, desk.checking, planned)
+        drafts = await results(call, desk.writing, partial(desk.write, plan))
+        return json_response(drafts if plan.request.n else drafts[0])
+
+    @router.post("/api/generate/stream", response_class=Response, openapi_extra=openapi.STREAM)
+    async def generate_stream(call: Request) -> Response:
+        """Write a text, with progress, as server-sent events. Closing the connection stops the work."""
+        plan = await examined(call, desk.checking, planned)
+        return EventStream(desk.writing, partial(desk.write, plan), _events)
+
+    @router.post("/api/check", openapi_extra=openapi.CHECK)
+    async def check(call: Request) -> Response:
+        """Say whether a request can be met or, given a `text`, whether that meets it. Only `source` needs the model."""
+        finding = await examined(call, desk.checking, judge)
+        if isinstance(finding, SourcedText):
+            (finding,) = await results(call, desk.writing, answering(desk.test, finding))
+        return json_response(finding)
+
+    @router.get("/health", openapi_extra=openapi.HEALTH)
+    async def health() -> Response:
+        """Say how the model stands, and how many requests are running or waiting. Needs no token."""
+        waiting = len(desk.writing)
+        return json_response({"status": "ok", "model": desk.state, "requests": waiting, "version": __version__})
+
+    return router
+
+
+async def _events(job: Job) -> AsyncIterator[str]:
+    try:
+        async for name, record in job.events():
+            yield KEEP_ALIVE if name == "quiet" else server_event(name, record)
+    except Refusal as refusal:
+        yield server_event("error", refusal.record)
+    else:
+        yield server_event("done", {})
