@@ -1,15 +1,20 @@
 // The ranked list of keywords, and the field that adds to it.
 
-import { announce, find, followPointer } from "./dom.js";
+import { announce, counted, find, followPointer, setVariables } from "./dom.js";
 import { KeywordRow } from "./keyword-row.js";
-import { readKeywords } from "./typed.js";
+import { readList } from "./lists.js";
+import { offerUndo, reporting } from "./notices.js";
 
-const HUES = [40, 245, 150, 315, 85, 195, 5, 280];
+export const HUES = [40, 245, 150, 315, 85, 195, 5, 280];
+
+const WIDEST_BESIDE_BAR_PX = 200;
+const ruler = document.createElement("canvas").getContext("2d");
 
 export class KeywordList {
   #rows = [];
   #list = find("#keywords");
   #entry = find("#new-keyword");
+  #adding = Promise.resolve();
 
   constructor(onChange) {
     this.onChange = onChange;
@@ -18,60 +23,77 @@ export class KeywordList {
       this.#entry.focus();
     });
     this.#entry.addEventListener("keydown", (event) => {
-      if (!isEnter(event) || !this.#entry.value.trim()) return;
+      if (!isEnter(event)) return;
       event.preventDefault();
       this.commit();
     });
-    this.#entry.addEventListener("paste", (event) => {
+    this.#entry.addEventListener("paste", reporting(async (event) => {
       const pasted = event.clipboardData.getData("text/plain");
       if (!/[\n\t]/.test(pasted.trim())) return;
       event.preventDefault(); // the field would join a column of words into one phrase
-      this.add(readKeywords(pasted));
-    });
+      this.addList(await readList(pasted));
+    }));
+    this.#list.addEventListener("input", () => this.#makeRoom());
   }
 
-  /** The keywords in rank order, with any that are still being typed. */
+  /** The rows' keywords, in rank order. */
   read() {
-    return [...this.#filled().map((row) => row.read()), ...readKeywords(this.#entry.value)];
+    return this.#filled().map((row) => row.read());
   }
 
-  /** Move what is being typed into the list. */
+  /** With what is still being typed. */
+  async readTyped() {
+    const rows = this.#filled().map((row) => row.readTyped());
+    const [{ keywords }, ...listed] = await Promise.all([readList(this.#entry.value), ...rows]);
+    return [...listed, ...keywords];
+  }
+
+  /** The fields of the keywords that have these indexes in `readTyped()`. */
+  inputsAt(indexes) {
+    const filled = this.#filled();
+    return indexes.map((index) => filled[index]?.input ?? this.#entry);
+  }
+
+  /** Move what is being typed into the list. If it cannot be read it stays, and the form's check says why. */
   commit() {
-    const typed = readKeywords(this.#entry.value);
+    const typed = this.#entry.value;
     this.#entry.value = "";
-    this.add(typed);
-    if (typed.length) announce(`Added ${typed.map(({ text }) => text).join(", ")}`);
+    this.#adding = this.#adding.then(async () => {
+      try {
+        const { keywords, note } = await readList(typed);
+        if (note) return this.addList({ keywords, note });
+        this.add(keywords);
+        if (keywords.length) announce(`Added ${keywords.map(({ text }) => text).join(", ")}`);
+      } catch {
+        this.#entry.value = [typed, this.#entry.value].filter(Boolean).join(", ");
+        this.onChange();
+      }
+    });
+    return this.#adding;
+  }
+
+  addList({ keywords, note }) {
+    const added = this.add(keywords);
+    const leftOut = note ? ` Some was ${note}` : "";
+    offerUndo(`Added ${counted(added.length, "keyword")}.${leftOut}`, () => added.forEach((row) => this.#take(row)));
   }
 
   replace(keywords) {
     this.#rows = [];
     this.#list.replaceChildren();
-    this.#entry.value = "";
     this.add(keywords);
   }
 
-  add(keywords) {
-    for (const keyword of keywords) {
+  add(keywords, place = this.#rows.length) {
+    const added = keywords.map((keyword, index) => {
       const row = new KeywordRow({ ...keyword, hue: keyword.hue ?? this.#rarestHue() }, this.onChange);
       this.#listen(row);
-      this.#rows.push(row);
-      this.#list.append(row.node);
-    }
+      this.#list.insertBefore(row.node, this.#rows[place + index]?.node ?? null);
+      this.#rows.splice(place + index, 0, row);
+      return row;
+    });
     this.#renumber();
-  }
-
-  /** Show a message beside the keywords that have these indexes in `read()`, and clear the rest. */
-  showClash(message, indexes) {
-    const filled = this.#filled();
-    const last = Math.max(...indexes);
-    const beingTyped = last >= filled.length;
-    const pointer = `clashes with ${beingTyped ? "the new keyword" : `“${filled[last]?.read().text}”`}`;
-    for (const row of this.#rows) {
-      const index = filled.indexOf(row);
-      row.showClash(!indexes.includes(index) ? "" : index === last ? message : pointer);
-    }
-    find("#entry-clash").textContent = beingTyped ? message : "";
-    this.#entry.setAttribute("aria-invalid", beingTyped);
+    return added;
   }
 
   #filled() {
@@ -84,7 +106,8 @@ export class KeywordList {
   }
 
   #listen(row) {
-    find(".remove", row.node).addEventListener("click", () => this.#remove(row));
+    // The second click of a double click lands on the row that has moved up.
+    find(".remove", row.node).addEventListener("click", ({ detail }) => detail > 1 || this.#remove(row));
     row.input.addEventListener("keydown", (event) => {
       if (!isEnter(event)) return;
       event.preventDefault();
@@ -122,17 +145,32 @@ export class KeywordList {
 
   #remove(row) {
     const place = this.#rows.indexOf(row);
-    this.#rows.splice(place, 1);
-    row.node.remove();
+    this.#take(row);
     const next = this.#rows[place];
     (next ? find(".remove", next.node) : this.#entry).focus();
+    offerUndo(`Removed “${row.read().text}”.`, () => this.add([row.read()], Math.min(place, this.#rows.length)));
+  }
+
+  #take(row) {
+    this.#rows = this.#rows.filter((other) => other !== row);
+    row.node.remove();
     this.#renumber();
-    announce(`Removed ${row.read().text}`);
   }
 
   #renumber() {
     this.#rows.forEach((row, place) => row.setRank(place + 1));
+    this.#makeRoom();
     this.onChange();
+  }
+
+  /** The column of words is as wide as the longest. Past a width, the bars go beneath. */
+  #makeRoom() {
+    if (!this.#rows.length) return;
+    const { fontSize, fontFamily } = getComputedStyle(this.#rows[0].input);
+    ruler.font = `${fontSize} ${fontFamily}`;
+    const widest = Math.max(...this.#rows.map(({ input }) => ruler.measureText(input.value).width));
+    const field = setVariables(this.#list.parentNode, { widest: `${Math.ceil(widest)}px` });
+    field.classList.toggle("long-words", widest > WIDEST_BESIDE_BAR_PX);
   }
 }
 

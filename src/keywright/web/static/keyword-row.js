@@ -1,10 +1,8 @@
-// One keyword in the list: its rank, its text, its bar and its clash.
+// One keyword in the list: its rank, its text and its bar.
 
 import { element, find, fromTemplate, setVariables } from "./dom.js";
+import { readList } from "./lists.js";
 import { describe, PositionBar, startingAt } from "./position-bar.js";
-import { readKeyword } from "./typed.js";
-
-let rowsMade = 0;
 
 export class KeywordRow {
   constructor({ text, position, hue }, onChange) {
@@ -12,9 +10,6 @@ export class KeywordRow {
     this.node = setVariables(fromTemplate("keyword-row"), { hue });
     this.input = find(".word", this.node);
     this.grip = find(".rank", this.node);
-    this.problem = find(".problem", this.node);
-    this.problem.id = `clash-${++rowsMade}`;
-    this.input.setAttribute("aria-describedby", this.problem.id);
     this.input.value = text;
 
     this.bar = new PositionBar(find(".bar", this.node), () => {
@@ -24,28 +19,33 @@ export class KeywordRow {
     this.bar.set(position);
     find(".place", this.node).addEventListener("click", () => this.bar.set(this.bar.position ? null : startingAt(50)));
     this.input.addEventListener("input", () => this.#label());
-    this.input.addEventListener("change", () => {
-      const { text, position } = this.read();
-      this.input.value = text;
-      this.bar.set(position);
-    });
+    this.input.addEventListener("change", () => this.#settle().catch(() => {})); // the form's check says why
   }
 
   read() {
-    const { text, position } = readKeyword(this.input.value);
-    return { text, position: position ?? this.bar.position, hue: this.hue };
+    return { text: this.input.value.trim(), position: this.bar.position, hue: this.hue };
+  }
+
+  /** With a position that is typed after its text, as in violin@50. */
+  async readTyped() {
+    const row = this.read();
+    const { keywords } = await readList(row.text.includes("@") ? row.text : "");
+    return keywords.length === 1 && keywords[0].position ? { ...row, ...keywords[0] } : row;
+  }
+
+  /** Move a typed position to the bar. */
+  async #settle() {
+    const typed = this.input.value;
+    const { text, position } = await this.readTyped();
+    if (this.input.value !== typed || text === typed) return;
+    this.input.value = text;
+    this.bar.set(position);
   }
 
   setRank(rank) {
     this.rank = rank;
     this.grip.replaceChildren(element("span", "badge", rank));
     this.#label();
-  }
-
-  showClash(message) {
-    this.problem.textContent = message;
-    this.node.classList.toggle("clashing", Boolean(message));
-    this.input.setAttribute("aria-invalid", Boolean(message));
   }
 
   #label() {

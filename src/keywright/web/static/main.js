@@ -1,18 +1,66 @@
 // The writing page.
 
+import { call } from "./api.js";
+import { Column } from "./column.js";
 import { find } from "./dom.js";
-import { ModelStatus } from "./model-status.js";
+import { draftRecord } from "./draft.js";
+import { acceptFiles } from "./files.js";
+import "./menus.js";
+import { watchServer } from "./model-status.js";
+import { reporting } from "./notices.js";
 import { RequestForm } from "./request-form.js";
-import { Runs } from "./runs.js";
-import { readKeywords } from "./typed.js";
+import { offerKeywords } from "./suggestions.js";
+import { loadWork, save } from "./work.js";
+import { runRecord, startWriting } from "./writing.js";
 
-const model = new ModelStatus();
-const runs = new Runs(model);
-const form = new RequestForm((request, hues) => runs.write(request, hues));
-model.refresh();
+const EXAMPLE = {
+  values: { task: "story", shortest: "50", longest: "54" },
+  keywords: [
+    { text: "lighthouse", position: [10, 20] },
+    { text: "violin", position: [50, 60] },
+    { text: "forgave", position: [90, 100] },
+  ],
+};
 
+watchServer();
+await loadWork();
+const form = new RequestForm();
+find("main").inert = false;
+const column = new Column({ form, start: (order) => start([order], true), rewrite });
+acceptFiles(form);
+offerKeywords(form);
+
+function start(orders, takeFocus) {
+  const [first] = startWriting(orders);
+  if (first) column.reveal(first, takeFocus);
+}
+
+async function rewrite(begin) {
+  const asStory = form.task === "fit" ? { task: "story", text: "" } : {};
+  start(await form.orders({ ...asStory, begin, seed: "", per_story: "" }), true);
+}
+
+async function addOwnText() {
+  await form.keywords.commit();
+  const run = runRecord(await form.order());
+  if (!run.request.text) return form.orders(); // which asks for it
+  const verdict = await call("api/page/review", { request: run.request, text: run.request.text });
+  save(run, draftRecord(run, verdict));
+  column.reveal(run, true);
+}
+
+form.node.addEventListener("submit", reporting(async (event) => {
+  event.preventDefault();
+  start(await form.orders(), false);
+}));
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+  event.preventDefault();
+  form.node.requestSubmit();
+});
+find("#add-text").addEventListener("click", reporting(addOwnText));
 find("#example").addEventListener("click", () => {
-  form.fill({ task: "story", shortest: 50, longest: 54 }, readKeywords("lighthouse@10, violin@50, forgave@90"));
+  form.fill(EXAMPLE);
   find("#write").focus();
 });
 if (matchMedia("(pointer: fine)").matches) find("#new-keyword").focus();

@@ -1,6 +1,6 @@
 // The API's reference page, drawn from its OpenAPI description.
 
-import { element, find } from "./dom.js";
+import { button, element, find } from "./dom.js";
 
 const api = await (await fetch("openapi.json")).json();
 
@@ -26,8 +26,11 @@ function definitions(rows) {
   return element("dl", "", ...rows.flatMap(row));
 }
 
-function trial(method, path, example) {
-  const body = example && Object.assign(element("textarea"), { value: JSON.stringify(example), spellcheck: false });
+function trial(method, path, examples) {
+  const body = examples.length ? Object.assign(element("textarea"), { rows: 4, spellcheck: false }) : null;
+  const offer = ({ summary, value }) => button("chip", summary, () => (body.value = JSON.stringify(value)));
+  const offers = examples.map(offer);
+  offers[0]?.click();
   const send = element("button", "primary", "Send");
   const output = Object.assign(element("pre"), { tabIndex: 0 });
   let sending = new AbortController();
@@ -46,7 +49,7 @@ function trial(method, path, example) {
       if (!signal.aborted) output.textContent = error.message;
     }
   });
-  return [...(body ? [body] : []), send, output];
+  return [...(body ? [element("div", "examples", ...offers), body] : []), send, output];
 }
 
 function section(title, description, ...parts) {
@@ -62,8 +65,8 @@ for (const [path, operations] of Object.entries(api.paths)) {
     const answers = Object.entries(responses).map(([status, answer]) => {
       return [status, answer.description, Object.values(answer.content)[0].schema];
     });
-    const example = requestBody?.content["application/json"].example;
-    section(`${method} ${path}`, description, definitions(answers), ...trial(method, path, example));
+    const examples = Object.values(requestBody?.content["application/json"].examples ?? {});
+    section(`${method} ${path}`, description, definitions(answers), ...trial(method, path, examples));
   }
 }
 for (const [name, { description, properties }] of Object.entries(api.components.schemas)) {

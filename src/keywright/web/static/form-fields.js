@@ -1,0 +1,103 @@
+// The form's fields: which are shown, what they hold, and keeping that.
+
+import { find } from "./dom.js";
+import { KeywordList } from "./keyword-list.js";
+import { offerUndo } from "./notices.js";
+import { kept, save } from "./work.js";
+
+const OWN_TO_EACH_TASK = ["max_chars", "headline", "begin"];
+const FEW_KEYWORDS = 8;
+
+const property = (field) => (field.type === "checkbox" ? "checked" : "value");
+
+/** A state is the fields' `values`, the `keywords`, and `byTask`, what the other tasks had in fields of their own. */
+export class FormFields extends EventTarget {
+  node = find("#request");
+  fields = this.node.elements;
+  #names = [...new Set([...this.fields].map(({ name }) => name).filter(Boolean))];
+  #byTask = {};
+  #shownTask = this.task;
+  #changing = false;
+
+  constructor() {
+    super();
+    this.keywords = new KeywordList(() => this.#changed());
+    this.blank = this.state();
+    this.node.addEventListener("input", () => {
+      if (this.task !== this.#shownTask) this.#switchTask();
+      this.#changed();
+    });
+    this.fill(kept("form") ?? {});
+    this.#changing = "opening"; // which must not save this form over another tab's
+  }
+
+  get task() {
+    return this.fields.task.value;
+  }
+
+  state() {
+    return { values: this.#values(this.#names), keywords: this.keywords.read(), byTask: { ...this.#byTask } };
+  }
+
+  /** Only of what the present task shows. */
+  shownValues() {
+    const shown = (name) => !find(`[name=${name}]`, this.node).closest("[hidden]");
+    return this.#values(this.#names.filter((name) => name !== "typing" && shown(name)));
+  }
+
+  fill({ values = {}, keywords, byTask }) {
+    this.#set({ task: values.task ?? this.task });
+    if (this.task !== this.#shownTask) this.#switchTask();
+    this.#set(values);
+    this.#byTask = byTask ?? this.#byTask;
+    if (keywords) this.keywords.replace(keywords);
+    this.#changed();
+  }
+
+  /** Fill some of it, and offer to bring back what those parts held. */
+  replace(message, state) {
+    const before = { ...this.state(), values: this.#values(this.#names.filter((name) => name in state.values)) };
+    if (!state.keywords) delete before.keywords;
+    this.fill(state);
+    offerUndo(message, () => this.fill(before));
+  }
+
+  #values(names) {
+    return Object.fromEntries(names.map((name) => [name, this.fields[name][property(this.fields[name])]]));
+  }
+
+  #set(values) {
+    for (const name of this.#names) {
+      if (name in values) this.fields[name][property(this.fields[name])] = values[name];
+    }
+  }
+
+  #switchTask() {
+    this.#byTask[this.#shownTask] = this.#values(OWN_TO_EACH_TASK);
+    this.#set(this.#byTask[this.task] ?? Object.fromEntries(OWN_TO_EACH_TASK.map((name) => [name, ""])));
+    this.#shownTask = this.task;
+  }
+
+  /** Many changes in one step are shown, saved and announced once. */
+  #changed() {
+    if (this.#changing) return;
+    this.#changing = true;
+    queueMicrotask(() => {
+      if (this.#changing !== "opening") save({ id: "form", kind: "form", ...this.state() });
+      this.#changing = false;
+      this.#show();
+      this.dispatchEvent(new Event("change"));
+    });
+  }
+
+  #show() {
+    for (const part of this.node.querySelectorAll("[data-task]")) {
+      part.hidden = !part.dataset.task.split(" ").includes(this.task);
+    }
+    find("#sharing").hidden ||= this.keywords.read().length <= FEW_KEYWORDS && !this.fields.per_story.value;
+    find("#write").textContent = this.task === "fit" ? "Fit" : "Write";
+    const options = [...this.node.querySelectorAll(".options label:not([hidden]) [name]")];
+    const set = options.filter((field) => field[property(field)]).length;
+    find("#options-set").textContent = set ? `(${set} set)` : "";
+  }
+}

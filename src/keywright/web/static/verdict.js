@@ -1,0 +1,55 @@
+// How a draft stands by its rules: where each keyword was wanted and landed, and each rule met or broken.
+
+import { counted, element, find, setVariables } from "./dom.js";
+import { describe } from "./position-bar.js";
+import { codePoints } from "./spans.js";
+import { inPageWords } from "./wording.js";
+
+// By the names that faults have: a rule's label, and whether a request sets it.
+const RULES = {
+  length: ["Length", ({ words }) => words],
+  keyword: ["Keywords", ({ keywords }) => keywords.length],
+  position: ["Positions", ({ keywords }) => keywords.some(({ position }) => position)],
+  order: ["Order", ({ ordered }) => ordered],
+  uses: ["Uses", ({ min_uses, max_uses }) => min_uses || max_uses],
+  avoid: ["Avoided words", ({ avoid }) => avoid],
+  level: ["Level", ({ level }) => level],
+  characters: ["Characters", ({ max_chars }) => max_chars],
+  headline: ["Headline", ({ headline }) => headline],
+  ending: ["Ending", ({ headline }) => !headline],
+  source: ["Names and numbers", (request) => sourceOf(request)],
+};
+
+/** What a request's sentences are tested against, if anything. */
+export const sourceOf = ({ document, facts, allow_new }) => (allow_new ? undefined : (document ?? facts));
+
+export function showPlaces(sheet, { text, words, keywords }, request, hues) {
+  const characters = request.max_chars ? ` · ${counted(codePoints(text.trim().normalize()), "character")}` : "";
+  find(".facts", sheet).textContent = counted(words, "word") + characters;
+  const [bands, pins, legend] = [[], [], []];
+  keywords.forEach(({ text, percent }, index) => {
+    const [hue, wanted] = [hues[index], request.keywords[index].position];
+    if (wanted) bands.push(setVariables(element("span", "wanted tinted"), { hue, low: wanted[0], high: wanted[1] }));
+    if (percent !== null) pins.push(setVariables(element("span", "landed tinted"), { hue, at: percent }));
+    const place = percent === null ? " is missing" : ` at ${Math.floor(percent)}%`;
+    const said = place + (wanted ? ` (wanted ${describe(wanted)})` : "");
+    legend.push(setVariables(element("li", "tinted", element("b", "", text), said), { hue }));
+  });
+  find(".map", sheet).replaceChildren(...bands, ...pins);
+  find(".legend", sheet).replaceChildren(...legend);
+}
+
+/** `truth` is "met", "broken" or "untested", for a text with a source. `problems` are shown with the faults. */
+export function showRules(sheet, { faults }, request, truth, problems) {
+  const broken = faults.map(({ rule }) => rule);
+  const names = new Set([...Object.keys(RULES).filter((name) => RULES[name][1](request)), ...broken]);
+  const states = [...names].map((name) => [RULES[name]?.[0] ?? name, broken.includes(name) ? "broken" : "met"]);
+  if (truth) states.push(["True to the source", truth]);
+  const item = ([label, state]) => element("li", state, label, element("span", "unseen", `: ${state}`));
+  find(".rules", sheet).replaceChildren(...states.map(item));
+
+  const messages = [...faults.map(({ message }) => message), ...problems].map(inPageWords);
+  const list = find(".faults", sheet);
+  if (list.textContent === messages.join("")) return; // a screen reader would say them again
+  list.replaceChildren(...messages.map((message) => element("li", "problem", message)));
+}
