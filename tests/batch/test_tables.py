@@ -205,6 +205,13 @@ def test_a_table_of_results_reads_back_as_its_records(batch, name):
     assert [bool(record.get("error")) for record in table] == [False, False, True, False]
 
 
+def test_a_caller_may_limit_the_rows():
+    upload = Upload("in.csv", b"keywords\ncat\ndog\n")
+    assert RequestFile(upload, {}, most_rows=2).count == 2
+    with pytest.raises(InputError, match="limit of 1 rows"):
+        RequestFile(upload, {}, most_rows=1)
+
+
 def test_a_table_shows_changes_and_evidence():
     requests = RequestFile(Upload("in.csv", b"keywords,Evidence\ncat,mine"), {})
     made = {"seed": 1, "model": "m", "revision": None, "method": "guided", "settings": {}, "version": "0"}

@@ -43,6 +43,7 @@ def read(tmp_path):
         ("'tis, the boys', 'moon'", ["'tis", "the boys'", "moon"]),
         ("[moon, star]", ["moon", "star"]),
         ("[]", []),
+        ("dim: not bright\navoid: to keep away from", ["dim", "avoid"]),
         ("old lighthouse@10 violin@end me@example.org now", ["old lighthouse@10", "violin@end", "me@example.org now"]),
         ("{product}@start, {{x}}", ["{product}@start", "{{x}}"]),
         (";", [";"]),
@@ -125,6 +126,12 @@ def test_only_the_words_are_taken_from_an_export(name, content):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_the_encodings_that_notepad_saves(read, encoding):
     assert read("a.txt", "jalapeño\r\ncrème\r\nZoë\r\n".encode(encoding)).words == ["jalapeño", "crème", "Zoë"]
+
+
+def test_a_cell_loses_no_item_to_a_doubtful_title():
+    with pytest.raises(InputError, match="title or one of its items"):
+        split_list("Magic words\nwand")
+    assert split_list('"Magic words"\nwand') == ["Magic words", "wand"]
 
 
 def test_a_note_names_what_was_left_out():

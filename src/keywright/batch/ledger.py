@@ -30,7 +30,6 @@ class Ledger:
 
     def __init__(self, results: Path, requests: RequestFile, model: str) -> None:
         self.journal = Journal(results.with_name(f"{results.name}.journal"))
-        self._requests = requests
         self._model = model_digest(model)
         self._rows = digest([digest([e.key, e.id, [*e.carried.items()], e.error]) for e in requests.entries()])
         self._keys = {entry.key for entry in requests.entries()}

@@ -46,7 +46,9 @@ class RequestFile:
     `read_cell` gives the text to read from a table's cell, and is told the field that its column sets.
     """
 
-    def __init__(self, source: Source, defaults: Mapping[str, Any], read_cell: ReadCell = _as_shown) -> None:
+    def __init__(
+        self, source: Source, defaults: Mapping[str, Any], read_cell: ReadCell = _as_shown, most_rows: int | None = None
+    ) -> None:
         parse_request({}, {"keywords": [], **_stand_ins(defaults), **defaults})
         self.name = str(source)
         self.defaults = defaults
@@ -58,6 +60,10 @@ class RequestFile:
         weakref.finalize(self, _discard, self._spool)
         seen = Counter[str]()
         for entry in self._table_entries(source, read_cell) if is_table(source) else self._json_entries(source):
+            if self.count == most_rows:
+                raise InputError(
+                    f"{source} is over the limit of {most_rows:,} rows; split it, or use `keywright batch`"
+                )
             self.count += 1
             self.most_results += self._check(entry, seen)
             carried = {
