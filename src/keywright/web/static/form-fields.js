@@ -49,7 +49,7 @@ export class FormFields extends EventTarget {
     this.#set({ task: values.task ?? this.task });
     if (this.task !== this.#shownTask) this.#switchTask();
     this.#set(values);
-    this.#byTask = byTask ?? this.#byTask;
+    this.#byTask = { ...(byTask ?? this.#byTask) };
     if (keywords) this.keywords.replace(keywords);
     this.#changed();
   }
