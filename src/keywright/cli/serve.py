@@ -7,6 +7,7 @@ KEYWRIGHT_TOKEN=... keywright serve --host 0.0.0.0 --port 8080
 import argparse
 import os
 import re
+import sys
 import threading
 import webbrowser
 
@@ -50,5 +51,6 @@ def run(args: argparse.Namespace) -> int:
         note(f"The writing page is at {address} and its API at {address}docs. Ctrl-C stops it.")
         if args.open:  # some browsers do not return until they are closed
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        sys.setswitchinterval(0.001)  # a keystroke's check takes the GIL from the writer many times, each after this
         Server(app).run([listener])
     return 0

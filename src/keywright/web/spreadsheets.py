@@ -54,13 +54,7 @@ def _requests(file: SentFile, defaults: dict[str, Any]) -> RequestFile:
         raise InputError(
             f"the form holds over {_MAX_DEFAULTS_CHARACTERS:,} characters, too many for every row; shorten it"
         )
-    requests = RequestFile(file.upload, flags)
-    if requests.count > MAX_ROWS:
-        raise InputError(
-            f"{file.name} has {requests.count:,} rows, and the page's limit is {MAX_ROWS:,}; "
-            "split it, or use `keywright batch`"
-        )
-    return requests
+    return RequestFile(file.upload, flags, most_rows=MAX_ROWS)
 
 
 def _row(requests: RequestFile, entry: Entry) -> dict[str, Any]:
