@@ -6,12 +6,14 @@ from keywright.errors import ImpossibleRequestError, InputError, KeywrightError,
 from keywright.formats.rendering import render
 from keywright.keywords.finding import find_keywords, find_request
 from keywright.rules.request import Keyword
-from keywright.rules.result import Fault, Placement, Result, Step, Verdict
+from keywright.rules.result import Change, Claim, Fault, Placement, Result, Step, Verdict
 from keywright.spreading import stories
 from keywright.version import __version__
-from keywright.writer import Writer, check, story, summarize, write
+from keywright.writer import Writer, check, fit, story, summarize, write
 
 __all__ = [
+    "Change",
+    "Claim",
     "Fault",
     "ImpossibleRequestError",
     "InputError",
@@ -28,6 +30,7 @@ __all__ = [
     "check",
     "find_keywords",
     "find_request",
+    "fit",
     "render",
     "stories",
     "story",
@@ -38,7 +41,7 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     if name == "KeywordProcessor":  # it imports torch, which the rest loads only to write
-        from keywright.writing.processor import KeywordProcessor
+        from keywright.processor import KeywordProcessor
 
         return KeywordProcessor
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -9,10 +9,10 @@ from typing import Any
 
 from keywright.errors import InputError, KeywrightError
 from keywright.rules.parsing import parse_keyword, parse_request
-from keywright.rules.planning import plan
+from keywright.rules.planning import Plan, plan
 from keywright.rules.request import MAX_KEYWORDS, Request
 from keywright.rules.result import Result
-from keywright.writer import Keywords, Writer, _shared_writer
+from keywright.writer import Keywords, Writer, shared_writer
 
 MAX_LIST = 2_000
 _SEEDS = 2**63
@@ -23,8 +23,6 @@ def stories(
     per_story: int = 8,
     *,
     about: str | None = None,
-    model: str | Writer | None = None,
-    device: str | None = None,
     **options: Any,
 ) -> list[Result]:
     """Use every word of a long list, at most `per_story` in each story: `stories(words, 8, words=80, seed=1)`.
@@ -32,18 +30,18 @@ def stories(
     The options are those of `story`. A result's `id` is its story's number, and the first one's `seed` repeats them
     all. `model` may be a `Writer`.
     """
-    requests = spread({"prompt": about, **options, "keywords": keywords}, per_story)
-    writer = model if isinstance(model, Writer) else _shared_writer(model, device)
+    writer = shared_writer(options)
+    plans = spread({"prompt": about, **options, "keywords": keywords}, per_story)
     results = []
-    for outcome in write_spread(writer, requests):
+    for outcome in write_spread(writer, plans):
         if isinstance(outcome, KeywrightError):
             raise outcome
         results += outcome
     return results
 
 
-def spread(record: Mapping[str, Any], per_story: int) -> list[Request]:
-    """A checked request for each story, with the keywords in their order and in shares that differ by one at most."""
+def spread(record: Mapping[str, Any], per_story: int) -> list[Plan]:
+    """A plan for each story, with the keywords in their order and in shares that differ by one at most."""
     if isinstance(per_story, bool) or not isinstance(per_story, int) or not 1 <= per_story <= MAX_KEYWORDS:
         raise InputError(f"the keywords per story must be a whole number from 1 to {MAX_KEYWORDS}, not {per_story!r}")
     listed = record["keywords"]
@@ -60,17 +58,18 @@ def spread(record: Mapping[str, Any], per_story: int) -> list[Request]:
         replace(common, keywords=keywords[start:end], id=story + 1, seed=(seed + story) % _SEEDS)
         for story, (start, end) in enumerate(edges)
     ]
+    plans = []
     for request in requests:
         try:
-            plan(request)
+            plans.append(plan(request))
         except InputError as error:
             raise _naming(request, error) from None
-    return requests
+    return plans
 
 
-def write_spread(writer: Writer, requests: Sequence[Request]) -> Iterator[list[Result] | KeywrightError]:
-    for request, outcome in zip(requests, writer.run_many(requests), strict=True):
-        yield _naming(request, outcome) if isinstance(outcome, KeywrightError) else outcome
+def write_spread(writer: Writer, plans: Sequence[Plan]) -> Iterator[list[Result] | KeywrightError]:
+    for planned, outcome in zip(plans, writer.run_many(plans), strict=True):
+        yield _naming(planned.request, outcome) if isinstance(outcome, KeywrightError) else outcome
 
 
 def _naming(request: Request, error: KeywrightError) -> KeywrightError:

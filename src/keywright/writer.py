@@ -1,57 +1,56 @@
-"""The public calls. Torch is imported only once a request has been found sound."""
+"""The public calls. No model, and nothing heavy, is loaded until a request has been found sound."""
 
 import os
-import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from keywright.engines import bundled
-from keywright.errors import InputError, KeywrightError
+from keywright import plugins
+from keywright.engines.defaults import DEFAULT_MODEL, default_model, named_tester
+from keywright.errors import InputError, KeywrightError, ModelError
 from keywright.rules.checking import Rules
 from keywright.rules.parsing import parse_request
-from keywright.rules.planning import plan
-from keywright.rules.request import Keyword, Request, Task
+from keywright.rules.planning import Plan, plan
+from keywright.rules.request import MAX_WORDS, Keyword, Request
 from keywright.rules.result import Result, Step, Verdict
-from keywright.writing.sharing import Job, run_together
+from keywright.rules.text import count_words
 
 if TYPE_CHECKING:
-    from keywright.engines.pytorch.model import Model
+    from keywright.engines.protocol import Card, Engine
+    from keywright.writing.team import Team
 
 Keywords = Sequence[str | Mapping[str, Any] | Keyword]
+Asked = Plan | Request | Mapping[str, Any]
 
-DEFAULT_MODELS: dict[Task, str] = {
-    "story": bundled.NAME,
-    "text": bundled.BASE_MODEL,
-    "summary": "facebook/bart-large-cnn",
-}
+_LONGEST_TEXT = 3 * MAX_WORDS  # to fit, or to test against a source
 
 
 class Writer:
     """Writes with one model, which is loaded at the first request and then kept.
 
     `model` is a Hub id, a folder, or a loaded transformers model with its `tokenizer`, which is left as it is.
-    Without one, each task uses its default. `tuned=False` loads plain fp32 weights.
+    `tuned=False` loads plain fp32 weights.
 
-    The options of `story`, `summarize` and `write` are a request's fields: `words`, `seed`, `avoid`, `ordered` and
-    the rest. Each returns a `Result` or, given `n`, a list of them.
+    The options of `story`, `summarize`, `write` and `fit` are a request's fields: `words`, `seed`, `avoid`, `ordered`
+    and the rest. Each returns a `Result` or, given `n`, a list of them.
     """
 
     def __init__(
         self, model: Any = None, tokenizer: Any = None, *, device: str | None = None, tuned: bool = True
     ) -> None:
-        self._source = os.fspath(model) if isinstance(model, os.PathLike) else model
-        if isinstance(self._source, str | None):
+        model = default_model() if model is None else os.fspath(model) if isinstance(model, os.PathLike) else model
+        if isinstance(model, str):
             if tokenizer is not None:
                 raise InputError("a model given by name brings its own tokenizer; pass one only with a loaded model")
         elif tokenizer is None:
             raise InputError("a loaded model needs its tokenizer: Writer(model, tokenizer)")
         elif device is not None:
             raise InputError("a loaded model stays where it is; move it with model.to(device) first")
-        self._tokenizer = tokenizer
-        self._device = device
-        self._tuned = tuned
-        self._models: dict[Any, Model] = {}
+        self.model_name: str = model if isinstance(model, str) else model.name_or_path or type(model).__name__
+        self._model, self._tokenizer = model, tokenizer
+        self._device, self._tuned = device, tuned
+        self._engines: dict[tuple[Any, bool], Engine] = {}
 
     def story(self, keywords: Keywords = (), *, about: str | None = None, **options: Any) -> Any:
         return self._answer({"prompt": about, **options, "task": "story", "keywords": keywords})
@@ -62,61 +61,102 @@ class Writer:
     def write(self, prompt: str, keywords: Keywords = (), **options: Any) -> Any:
         return self._answer({**options, "task": "text", "prompt": prompt, "keywords": keywords})
 
-    def run(
-        self, request: Request | Mapping[str, Any], progress: Callable[[Step], None] | None = None
-    ) -> Iterator[Result]:
+    def fit(self, text: str, keywords: Keywords = (), **options: Any) -> Any:
+        return self._answer({**options, "task": "fit", "text": text, "keywords": keywords})
+
+    def check(self, text: str, keywords: Keywords = (), *, source: str | None = None, **options: Any) -> Verdict:
+        """Judge any text by the rules. Only a `source`, against which each sentence is tested, needs the model."""
+        if not isinstance(text, str):
+            raise InputError(f"the text to check must be a string, not {type(text).__name__}")
+        request = parse_request({**options, **({} if source is None else {"facts": source}), "keywords": keywords})
+        verdict = Rules(request).check(text)
+        if request.source is None or request.allow_new:
+            return verdict
+        _check_size(text, "test against a source")
+        from keywright.writing.claims import Tester, claim_faults
+        from keywright.writing.jobs import run_alone
+
+        claims = run_alone(Tester(self._team(request).tester(), request.source, lambda: None).claims(text))
+        return replace(verdict, claims=claims, faults=verdict.faults + claim_faults(text, claims))
+
+    def rewordings(self, request: Asked, offset: int) -> list[str]:
+        """The `text` of a fit with the sentence at this character in other words, in ways that keep every rule."""
+        planned = _planned(request)
+        from keywright.writing.jobs import run_alone
+        from keywright.writing.rewording import rewordings
+
+        return run_alone(rewordings(planned, self._team(planned.request), offset))
+
+    def run(self, request: Asked, progress: Callable[[Step], None] | None = None) -> Iterator[Result]:
         """Check a request record at once, then yield its drafts as they are written.
 
-        `progress` is called at each step of the search. If it raises, the work is abandoned.
+        `progress` is called at each step of the writing. If it raises, the work is abandoned.
         """
-        request, lengths, seed = _prepare(request)
-        model = self._model(request, lengths)
-        from keywright.writing.methods import write_drafts
+        planned = _planned(request)
+        from keywright.writing.jobs import run_alone
+        from keywright.writing.methods import draft_jobs
 
-        return write_drafts(model, request, lengths, seed, progress)
+        return map(run_alone, draft_jobs(planned, self._ready_team(planned), progress))
 
-    def run_many(
-        self, requests: Iterable[Request | Mapping[str, Any]], together: int = 8
-    ) -> Iterator[list[Result] | KeywrightError]:
+    def run_many(self, requests: Iterable[Asked], together: int = 8) -> Iterator[list[Result] | KeywrightError]:
         """Each request's drafts or its error, in order. Up to `together` requests share each forward pass.
 
         Requests are read as they are needed. A model that cannot be loaded is no one request's fault, and raises.
         """
         if together < 1:
             raise InputError(f"together must be at least 1, not {together}")
+        from keywright.writing.jobs import run_together
+
         return run_together(map(self._job, requests), together)
 
-    def model_for(self, task: Task) -> "Model":
-        """The model for a usual request of this task."""
-        return self._load(self._usual_source(task), self._tuned)
+    def load(self) -> "Card":
+        """Load the model now, and say what it is."""
+        return self._engine(self._model, self._tuned).card
 
-    def _job(self, request: Request | Mapping[str, Any]) -> Job[list[Result]] | KeywrightError:
+    def _job(self, request: Asked) -> Any:
         try:
-            request, lengths, seed = _prepare(request)
+            planned = _planned(request)
         except KeywrightError as error:
             return error
-        model = self._model(request, lengths)
         from keywright.writing.methods import all_drafts
 
-        return all_drafts(model, request, lengths, seed)
+        return all_drafts(planned, self._ready_team(planned))
 
-    def _model(self, request: Request, lengths: tuple[int, int]) -> "Model":
-        source = self._usual_source(request.task)
-        if self._source is None and request.task == "story" and not bundled.suits(request, lengths):
-            source = bundled.BASE_MODEL
-        return self._load(source, self._tuned and request.method != "pplm")  # packed weights pass no gradient
+    def _ready_team(self, planned: Plan) -> "Team":
+        """With the models that the request is sure to need loaded."""
+        request, team = planned.request, self._team(planned.request)
+        if request.source and request.method == "guided" and not request.allow_new:
+            team.tester()
+        if request.text is None or not planned.check(request.text).satisfied:
+            team.engine()
+        return team
 
-    def _usual_source(self, task: Task) -> Any:
-        return DEFAULT_MODELS[task] if self._source is None else self._source
+    def _team(self, request: Request) -> "Team":
+        from keywright.writing.team import Team
 
-    def _load(self, source: Any, tuned: bool) -> "Model":
-        from keywright.engines.pytorch.model import Model, load_model
+        tuned = self._tuned and request.method != "pplm"  # packed weights pass no gradient
+        return Team(self.model_name, lambda: self._engine(self._model, tuned), self._tester, bool(named_tester()))
 
-        key = (source, tuned) if isinstance(source, str) else source
-        if key not in self._models:
-            named = isinstance(source, str)
-            self._models[key] = load_model(source, self._device, tuned) if named else Model(source, self._tokenizer)
-        return self._models[key]
+    def _tester(self) -> "Engine":
+        name = named_tester() or DEFAULT_MODEL
+        try:
+            engine = self._engine(name, tuned=True)
+            if not engine.card.chats:
+                raise ModelError(f'"{name}" has no chat template')
+        except KeywrightError as error:
+            raise ModelError(
+                f"the model that tests sentences against their source could not be loaded: {error}. "
+                "Name another in KEYWRIGHT_TESTER, or go without the test by setting allow_new (--allow-new)"
+            ) from error
+        return engine
+
+    def _engine(self, model: Any, tuned: bool) -> "Engine":
+        key = model, tuned or not isinstance(model, str)
+        if key not in self._engines:
+            from keywright.engines.opening import open_engine
+
+            self._engines[key] = open_engine(model, self._tokenizer, self._device, tuned)
+        return self._engines[key]
 
     def _answer(self, record: Mapping[str, Any]) -> Result | list[Result]:
         request = parse_request(record)
@@ -124,47 +164,56 @@ class Writer:
         return results if request.n else results[0]
 
 
-def story(keywords: Keywords = (), *, model: str | None = None, device: str | None = None, **options: Any) -> Any:
+def story(keywords: Keywords = (), **options: Any) -> Any:
     """Write a story: `story(["lighthouse@10", "violin@50"], words=(50, 54), seed=1)`. See `Writer` for options."""
-    return _shared_writer(model, device).story(keywords, **options)
+    return shared_writer(options).story(keywords, **options)
 
 
-def summarize(
-    document: str, keywords: Keywords = (), *, model: str | None = None, device: str | None = None, **options: Any
-) -> Any:
+def summarize(document: str, keywords: Keywords = (), **options: Any) -> Any:
     """Summarize a document: `summarize(article, ["miracle dog@start"], words=50)`."""
-    return _shared_writer(model, device).summarize(document, keywords, **options)
+    return shared_writer(options).summarize(document, keywords, **options)
 
 
-def write(
-    prompt: str, keywords: Keywords = (), *, model: str | None = None, device: str | None = None, **options: Any
-) -> Any:
+def write(prompt: str, keywords: Keywords = (), **options: Any) -> Any:
     """Write to an instruction: `write("Describe a steel water bottle.", ["insulated@start"], avoid=["best"])`."""
-    return _shared_writer(model, device).write(prompt, keywords, **options)
+    return shared_writer(options).write(prompt, keywords, **options)
+
+
+def fit(text: str, keywords: Keywords = (), **options: Any) -> Any:
+    """Change a text as little as will meet the rules: `fit(draft, ["violin@50"], words=(50, 54))`."""
+    return shared_writer(options).fit(text, keywords, **options)
 
 
 def check(text: str, keywords: Keywords = (), **options: Any) -> Verdict:
-    """Judge any text by the rules. Needs no model."""
-    if not isinstance(text, str):
-        raise InputError(f"the text to check must be a string, not {type(text).__name__}")
-    return Rules(parse_request({**options, "keywords": keywords})).check(text)
+    """Judge any text by the rules. Needs no model, unless its sentences are to be tested against a `source`."""
+    return shared_writer(options).check(text, keywords, **options)
 
 
-def _prepare(request: Request | Mapping[str, Any]) -> tuple[Request, tuple[int, int], int]:
-    """All that can be settled, and refused, before a model loads: the request, its lengths and its seed."""
-    if not isinstance(request, Request):
-        request = parse_request(request)
-    lengths = plan(request).lengths
-    if request.method == "pplm":
-        from keywright.papers.pplm.settings import pplm_settings
-
-        if pplm_settings(request, None).needs_synonyms:
-            from keywright.keywords.synonyms import require_wordnet
-
-            require_wordnet()
-    return request, lengths, secrets.randbelow(1_000_000) if request.seed is None else request.seed
+def shared_writer(options: dict[str, Any]) -> Writer:
+    """The writer that is kept for the `model` and `device` among these options, which are taken out of them."""
+    model, device = options.pop("model", None), options.pop("device", None)
+    return model if isinstance(model, Writer) else _kept_writer(default_model() if model is None else model, device)
 
 
 @lru_cache(maxsize=2)
-def _shared_writer(model: str | None, device: str | None) -> Writer:
+def _kept_writer(model: str, device: str | None) -> Writer:
     return Writer(model, device=device)
+
+
+def _planned(asked: Asked) -> Plan:
+    """All that can be settled, and refused, before a model loads."""
+    request = (
+        asked.request if isinstance(asked, Plan) else asked if isinstance(asked, Request) else parse_request(asked)
+    )
+    if request.text is not None:
+        _check_size(request.text, "fit")
+        if request.method != "guided":
+            raise InputError(f'the method "{request.method}" enforces nothing, and so cannot fit a text; leave it out')
+    if method := plugins.find("method", request.method):
+        method.check(request)
+    return asked if isinstance(asked, Plan) else plan(request)
+
+
+def _check_size(text: str, purpose: str) -> None:
+    if (words := count_words(text)) > _LONGEST_TEXT:
+        raise InputError(f"the text to {purpose} has {words:,} words, and the limit is {_LONGEST_TEXT:,}; split it")

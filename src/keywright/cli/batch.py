@@ -48,7 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     writer = writer_from(args)
-    model = getattr(writer, "model_name", args.model or "default")
+    model = writer.model_name
     engine = _engine(args, writer, model)
     requests = RequestFile(args.file, request_fields(args))
     if own := [name for name in requests.carried_names if name not in requests.field_names]:

@@ -1,34 +1,52 @@
-"""Check any text against the rules. Exits 1 if one is broken.
+"""Check any text against the rules, and each of its sentences against a source. Exits 1 if anything fails.
 
 keywright check draft.txt violin@50 --words 50-54
+keywright check summary.txt --source article.docx
 """
 
 import argparse
 import sys
 
-from keywright.cli.options import add_json_flag, add_keywords, add_rule_flags, request_fields
-from keywright.cli.output import printable
+from keywright.cli.drafts import add_output_flags
+from keywright.cli.model_options import add_model_flags, writer_from
+from keywright.cli.options import add_keywords, add_rule_flags, request_fields
+from keywright.cli.output import evidence_lines, note, printable
+from keywright.errors import InputError
 from keywright.files.records import json_line, read_document
-from keywright.writer import check
+from keywright.formats.rendering import check_format, render
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="the text, in UTF-8; - for standard input")
+    add = parser.add_argument
+    add("file", metavar="FILE", help="the text: plain, Markdown, HTML, DOCX or PDF; - for standard input")
     add_keywords(parser)
-    add_json_flag(parser)
+    add("--source", metavar="FILE", dest="source_file", help="what the text must keep to; this loads the model")
+    add_output_flags(parser)
     add_rule_flags(parser)
+    add_model_flags(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    verdict = check(read_document(args.file), **request_fields(args))
+    if args.source_file == "-" and "-" in (args.file, args.keywords_file, args.avoid_file):
+        raise InputError("only one file can be -, standard input; give the others by name")
+    fields = request_fields(args)
+    if args.format:
+        check_format(args.format, has_keywords=bool(fields["keywords"]))
+    source = None if args.source_file is None else read_document(args.source_file)
+    verdict = writer_from(args).check(read_document(args.file), source=source, **fields)
+    faults = [f"not met: {fault.message}" for fault in verdict.faults]
     if args.json:
         sys.stdout.write(json_line(verdict.to_dict()))
+    elif args.format:
+        sys.stdout.write(printable(render([verdict], args.format)))
+        for fault in faults:
+            note(fault)
     else:
         found = [
             f'"{keyword.text}": word {keyword.word + 1} of {verdict.words} ({keyword.percent:g}%)'
             for keyword in verdict.keywords
             if keyword.word is not None
         ]
-        outcome = [f"not met: {fault.message}" for fault in verdict.faults] or ["every rule is met"]
-        print(printable("\n".join([f"{verdict.words} words", *found, *outcome])))
+        lines = [f"{verdict.words} words", *found, *evidence_lines(verdict), *(faults or ["every rule is met"])]
+        print(printable("\n".join(lines)))
     return int(not verdict.satisfied)

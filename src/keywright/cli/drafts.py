@@ -6,12 +6,12 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from keywright.cli.model_options import writer_from
 from keywright.cli.options import add_json_flag
-from keywright.cli.output import ProgressLine, marked, note, printable
+from keywright.cli.output import ProgressLine, change_lines, evidence_lines, marked, note, printable
 from keywright.files.records import json_line
 from keywright.formats.rendering import FORMATS, check_format, render
 from keywright.rules.result import Result, Step
-from keywright.writer import Writer
 
 
 def add_output_flags(parser: argparse.ArgumentParser) -> None:
@@ -34,7 +34,7 @@ def print_drafts(args: argparse.Namespace, record: dict[str, Any]) -> int:
         line.show(step.fraction, step.text)
 
     with contextlib.closing(line):
-        print_results(args, Writer(args.model, device=args.device).run(record, progress=show), line)
+        print_results(args, writer_from(args).run(record, progress=show), line)
     return 0
 
 
@@ -52,7 +52,7 @@ def print_results(args: argparse.Namespace, results: Iterable[Result], line: Pro
                 if not args.format:
                     print("\n" * bool(written) + marked(result), flush=True)
                 summary, *faults = result.remarks()
-                note("\n".join([f"[{summary}]", *faults]))
+                note("\n".join([f"[{summary}]", *change_lines(result), *evidence_lines(result), *faults]))
             written.append(result)
     finally:
         line.close()

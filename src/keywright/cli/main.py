@@ -13,6 +13,7 @@ from typing import NoReturn
 
 from keywright.cli.output import note
 from keywright.errors import KeywrightError
+from keywright.files.lock import abandon_locks
 from keywright.version import __version__
 
 # Each is a module here with `add_arguments` and `run`, imported only when chosen.
@@ -20,10 +21,13 @@ COMMANDS = {
     "story": "write a story",
     "summarize": "summarize a document",
     "write": "write a short text to an instruction",
+    "fit": "change any text as little as will meet the rules",
     "batch": "answer a file of requests",
     "check": "check any text against keywords, positions and length",
     "keywords": "find a text's keywords, the most important first",
     "serve": "open the writing page and its HTTP API",
+    "mcp": "offer checking, fitting and writing to a chat assistant",
+    "models": "list or clear the models converted for this machine",
     "train": "teach a model your own texts",
     "draw": "draw test requests from a corpus",
     "evaluate": "score any system's results against their requests",
@@ -36,7 +40,7 @@ def main() -> NoReturn:
     signal.signal(signal.SIGINT, _interrupted)
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # also for the data sets that training reads
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     _exit(run(sys.argv[1:]))
@@ -96,4 +100,8 @@ def _interrupted(*_: object) -> NoReturn:
     # KeyboardInterrupt would wait for download threads, and can surface inside torch's import as another error.
     with contextlib.suppress(OSError):
         os.write(2, b"\nkeywright: interrupted\n")
+    abandon_locks()
+    if hub := sys.modules.get("keywright.engines.locating"):
+        with contextlib.suppress(Exception):  # it may be half imported
+            hub.abandon_downloads()
     os._exit(130)

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from keywright.rules.result import Verdict
+from keywright.rules.result import Result, Verdict
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _HIGHLIGHT, _RESET = "\x1b[1;36m", "\x1b[0m"
@@ -25,7 +25,7 @@ def note(message: str) -> None:
 
 @contextlib.contextmanager
 def progress_notes() -> Iterator[None]:
-    """Show what the library logs."""
+    """Show what the library logs. Without this, only its warnings are shown."""
     log, handler = logging.getLogger("keywright"), _NoteHandler()
     log.setLevel(logging.INFO)
     log.addHandler(handler)
@@ -60,6 +60,21 @@ class ProgressLine:
         if self._bar is not None:
             self._bar.close()
             self._bar = None
+
+
+def evidence_lines(verdict: Verdict) -> Iterator[str]:
+    for claim in verdict.claims:
+        yield f"{'supported' if claim.supported else 'UNSUPPORTED'}: {verdict.text[claim.start : claim.end]}"
+        yield f"  source: {' '.join(claim.passage.split())}"
+
+
+def change_lines(result: Result) -> Iterator[str]:
+    for change in result.changes:
+        yield from (
+            f"{sign} {text}"
+            for sign, text in zip("-+", (change.before, result.text[change.start : change.end]), strict=True)
+            if text
+        )
 
 
 def marked(verdict: Verdict) -> str:

@@ -10,19 +10,19 @@ from collections.abc import Iterator
 from typing import Any
 
 from keywright.cli.drafts import add_output_flags, print_drafts, print_results
-from keywright.cli.options import add_keywords, add_writing_flags, request_fields
+from keywright.cli.model_options import writer_from
+from keywright.cli.options import add_flags, add_keywords, add_writing_flags, request_fields
 from keywright.cli.output import ProgressLine, note
 from keywright.errors import InputError, KeywrightError
 from keywright.rules.request import MAX_KEYWORDS
 from keywright.rules.result import Result
 from keywright.spreading import spread, write_spread
-from keywright.writer import Writer
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_keywords(parser)
     parser.add_argument("--per-story", type=int, metavar="N", help="spread the keywords over stories of at most N each")
-    parser.add_argument("--about", dest="prompt", metavar="TEXT", help="a premise or instruction")
+    add_flags(parser, "prompt")
     add_output_flags(parser)
     add_writing_flags(parser)
 
@@ -40,20 +40,20 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _print_spread(args: argparse.Namespace, record: dict[str, Any]) -> int:
-    requests = spread(record, args.per_story)
+    plans = spread(record, args.per_story)
     line = ProgressLine()
     failures: list[KeywrightError] = []
 
     def results() -> Iterator[Result]:
-        for done, outcome in enumerate(write_spread(Writer(args.model, device=args.device), requests), 1):
+        for done, outcome in enumerate(write_spread(writer_from(args), plans), 1):
             if isinstance(outcome, KeywrightError):
                 failures.append(outcome)
             else:
                 yield from outcome
-            line.show(done / len(requests), f"{done} of {len(requests)} stories")
+            line.show(done / len(plans), f"{done} of {len(plans)} stories")
 
-    words = sum(len(request.keywords) for request in requests)
-    note(f"keywords: {words:,}; stories: {len(requests):,}; --seed {requests[0].seed} repeats the set")
+    words = sum(len(planned.request.keywords) for planned in plans)
+    note(f"keywords: {words:,}; stories: {len(plans):,}; --seed {plans[0].seed} repeats the set")
     print_results(args, results(), line)
     for failure in failures:
         note(f"keywright: not written: {failure}")

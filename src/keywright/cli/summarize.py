@@ -11,7 +11,9 @@ from keywright.files.records import read_document
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="the document, as plain text in UTF-8; - for standard input")
+    parser.add_argument(
+        "file", metavar="FILE", help="the document, as plain text, Markdown, HTML, DOCX or PDF; - for standard input"
+    )
     add_keywords(parser)
     add_output_flags(parser)
     add_writing_flags(parser, summaries=True)

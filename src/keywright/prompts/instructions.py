@@ -1,8 +1,9 @@
-"""Requests put into words, for models that Keywright did not train."""
+"""Requests put into words, for models that Keywright did not train to write a whole text in one go."""
 
+from keywright.keywords.topic import topic_of
+from keywright.rules.levels import LEVELS
 from keywright.rules.request import Keyword, Request
 
-_PLACES = ((20, "at the start"), (40, "early on"), (60, "in the middle"), (80, "later"), (100, "at the very end"))
 HEADLINE_CUE = 'Here it is: "'  # opens the answer, which would otherwise start with a label such as "Subject:"
 LONGEST_WITH_EXAMPLES = 120  # past this many words, short examples only teach a model to stop early
 
@@ -30,53 +31,52 @@ EXAMPLES = (
 
 
 def instruction(request: Request, words: int, document: str = "") -> str:
-    keywords = f" Use these words: {_keyword_list(request)}." if request.keywords else ""
+    # No places and no quotation marks: a model would copy them into its text.
+    keywords = f" Use these words: {_listed(request)}." if request.keywords else ""
+    wishes = f" {reader_of(request)}".rstrip() + keywords
     if request.task == "summary":
         wish = f" {request.prompt}" if request.prompt else ""
-        return f"{document}\n\nSummarize the text above in about {words} words.{wish}{keywords}"
+        return f"{document}\n\nSummarize the text above in about {words} words.{wish}{wishes}"
+    facts = f"Keep to these facts: {document}\n\n" if document else ""
+    asked = request.prompt or "Write a short text."
     if request.headline:
-        asked = request.prompt if request.task == "text" else f"Write a title for a story.{_subject(request)}"
-        return f"{asked}\n\nAnswer with one line of about {words} words and nothing else.{keywords}"
-    if request.task == "text":
-        return f"{request.prompt}\n\nWrite about {words} words of plain prose, with no title.{keywords}"
-    return f"Write a story of about {words} words.{_subject(request)}{keywords}"
+        asked = f"Write a title for a story.{_subject(request)}" if request.task == "story" else asked
+        return f"{facts}{asked}\n\nAnswer with one line of about {words} words and nothing else.{wishes}"
+    if request.task == "story":
+        return f"{facts}Write a story of about {words} words.{_subject(request)}{wishes}"
+    return f"{facts}{asked}\n\nWrite about {words} words of plain prose, with no title.{wishes}"
 
 
 def continuation(request: Request, document: str = "") -> str:
     """An opening that a model without instruction tuning will carry on from."""
-    keywords = f"Keywords: {', '.join(keyword.text for keyword in _in_text_order(request))}\n" * bool(request.keywords)
+    keywords = f"Keywords: {_listed(request)}\n" * bool(request.keywords)
     if request.task == "summary":
         return f"{document}\n\n{request.prompt or ''}\n{keywords}Summary:"
-    if request.task == "text":
-        return f"Task: {request.prompt}\n{keywords}Text:"
-    return f"Premise: {request.prompt}\n" * bool(request.prompt) + f"{keywords}Story:"
+    facts = f"Facts: {document}\n" * bool(document)
+    if request.task == "story":
+        return facts + f"Premise: {request.prompt}\n" * bool(request.prompt) + f"{keywords}Story:"
+    return facts + f"Task: {request.prompt}\n" * bool(request.prompt) + f"{keywords}Text:"
 
 
-def _keyword_list(request: Request) -> str:
-    # Without quotation marks, which a small model would copy into its text.
-    return ", ".join(f"{keyword.text}{_place(keyword)}" for keyword in _in_text_order(request))
+def reader_of(request: Request) -> str:
+    if request.level is None:
+        return ""
+    level = LEVELS[request.level]
+    return f"It must suit {level.reader}, with common words and sentences of under {level.longest_sentence} words."
+
+
+def in_text_order(request: Request) -> list[Keyword]:
+    """Models tend to use keywords in the order listed, and to dwell on the first."""
+    if request.ordered:
+        return list(request.keywords)
+    return sorted(request.by_weight(), key=lambda keyword: sum(keyword.position or (50, 50)))
+
+
+def _listed(request: Request) -> str:
+    return ", ".join(keyword.text for keyword in in_text_order(request))
 
 
 def _subject(request: Request) -> str:
     if request.prompt:
         return f" Premise: {request.prompt.rstrip().removesuffix('.')}."
-    weights = request.weights()
-    if len(set(weights)) < 2:
-        return ""
-    return f" Main subject: {request.keywords[weights.index(max(weights))].text}."
-
-
-def _middle(keyword: Keyword) -> float:
-    return sum(keyword.position) / 2 if keyword.position else 50
-
-
-def _place(keyword: Keyword) -> str:
-    return f" ({next(name for edge, name in _PLACES if _middle(keyword) <= edge)})" if keyword.position else ""
-
-
-def _in_text_order(request: Request) -> list[Keyword]:
-    """Models tend to use keywords in the order listed, and to dwell on the first."""
-    if request.ordered:
-        return list(request.keywords)
-    weighted = zip(request.keywords, request.weights(), strict=True)
-    return [keyword for keyword, _ in sorted(weighted, key=lambda pair: (_middle(pair[0]), -pair[1]))]
+    return f" Main subject: {topic.text}." if (topic := topic_of(request)) else ""

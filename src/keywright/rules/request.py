@@ -299,9 +299,6 @@ class Request:
         weighted = zip(self.keywords, self.weights(), strict=True)
         return [keyword for keyword, _ in sorted(weighted, key=lambda pair: -pair[1])]
 
-    def with_words(self, words: tuple[int, int]) -> "Request":
-        return replace(self, words=words)
-
 
 REQUEST_SCHEMA = schema_of(Request)
 REQUEST_JSON_SCHEMA = json_schema(REQUEST_SCHEMA, "What to write. An unknown field is an error.", required="keywords")

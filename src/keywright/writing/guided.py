@@ -1,165 +1,177 @@
-"""The guided search: several candidates grow together, and none takes a step that leaves a rule unmeetable."""
+"""The guided method. Texts are drafted freely and chosen among, or fitted; the search is the net beneath both."""
 
-import random
-import re
-import unicodedata
-from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-import torch
+import numpy as np
 
-from keywright.engines.pytorch.model import Model
-from keywright.engines.pytorch.tree import TreeStepper
-from keywright.errors import KeywrightError, ModelError
-from keywright.prompts.building import Prompt
-from keywright.rules.checking import Rules
-from keywright.rules.guard import Guard
-from keywright.rules.text import normalize, split_sentences
-from keywright.writing.blind_reading import BlindReading, keyword_places
-from keywright.writing.candidate import Candidate
-from keywright.writing.expansion import Expander
-from keywright.writing.moves import Moves
-from keywright.writing.passes import TokenStep
-from keywright.writing.revision import Finished, Pause, Revision, next_revision, pause_for_jam
-from keywright.writing.selection import select, width_for
+from keywright.errors import KeywrightError
+from keywright.prompts.building import build_prompt
+from keywright.prompts.rewording import whole_draft
+from keywright.prompts.turns import Brief
+from keywright.rules.guard import Progress
+from keywright.rules.planning import Plan
+from keywright.rules.result import Claim
+from keywright.rules.text import count_words, normalize, sentence_spans, split_sentences
+from keywright.writing.cues import is_cramped
+from keywright.writing.digest import digest, is_long
+from keywright.writing.drafting import draft_texts
+from keywright.writing.fitting import Fitter, progress_of
+from keywright.writing.jobs import Job, Watcher
+from keywright.writing.judging import Judge
+from keywright.writing.policy import Policy
+from keywright.writing.search import search
 from keywright.writing.settings import GuidedSettings
-from keywright.writing.sharing import Job
-from keywright.writing.style import ending_penalty
+from keywright.writing.style import tidy
+from keywright.writing.team import Team
 
-_SPARE_TOKENS_PER_WORD = 3
-_GOOD_ENOUGH_LEAD = 2.0  # nats by which a finished text must lead every live one for the search to stop
-_LINGERING_PENALTY = 0.2  # nats a token, once a text is finished: choosing among children inflates live weights
-_ECHO_PENALTY = 0.7  # nats a token, for retracing an earlier draft
-_ECHO_WORDS = 3
-
-Watcher = Callable[[str, float], None]  # is shown the leading text, and the share of its words that are written
+_TRIES = 3  # at a text whose every sentence is supported
+_WORDS_PER_NAT = 4  # changed by a fit, against the judge's score
+_DRAFTS_FITTED = 2
+_TOKENS_PER_WORD = 3
 
 
-class GuidedSearch:
-    def __init__(
-        self, model: Model, prompt: Prompt, rules: Rules, lengths: tuple[int, int], settings: GuidedSettings
-    ) -> None:
-        self._model = model
-        self._rules = rules
-        self._settings = settings
-        self._moves = Moves(rules, model.vocabulary)
-        self._guard = Guard(self._moves.layout, lengths)
-        start = self._guard.start()
-        if start is None:
-            raise ModelError("this model's vocabulary cannot spell the keywords' forms that fit; choose another model")
-        self._start = start
-        self._opening = prompt.opening
-
-        needed, room = self._moves.tokens_to_finish(start), model.room_after(prompt.tokens) - len(prompt.opening)
-        # With only a token a word, the end of the text would be filler.
-        if room < needed + (start.shortest - start.words) // 3:
-            raise ModelError(
-                f'the window of "{model.name}" is too short: it leaves {room:,} tokens for {start.shortest:,} words; '
-                "ask for fewer words, or choose a model with a longer window"
-            )
-        self._token_budget = min(room, needed + _SPARE_TOKENS_PER_WORD * start.longest + 16)
-        with model.inference():
-            self._stepper = model.stepper(prompt.tokens, prompt.preamble_size)
-        self._last_prompt_token = prompt.tokens[-1]
-        # A summary's keywords stand in its document, and copying from there is right.
-        reads_blind = isinstance(self._stepper, TreeStepper) and rules.request.task != "summary"
-        self._hidden = keyword_places(prompt, rules.keywords, model.vocabulary) if reads_blind else ()
-
-    def write(self, rng: random.Random, earlier_drafts: Sequence[str], watch: Watcher | None) -> Job[str]:
-        """The best text found that is not one of the earlier drafts."""
-        self._watch = watch
-        self._blind = BlindReading(self._hidden, self._last_prompt_token)
-        taken = [normalize(draft) for draft in earlier_drafts]
-        expander = Expander(
-            self._model, self._moves, self._guard, self._settings, self._token_budget, self._start.longest
-        )
-        opening = unicodedata.normalize("NFC", " ".join((self._rules.request.begin or "").split()))
-        last_token, sentences = (-1, *self._opening)[-1], len(split_sentences(opening))
-        root = Candidate(self._start, opening.encode(), token=last_token, sentences=sentences)
-        tried: list[Revision] = []
-        best = yield from self._grow(Revision(root), expander, rng, taken, tried)
-        while isinstance(pause := best, Pause):
-            tried.append(pause.revision)
-            best = yield from self._grow(pause.revision, expander, rng, [*taken, pause.leader.progress.text], tried)
-            best = best or (yield from self._grow(Revision(pause.leader), expander, rng, taken, tried))
-        if best is None:
-            raise KeywrightError(
-                f"only {len(taken)} distinct texts were found for this request; ask for fewer, or allow more words"
-            )
-
-        # Candidates soon share all but their last words, so a fault that they share is mended only by going back.
-        assert isinstance(best, Finished)
-        while revision := next_revision(best, tried, self._settings.revisions, expander.waiting.free):
-            tried.append(revision)
-            taken.append(best.candidate.progress.text)
-            revised = yield from self._grow(revision, expander, rng, taken)
-            if isinstance(revised, Finished) and revised.merit > best.merit:
-                best = revised
-        return _tidy(best.candidate.written.decode())
-
-    def _grow(
-        self,
-        revision: Revision,
-        expander: Expander,
-        rng: random.Random,
-        taken: list[str],
-        tried: list[Revision] | None = None,
-    ) -> Job[Finished | Pause | None]:
-        """It may pause only if it is told which revisions have been `tried`."""
-
-        def hope(candidate: Candidate) -> float:
-            return expander.lookahead.hope(candidate) - self._blind.expected_surcharge(candidate)
-
-        root = revision.root
-        written = [*self._opening, *(ancestor.token for ancestor in root.lineage()[1:])]
-        with self._model.inference():
-            candidates, logits = [root], self._stepper.start(written)
-        best = None
-        blind_logits: dict[int, torch.Tensor] = {}
-        while True:
-            children = []
-            predictions = expander.predictor.predict(logits, blind_logits)
-            for row, (candidate, prediction) in enumerate(zip(candidates, predictions, strict=True)):
-                progress = candidate.progress
-                if progress.complete and not candidate.queue and progress.text not in taken:
-                    finished = Finished(candidate, expander.predictor.log_chance_of_stopping(prediction))
-                    if best is None or finished.merit > best.merit:
-                        best = finished
-                    if progress.words == progress.longest and not ending_penalty(progress.text):
-                        continue
-                children += expander.children(candidate, row, prediction, rng)
-
-            # Every token costs something, so only a cost above this step's usual one may count against length.
-            usual = sum(float(p.log_probs[p.likeliest[0]]) for p in predictions) / len(predictions)
-            for child in children:
-                child.weight -= self._settings.greed * usual + _LINGERING_PENALTY * (best is not None)
-                new_words = child.progress.words - root.progress.words
-                if new_words >= _ECHO_WORDS and any(text.startswith(child.progress.text) for text in taken):
-                    child.weight -= _ECHO_PENALTY
-            children = [child for child in children if not (child.progress.complete and child.progress.text in taken)]
-            children = list(filter(revision.worth_following, children))
-
-            width = width_for(candidates, expander.lookahead, self._settings)
-            candidates = select(children, self._rules.keywords, hope, self._settings, width)
-            if not candidates or (best and all(c.weight < best.merit - _GOOD_ENOUGH_LEAD for c in candidates)):
-                return best
-            if (
-                tried is not None
-                and not best
-                and self._hidden
-                and (pause := pause_for_jam(candidates, tried, self._settings.revisions, expander.waiting.free))
-            ):
-                return pause
-            self._show(candidates[0])
-            # The rows that a narrow step leaves over are spent on planning.
-            rereads = self._blind.ask(candidates, self._settings.foresight * (width < self._settings.beams))
-            parents, tokens = [c.parent_row for c in candidates], [c.token for c in candidates]
-            rows = yield TokenStep(self._model, self._stepper, parents, tokens, rereads)
-            logits, blind_logits = rows[: len(tokens)], self._blind.hear(candidates, rows[len(tokens) :])
-
-    def _show(self, leader: Candidate) -> None:
-        if self._watch:
-            self._watch(_tidy(leader.written.decode(errors="ignore")), leader.progress.words / leader.progress.longest)
+@dataclass(frozen=True)
+class Written:
+    text: str
+    by: tuple[str, ...]
+    claims: tuple[Claim, ...] = ()
+    notes: tuple[str, ...] = ()
 
 
-def _tidy(text: str) -> str:
-    return "\n\n".join(" ".join(paragraph.split()) for paragraph in re.split(r"\n\s*", text.strip()))
+class Guided:
+    """Writes the drafts of one request, one after another."""
+
+    def __init__(self, plan: Plan, team: Team, settings: GuidedSettings, watch: Watcher) -> None:
+        self._plan, self._request = plan, plan.request
+        self._team, self._settings, self._watch = team, settings, watch
+        self._shown = ("", 0.0)
+        self._source = self._request.source  # as much of it as a prompt holds
+        self._given: list[str] = []
+        self._ready: list[Written] = []  # made along the way, the best first
+
+    def next_text(self, rng: np.random.Generator) -> Job[Written]:
+        ready = [written for written in self._ready if self._is_new(written.text)]
+        written, *self._ready = ready or (yield from self._write(rng))
+        self._given.append(written.text)
+        if self._request.source and (tester := self._judge.tester):
+            return replace(written, claims=(yield from tester.claims(written.text)))
+        return written
+
+    def _write(self, rng: np.random.Generator) -> Job[list[Written]]:
+        text, by = self._request.text, tuple[str, ...]()
+        if text is not None:
+            if not self._given and self._plan.check(text).satisfied and (yield from self._first_false(text)) is None:
+                return [Written(text, ())]
+            if fitted := (yield from self._fitted(text, (), rng)):
+                return fitted
+        elif self._source and is_long(self._source) and (assistant := self._team.assistant()):
+            keywords = [keyword.text for keyword in self._request.keywords]
+            self._source = yield from digest(assistant, self._source, keywords, self._show)
+        if text is None and (remote := self._team.remote):
+            drafts, by = (yield from self._remote_drafts(rng)), (f"draft: {remote.name}",)
+            sound = [Written(draft, by) for draft in drafts if self._plan.check(draft).satisfied]
+            if chosen := (yield from self._chosen([(written, 0) for written in sound])):
+                return chosen
+            for draft in drafts[:_DRAFTS_FITTED]:
+                if fitted := (yield from self._fitted(draft, by, rng)):
+                    return fitted
+            text = drafts[0] if drafts else None
+        return (yield from self._local(text, by, rng))
+
+    def _remote_drafts(self, rng: np.random.Generator) -> Job[list[str]]:
+        """The nearest to the rules first."""
+        assert self._team.remote is not None
+        asked = [whole_draft(self._request, self._plan.lengths, self._source)]
+        count, most_tokens = max(self._settings.beams // 4, 1), _TOKENS_PER_WORD * self._plan.lengths[1] + 32
+        (replies,) = yield from self._team.remote.replies(asked, count, most_tokens, self._settings, rng, self._pulse)
+        drafts = list(dict.fromkeys(map(tidy, replies)))
+        return sorted(drafts, key=lambda draft: len(self._plan.check(draft).faults))
+
+    def _fitted(self, text: str, by: tuple[str, ...], rng: np.random.Generator) -> Job[list[Written]]:
+        self._show(text, 0.5)
+        assistant = self._team.assistant()
+        fitter = Fitter(self._plan, text, assistant, self._judge.tester, self._pulse)
+        by += (f"fit: {assistant.name}",) if assistant else ()
+        fitted = yield from fitter.fit(self._settings, rng)
+        return (yield from self._chosen([(Written(text, by), cost) for text, cost in fitted]))
+
+    def _chosen(self, candidates: list[tuple[Written, int]]) -> Job[list[Written]]:
+        """Those that may stand, the best first. Each comes with the words that were changed to make it."""
+        candidates = [(written, cost) for written, cost in candidates if self._is_new(written.text)]
+        scores = yield from self._judge.passages([("", written.text) for written, _ in candidates])
+        merits = {
+            written: score - cost / _WORDS_PER_NAT
+            for (written, cost), score in zip(candidates, scores, strict=True)
+            if score is not None
+        }
+        return sorted(merits, key=lambda written: -merits[written])
+
+    def _local(self, start: str | None, by: tuple[str, ...], rng: np.random.Generator) -> Job[list[Written]]:
+        """Written by the local model, from as much of `start` as can stay."""
+        plan, engine, settings = self._plan, self._team.engine(), self._settings
+        policy, judge = self._policy, None if self._judge.is_idle else self._judge.passages
+        brief = Brief(self._request, plan.lengths, self._source or start)
+        opening = self._opening(start[: (yield from self._first_false(start))] if start else "")
+        by = by if opening[1].words > policy.start.words else ()
+        for _ in range(_TRIES):
+            if engine.card.chats:
+                drafted = yield from draft_texts(engine, plan, policy, brief, opening, judge, settings, rng, self._show)
+                drafter = (*by, f"draft: {engine.card.name}")
+                if texts := [text for text in drafted.texts if normalize(text) not in map(normalize, self._given)]:
+                    return [Written(text, drafter) for text in texts]
+                stalled = self._opening(drafted.stalled)
+                by, opening = drafter if stalled[1].words > opening[1].words else by, stalled
+            prompt, taken = build_prompt(engine, self._request, plan.lengths), list(map(normalize, self._given))
+            text = yield from search(engine, prompt, policy, opening, settings, rng, taken, self._show)
+            if (false := (yield from self._first_false(text))) is None:
+                return [Written(text, tuple(dict.fromkeys((*by, f"search: {engine.card.name}"))), notes=prompt.notes)]
+            opening = self._opening("".join(text[:start] for start, _ in sentence_spans(text[:false])[-1:]))
+        raise _untrue(plan, text, false or 0)
+
+    def _opening(self, text: str) -> tuple[str, Progress]:
+        """The most whole sentences of a text after which the rest can be written at ease; at least `begin`."""
+        for _, end in reversed(sentence_spans(text)):
+            progress = progress_of(self._policy.guard, text[:end])
+            if progress and progress.safe and not is_cramped(self._plan, progress):
+                return tidy(text[:end]), progress
+        return tidy(" ".join((self._request.begin or "").split())), self._policy.start
+
+    def _first_false(self, text: str) -> Job[int | None]:
+        """Where the first sentence that may not stand begins."""
+        if self._request.task != "text" and not self._request.source:
+            return None
+        spans = sentence_spans(text)
+        scores = yield from self._judge.passages([("", text[start:end]) for start, end in spans])
+        return next((start for (start, _), score in zip(spans, scores, strict=True) if score is None), None)
+
+    def _is_new(self, text: str) -> bool:
+        """A fit may differ from the last by a sentence, but a draft must differ in most."""
+        own = set(split_sentences(text))
+        most_shared = len(own) - 1 if self._request.text else len(own) // 2
+        return all(len(own & set(split_sentences(given))) <= most_shared for given in self._given)
+
+    @cached_property
+    def _judge(self) -> Judge:
+        return Judge(self._request, self._team, self._settings.judged > 0, self._pulse)
+
+    @cached_property
+    def _policy(self) -> Policy:
+        return Policy(self._plan.layout, self._plan.lengths, self._team.engine().vocabulary)
+
+    def _show(self, text: str, fraction: float) -> None:
+        self._shown = text, min(fraction, 1.0)
+        self._pulse()
+
+    def _pulse(self) -> None:
+        self._watch(*self._shown)
+
+
+def _untrue(plan: Plan, text: str, false: int) -> KeywrightError:
+    sentence, true_words = split_sentences(text[false:])[0], count_words(text[:false])
+    is_padding = 0 < true_words < plan.lengths[0]
+    shorter = f"the source may not fill {plan.lengths[0]} words, so ask for about {true_words}, or " * is_padding
+    return KeywrightError(
+        f'no text was found that keeps to its source: the last try said "{sentence}"; '
+        f"{shorter}give more facts, change the keywords, or set allow_new (--allow-new)"
+    )

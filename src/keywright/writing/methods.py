@@ -1,111 +1,94 @@
-"""From planned requests to results, by the method that each names."""
+"""From a plan to results, by the method that its request names."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict
-from random import Random
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, replace
 
-from keywright.engines.pytorch.model import Model
+import numpy as np
+
+from keywright import plugins
 from keywright.errors import KeywrightError
-from keywright.papers.pplm.settings import pplm_settings
-from keywright.prompts.building import Prompt, build_prompt
-from keywright.rules.checking import Rules
-from keywright.rules.request import Request
-from keywright.rules.result import Result, Step
+from keywright.prompts.building import build_prompt, opening_tokens
+from keywright.rules.planning import Plan
+from keywright.rules.result import Result, Step, Verdict
 from keywright.version import __version__
-from keywright.writing.guided import GuidedSearch
-from keywright.writing.passes import WholeText
+from keywright.writing.claims import claim_faults
+from keywright.writing.fitting import changes
+from keywright.writing.guided import Guided, Written
+from keywright.writing.jobs import Job, advance
+from keywright.writing.sampling import sample_text
 from keywright.writing.settings import Settings, guided_settings, sample_settings
-from keywright.writing.sharing import Job, run_alone, run_together
+from keywright.writing.team import Team
 
 _SAMPLED_TOKENS_PER_WORD = 2.5
 
-Progress = Callable[[Step], None]
+
+def draft_jobs(plan: Plan, team: Team, progress: Callable[[Step], None] | None = None) -> Iterator[Job[Result]]:
+    """A job for each draft, to be run in turn."""
+    drafts = range(1, (plan.request.n or 1) + 1)
+    if plan.request.method != "guided":
+        yield from (_unenforced(plan, team, draft) for draft in drafts)
+        return
+
+    def watch(text: str, fraction: float) -> None:
+        if progress:
+            progress(Step(draft, text, fraction))
+
+    settings = guided_settings(plan.request)
+    guided = Guided(plan, team, settings, watch)
+    for draft in drafts:
+        yield _guided(plan, team, guided, settings, draft)
 
 
-def write_drafts(
-    model: Model, request: Request, lengths: tuple[int, int], seed: int, progress: Progress | None = None
-) -> Iterator[Result]:
-    return (run_alone(job) for job in _draft_jobs(model, request, lengths, seed, progress))
-
-
-def all_drafts(model: Model, request: Request, lengths: tuple[int, int], seed: int) -> Job[list[Result]]:
+def all_drafts(plan: Plan, team: Team) -> Job[list[Result]]:
     results = []
-    for job in _draft_jobs(model, request, lengths, seed, None):
+    for job in draft_jobs(plan, team):
         results.append((yield from job))
     return results
 
 
-def sample_together(
-    model: Model, requests: Sequence[Request], prompts: Sequence[Prompt], longest: int, seeds: Sequence[int]
-) -> list[Result]:
-    """Unenforced texts of up to about `longest` words. Requests with the same settings are written in one batch."""
-    rows = zip(requests, prompts, seeds, strict=True)
-    results = []
-    for outcome in run_together((_unenforced(model, *row, longest, 1) for row in rows), len(requests)):
-        if isinstance(outcome, KeywrightError):
-            raise outcome
-        results.append(outcome)
-    return results
+def _guided(plan: Plan, team: Team, guided: Guided, settings: Settings, draft: int) -> Job[Result]:
+    written = yield from guided.next_text(np.random.default_rng([plan.seed, draft]))
+    verdict = plan.check(written.text)
+    if faults := verdict.faults + claim_faults(written.text, written.claims):
+        raise KeywrightError(f"the text broke a rule ({faults[0].message}); please report this request")
+    return _result(plan, team, verdict, written, settings, draft)
 
 
-def _draft_jobs(
-    model: Model, request: Request, lengths: tuple[int, int], seed: int, progress: Progress | None
-) -> Iterator[Job[Result]]:
-    """A job for each draft, to be run in turn."""
-    drafts = range(1, (request.n or 1) + 1)
-    if request.method != "guided":
-        prompt = build_prompt(model, request, lengths)
-        yield from (_unenforced(model, request, prompt, seed, lengths[1], draft) for draft in drafts)
-        return
-
-    request = request.with_words(lengths)
-    rules, settings = Rules(request), guided_settings(request, model)
-    prompt = build_prompt(model, request, lengths)
-    search = GuidedSearch(model, prompt, rules, lengths, settings)
-    texts: list[str] = []
-
-    def guided(draft: int) -> Job[Result]:
-        watch = (lambda text, fraction: progress(Step(draft, text, fraction))) if progress else None
-        texts.append((yield from search.write(_random(seed, draft), texts, watch)))
-        result = _result(model, rules, texts[-1], prompt, settings, seed, draft)
-        if not result.satisfied:
-            raise KeywrightError(f"the text broke a rule ({result.faults[0].message}); please report this request")
-        return result
-
-    yield from map(guided, drafts)
-
-
-def _unenforced(model: Model, request: Request, prompt: Prompt, seed: int, longest: int, draft: int) -> Job[Result]:
-    settings = (pplm_settings if request.method == "pplm" else sample_settings)(request, model.manifest)
-    most_tokens = settings.max_tokens or math.ceil(_SAMPLED_TOKENS_PER_WORD * longest) + 16
-    opening = () if model.is_encoder_decoder else prompt.opening  # there, the result says that it was not kept
-    text = yield WholeText(model, settings, most_tokens, [*prompt.tokens, *opening], request, _random(seed, draft))
-    if opening and request.begin:
+def _unenforced(plan: Plan, team: Team, draft: int) -> Job[Result]:
+    request, engine, rng = plan.request, team.engine(), np.random.default_rng([plan.seed, draft])
+    method = plugins.find("method", request.method)
+    settings = (method.settings if method else sample_settings)(request, engine.card.manifest)
+    prompt, opening = build_prompt(engine, request, plan.lengths), opening_tokens(engine, request.begin or "")
+    most_tokens = settings.max_tokens or math.ceil(_SAMPLED_TOKENS_PER_WORD * plan.lengths[1]) + 16
+    most_tokens = min(most_tokens, engine.card.room_after(len(prompt.tokens)) - len(opening))
+    if method:
+        text = yield from method.write(engine, [*prompt.tokens, *opening], request, settings, most_tokens, rng)
+    else:
+        (start,) = yield from advance(engine, [(engine.start(prompt.tokens, prompt.fixed), opening)])
+        text = yield from sample_text(engine, start, settings, most_tokens, rng)
+    if request.begin:
         text = " ".join(request.begin.split()) + " " * text[:1].isalnum() + text
-    return _result(model, Rules(request), text, prompt, settings, seed, draft)
+    written = Written(text, (f"{request.method}: {engine.card.name}",), notes=prompt.notes)
+    return _result(plan, team, plan.rules.check(text), written, settings, draft)
 
 
-def _random(seed: int, draft: int) -> Random:
-    return Random(f"{seed}/{draft}")
-
-
-def _result(model: Model, rules: Rules, text: str, prompt: Prompt, settings: Settings, seed: int, draft: int) -> Result:
-    request = rules.request
+def _result(plan: Plan, team: Team, verdict: Verdict, written: Written, settings: Settings, draft: int) -> Result:
+    request, card = plan.request, team.card()
+    lengths = plan.lengths if request.method == "guided" else request.words
+    where = {"device": card.device, "precision": card.precision} if card else {}
     return Result(
-        **vars(rules.check(text)),
-        seed=seed,
-        model=model.name,
-        revision=model.revision,
+        **vars(replace(verdict, claims=written.claims)),
+        seed=plan.seed,
+        model=team.name,
+        revision=card.revision if card and not team.remote else None,
         method=request.method,
-        settings={
-            **asdict(settings),
-            "words": request.words and list(request.words),
-            "device": str(model.network.device),
-            "precision": model.precision,
-        },
+        settings={**asdict(settings), "words": lengths and list(lengths), **where},
         version=__version__,
         id=request.id,
         draft=draft if request.n else None,
-        notes=prompt.notes,
+        notes=written.notes,
+        changes=changes(request.text, written.text) if request.text else (),
+        request=request.resolved(plan.lengths, plan.seed),
+        written_by=written.by,
     )

@@ -7,11 +7,15 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer, logging
+import transformers
+from safetensors.torch import load_file
+from transformers import logging
 
-from keywright.engines.locating import locate
+from keywright import plugins
+from keywright.engines import bundled
+from keywright.engines.locating import RoomCheck, locate
+from keywright.engines.manifest import read_manifest
 from keywright.errors import KeywrightError, MissingExtraError, ModelError
-from keywright.papers import bilstm  # noqa: F401  (registers itself with the Auto classes)
 
 _WINDOW_WHEN_UNSTATED = 2048
 
@@ -21,18 +25,39 @@ def is_adapter(folder: Path) -> bool:
 
 
 def read_pretrained(name: str, folder: Path, dtype: str | torch.dtype) -> tuple[Any, Any]:
-    """The network and its tokenizer. An adapter comes merged into its base, in fp32."""
-    try:
-        with _quiet():
-            return _read_adapter(folder) if is_adapter(folder) else (_network(folder, dtype), _tokenizer(folder))
-    except KeywrightError:
-        raise
-    except Exception as error:  # a damaged or unsupported folder can fail anywhere inside transformers
-        reason = str(error).strip().partition("\n")[0]
-        raise ModelError(
-            f'"{name}" could not be loaded as a text-generating model ({reason}); '
-            f"if its files are damaged, replace {folder}; otherwise choose another model"
-        ) from error
+    """The network and its tokenizer. An adapter comes merged into its base."""
+    base, _ = base_of(folder)
+    tokenizer = read_tokenizer(name, folder, base)
+    return read_network(name, folder, base, tokenizer, dtype), tokenizer
+
+
+def base_of(folder: Path, check_room: RoomCheck | None = None) -> tuple[Path, str | None]:
+    """An adapter's base model, at the revision on which it was trained; any other model is its own."""
+    if not is_adapter(folder):
+        return folder, None
+    with _reading(str(folder), folder):
+        config, manifest = json.loads((folder / "adapter_config.json").read_bytes()), read_manifest(folder)
+        revision = (manifest and manifest.run.get("base_revision")) or config.get("revision")
+        return locate(config["base_model_name_or_path"], revision, check_room)
+
+
+def read_config(name: str, folder: Path) -> dict[str, Any]:
+    with _reading(name, folder):
+        return dict(json.loads((folder / "config.json").read_bytes()))
+
+
+def read_tokenizer(name: str, folder: Path, base: Path) -> Any:
+    own = folder if (folder / "tokenizer_config.json").is_file() else base
+    plugins.find("model type", read_config(name, base).get("model_type"))
+    with _reading(name, own):
+        return transformers.AutoTokenizer.from_pretrained(own, trust_remote_code=False)
+
+
+def read_network(name: str, folder: Path, base: Path, tokenizer: Any, dtype: str | torch.dtype) -> Any:
+    with _reading(name, folder):
+        if folder == bundled.FOLDER:
+            return _with_bundled_adapter(_network(base, dtype))
+        return _network(folder, dtype) if folder == base else _with_adapter(folder, base, tokenizer)
 
 
 def window_of(network: Any, tokenizer: Any) -> int:
@@ -42,13 +67,9 @@ def window_of(network: Any, tokenizer: Any) -> int:
     return stated or min(tokenizer.model_max_length, _WINDOW_WHEN_UNSTATED)
 
 
-def _tokenizer(folder: Path) -> Any:
-    return AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-
-
 def _network(folder: Path, dtype: str | torch.dtype) -> Any:
-    config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
-    loader = AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
+    config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
+    loader = transformers.AutoModelForSeq2SeqLM if config.is_encoder_decoder else transformers.AutoModelForCausalLM
     network, report = loader.from_pretrained(
         folder, dtype=dtype, use_safetensors=True, trust_remote_code=False, output_loading_info=True
     )
@@ -57,19 +78,46 @@ def _network(folder: Path, dtype: str | torch.dtype) -> Any:
     return network
 
 
-def _read_adapter(folder: Path) -> tuple[Any, Any]:
+def _with_adapter(folder: Path, base: Path, tokenizer: Any) -> Any:
     try:
         from peft import PeftModel
     except ImportError:
         raise MissingExtraError(f"the LoRA adapter {folder}", "peft", "train") from None
     if not (folder / "adapter_model.safetensors").is_file():  # peft would fall back on a pickle
         raise ValueError("it has no adapter_model.safetensors")
-    base, _ = locate(json.loads((folder / "adapter_config.json").read_bytes())["base_model_name_or_path"])
-    tokenizer = _tokenizer(folder if (folder / "tokenizer_config.json").is_file() else base)
     network = _network(base, torch.float32)
     if len(tokenizer) > network.get_input_embeddings().num_embeddings:
         network.resize_token_embeddings(len(tokenizer), mean_resizing=False)
-    return PeftModel.from_pretrained(network, folder, torch_device="cpu").merge_and_unload(), tokenizer
+    return PeftModel.from_pretrained(network, folder, torch_device="cpu").merge_and_unload()
+
+
+@torch.no_grad()
+def _with_bundled_adapter(network: Any) -> Any:
+    """PEFT would do this too, but it is an extra."""
+    config = json.loads((bundled.FOLDER / "adapter_config.json").read_bytes())
+    weights = load_file(bundled.FOLDER / "adapter_model.safetensors")
+    network.float()  # the base's bf16 would round most of the change away
+    for name, down in weights.items():
+        if name.endswith(".lora_A.weight"):
+            layer = network.get_submodule(name.removeprefix("base_model.model.").removesuffix(".lora_A.weight"))
+            up = weights[name.replace("lora_A", "lora_B")]
+            layer.weight.addmm_(up.float(), down.float(), alpha=config["lora_alpha"] / config["r"])
+    return network
+
+
+@contextlib.contextmanager
+def _reading(name: str, folder: Path) -> Iterator[None]:
+    try:
+        with _quiet():
+            yield
+    except KeywrightError:
+        raise
+    except Exception as error:  # a damaged or unsupported folder can fail anywhere inside transformers
+        reason = str(error).strip().partition("\n")[0]
+        raise ModelError(
+            f'"{name}" could not be loaded as a text-generating model ({reason}); '
+            f"if its files are damaged, replace {folder}; otherwise choose another model"
+        ) from error
 
 
 @contextlib.contextmanager

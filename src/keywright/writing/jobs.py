@@ -1,13 +1,15 @@
 """Running many jobs at once, so that they share a model's forward passes.
 
-A job is a generator. It yields the pass that it needs next and is sent the answer. No torch is imported here.
+A job is a generator. It yields the pass that it needs next and is sent the answer.
 """
 
 from collections import defaultdict, deque
-from collections.abc import Generator, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, Generic, Protocol, Self, TypeVar
 
+from keywright.engines.protocol import Engine, Extension, State
 from keywright.errors import KeywrightError
 
 _LOOK_AHEAD = 4  # times `together`: how many jobs may run or wait behind one that is slow
@@ -25,6 +27,31 @@ class Pass(Protocol):
 
 
 Job = Generator[Pass, Any, Outcome]
+Watcher = Callable[[str, float], None]  # is shown the leading text, and the share of the work that is done
+
+
+@dataclass(frozen=True)
+class _Advance:
+    engine: Engine
+    extensions: Sequence[Extension]
+
+    @property
+    def group(self) -> Hashable:
+        return id(self.engine)
+
+    @classmethod
+    def answer(cls, passes: Sequence[Self]) -> list[list[State]]:
+        states = iter(passes[0].engine.advance([extension for own in passes for extension in own.extensions]))
+        return [list(islice(states, len(own.extensions))) for own in passes]
+
+
+def advance(engine: Engine, extensions: Sequence[Extension]) -> Job[list[State]]:
+    """`engine.advance`, in a pass that other jobs may share. Rows that are alike are run once, and empty ones not."""
+    keys = [(id(state), tuple(tokens)) for state, tokens in extensions]
+    distinct = {key: extension for key, extension in zip(keys, extensions, strict=True) if key[1]}
+    states = (yield _Advance(engine, list(distinct.values()))) if distinct else []
+    grown = dict(zip(distinct, states, strict=True))
+    return [grown.get(key, state) for key, (state, _) in zip(keys, extensions, strict=True)]
 
 
 @dataclass

@@ -1,25 +1,25 @@
 """The rules as a logits processor, for a caller's own `model.generate()`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any
 
 import torch
 from transformers import LogitsProcessor
 
+from keywright.engines.pytorch.tokens import vocabulary_of
 from keywright.engines.vocabulary import Vocabulary
 from keywright.errors import InputError, ModelError
-from keywright.rules.checking import Rules
 from keywright.rules.parsing import parse_request
 from keywright.rules.planning import plan
 from keywright.rules.request import MAX_WORDS, Request
-from keywright.writing.token_gate import Choices, Prefix, TokenGate, words_within
+from keywright.writing.gate import Choices, Gate, Ways, words_within
 
 _RULES = (
     *("keywords", "words", "ordered", "avoid", "inflect", "any_case", "allow_obscene"),
-    *("begin", "max_chars", "max_uses", "headline"),
+    *("begin", "max_chars", "min_uses", "max_uses", "headline"),
 )
+_CONTEXT_TOKENS = 40  # of a prompt, which the text is kept from repeating
 _BANNED = -1e4  # a log probability; `remove_invalid_values` turns a ban into a finite number
 _LOWEST = -30.0  # beam sampling loses a beam whose probability rounds to nothing
 
@@ -50,13 +50,18 @@ class KeywordProcessor(LogitsProcessor):
         self._candidates = candidates
         self._size = len(tokenizer)
 
-        @cache
-        def gate_for(request: Request) -> TokenGate:
-            lengths = _lengths(request, max_new_tokens)
-            vocabulary = _vocabulary(tokenizer, self._size)
-            return TokenGate(Rules(request), lengths, vocabulary, self._end_token, max_new_tokens)
+        self._tokenizer = tokenizer
+        self._contexts: list[str] = []
 
-        self._gates: list[TokenGate] = []
+        @cache
+        def gate_for(request: Request) -> Gate:
+            planned = plan(request, words_within(max_new_tokens))
+            # Unless a rule needs a length, it is left to the model.
+            needs_length = request.words or request.headline or any(keyword.position for keyword in request.keywords)
+            lengths = planned.lengths if needs_length else (1, MAX_WORDS)
+            return Gate(planned.layout, lengths, _vocabulary(tokenizer, self._size), max_new_tokens)
+
+        self._gates: list[Gate] = []
         records = _records(keywords)
         for number, record in enumerate(records):
             try:
@@ -83,10 +88,10 @@ class KeywordProcessor(LogitsProcessor):
             choices: Choices
             if prefix is None:
                 choices = {self._end_token: (0.0, None)}
-            elif not followed and tokens and tokens[0] in self._start_tokens:
-                choices = {tokens[0]: (0.0, replace(prefix, tokens_left=prefix.tokens_left - 1))}
+            elif not followed and len(tokens) == 1 and tokens[0] in self._start_tokens:  # forced, and so no ending
+                choices = {tokens[0]: (0.0, prefix)}
             else:
-                choices = self._gates[row[0]].choices(prefix, log_probs[number].numpy(), tokens)
+                choices = self._gates[row[0]].choices(prefix, log_probs[number].numpy(), tokens, self._contexts[number])
             allowed[number, list(choices)] = torch.tensor([max(score, _LOWEST) for score, _ in choices.values()])
             self._last_step.append((row, choices))
         return allowed.to(scores)
@@ -98,7 +103,7 @@ class KeywordProcessor(LogitsProcessor):
             raise self._wrong_batch()
         return [(number // copies, tuple(tokens)) for number, tokens in enumerate(input_ids.tolist())]
 
-    def _follow(self, rows: list[Row]) -> list[Prefix | None] | None:
+    def _follow(self, rows: list[Row]) -> list[Ways | None] | None:
         """Where each row's last token has led, or None if these rows are the prompts of a new call.
 
         A row has no prefix once it has ended, or if it took a banned token, as a beam does for want of any other.
@@ -118,7 +123,7 @@ class KeywordProcessor(LogitsProcessor):
         is_last_output = not any(prefixes) and len(set(rows)) <= len(self._prompts)
         return None if is_last_output else prefixes
 
-    def _begin(self, rows: list[Row]) -> list[Prefix | None]:
+    def _begin(self, rows: list[Row]) -> list[Ways | None]:
         if len(self._gates) > 1 and len(set(rows)) > len(self._gates):
             raise self._wrong_batch()
         if self._goes_back(rows[0][1]):
@@ -127,6 +132,9 @@ class KeywordProcessor(LogitsProcessor):
                 "prompt, and do not use assisted or prompt-lookup decoding"
             )
         self._prompts = set(rows)
+        self._contexts = [
+            self._tokenizer.decode(tokens[-_CONTEXT_TOKENS:], skip_special_tokens=True) for _, tokens in rows
+        ]
         return [self._gates[request].start for request, _ in rows]
 
     def _goes_back(self, tokens: tuple[int, ...]) -> bool:
@@ -166,13 +174,6 @@ def _parse(record: Mapping[str, Any]) -> Request:
     return parse_request(record)
 
 
-def _lengths(request: Request, max_new_tokens: int) -> tuple[int, int]:
-    """Unless a rule needs a length, it is left to the model."""
-    lengths = plan(request, words_within(max_new_tokens)).lengths
-    needs_length = request.words or request.headline or any(keyword.position for keyword in request.keywords)
-    return lengths if needs_length else (1, MAX_WORDS)
-
-
 @lru_cache(maxsize=2)
 def _vocabulary(tokenizer: Any, size: int) -> Vocabulary:
-    return Vocabulary(tokenizer, size)
+    return vocabulary_of(tokenizer, size)

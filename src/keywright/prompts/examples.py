@@ -1,0 +1,142 @@
+"""The worked examples that a chat model reads before it drafts. Everything in them is made up."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Example:
+    request: dict[str, Any]
+    passages: tuple[str, ...] = ()
+    idea: str = ""
+
+
+_SHORT_STORIES = (
+    Example(
+        {"keywords": ["wallet@start", "embarrassed@middle", "car@end"]},
+        (
+            "Tom reached for his wallet to pay for his sister's birthday lunch.",
+            "His pocket was empty, and the waiter was already standing there.",
+            "He was so embarrassed that his ears turned red.",
+            "His sister just laughed and paid for them both.",
+            "That evening he found it in his car and paid her back.",
+        ),
+        "Tom has lost his wallet and cannot pay for lunch. He is embarrassed. Later he finds it in his car.",
+    ),
+    Example(
+        {"keywords": ["beekeeper", "honey", "canoe", "flood", "worry"]},
+        (
+            "Ruth had been a beekeeper by the river for thirty years.",
+            "When a flood crept toward her hives one spring, she began to worry.",
+            "She could not carry them through the deep water alone.",
+            "Her neighbor brought his canoe, and they moved every hive to the hill.",
+            "In August, she gave him the first jar of honey.",
+        ),
+        "A flood makes a beekeeper worry for her hives. A neighbor moves them in his canoe, and she gives him honey.",
+    ),
+    Example(
+        {"keywords": ["snowman@end"]},
+        (
+            "Ben had a fever on the first white morning of winter.",
+            "His sister told him to watch the window, and ran outside.",
+            "An hour later, a snowman was waving at him.",
+        ),
+        "Ben is too ill to play outside. To cheer him up, his sister builds a snowman by his window.",
+    ),
+)
+_MORE_SHORT_IDEAS = (
+    Example(
+        {"keywords": ["desert", "cello", "fine", "omelette"]},
+        idea="A musician speeds across the desert with her cello and gets a fine. With no money left for an omelette, she plays at a diner to earn one.",
+    ),
+    Example(
+        {"keywords": ["plumber@start", "fireworks@middle", "admitted@end"]},
+        idea="A plumber is working late when fireworks make him drop his wrench and crack the sink. He admitted it, and put in a new one.",
+    ),
+)
+_LONG_STORIES = (
+    Example(
+        {
+            "keywords": ["borrow", "anxious", "repair", "give back", "narrow", "honest"],
+            "prompt": "A story for nine-year-olds.",
+        },
+        (
+            'Nadia was late for football practice, so she asked to borrow her brother\'s new bike. "Be careful with it," Sami said.',
+            "On the way home, she took a narrow path through the woods. The front wheel hit a root and bent.",
+            "Nadia felt anxious as she pushed it up their street. How could she give back a broken bike?",
+            "She thought about hiding it in the shed, but she decided to be honest. She found Sami and told him everything.",
+            "Sami frowned, then fetched his tools and showed her how to repair the wheel. By supper, it was spinning straight again.",
+        ),
+        "Nadia has to borrow her brother's bike, and bends its wheel on a narrow path. She is anxious, because she must give back a broken bike. She is honest with him, and they repair it together.",
+    ),
+    Example(
+        {
+            "keywords": ["harbor@start", "key@middle", "footprints@end"],
+            "prompt": "A mystery, in the first person and the present tense.",
+        },
+        (
+            "I am the night guard at the harbor, and every morning one boat is tied up with a different knot.",
+            "Tonight I hide behind the nets and wait. At two, an old man in slippers comes down the steps.",
+            "He has his own key. I know him now: he sold that boat last year, after his wife died.",
+            "He rows out to the buoy, drops a rose on the water, and rows slowly back. I stay where I am.",
+            "When he has gone, I tie the knot the usual way. Then I take my broom and sweep away his footprints.",
+        ),
+        "I guard a harbor where someone takes a boat out each night. I watch, and see its old owner use his key to row out and mourn his wife. I keep his secret and sweep away his footprints.",
+    ),
+)
+_TEXTS = (
+    Example(
+        {
+            "task": "text",
+            "keywords": ["canvas tote bag@start", "shopping", "everyday@end"],
+            "prompt": "Describe this for an online shop.",
+            "facts": "Quay tote: cotton canvas; 18 litres; inside zip pocket; navy; not machine washable",
+        },
+        (
+            "The Quay is a canvas tote bag, made of cotton in a classic navy.",
+            "It holds 18 litres of shopping, and has a zip pocket on the inside.",
+            "Please note that it is not machine washable.",
+            "If you like to keep things simple, make it your everyday bag.",
+        ),
+    ),
+    Example(
+        {
+            "task": "text",
+            "keywords": ["thank you@start", "Tuesday"],
+            "prompt": "Write a polite email to a guest, using only these facts. The pool is closed for repairs until Tuesday. Breakfast is free on those days.",
+        },
+        (
+            "Dear guest, thank you for choosing to stay with us.",
+            "We are writing to let you know that the pool is closed for repairs until Tuesday.",
+            "We know that this is disappointing, so breakfast is free on those days.",
+            "We appreciate your understanding, and we hope that you enjoy your stay.",
+        ),
+    ),
+    Example(
+        {"task": "text", "keywords": ["yeast@start", "oven@end"], "prompt": "Explain to a child why bread rises."},
+        (
+            "Bread rises because yeast, a tiny living thing, eats the sugar in the dough.",
+            "As it eats, it makes bubbles of gas that puff the dough up.",
+            "Those bubbles become the little holes in your slice once it leaves the oven.",
+        ),
+    ),
+)
+_SUMMARIES = (
+    Example(
+        {
+            "task": "summary",
+            "keywords": ["Eastmere@start", "cracks@middle", "ferry@end"],
+            "document": "Drivers face months of delays. The council said on Monday that Eastmere's only bridge will close in June for repairs costing $4 million. Engineers found cracks in two of its pillars last winter, though they say that it is safe for now. Shop owners fear that they will lose summer trade. A free ferry will run until the bridge reopens, probably in October.",
+        },
+        (
+            "The only bridge in Eastmere will close in June for $4 million of repairs, the council said.",
+            "Engineers found cracks in two pillars last winter, but say that it is safe for now.",
+            "Until it reopens, probably in October, there will be a free ferry.",
+        ),
+    ),
+)
+
+BY_KIND = {"short story": _SHORT_STORIES, "long story": _LONG_STORIES, "text": _TEXTS, "summary": _SUMMARIES}
+IDEAS = {"short story": _SHORT_STORIES + _MORE_SHORT_IDEAS, "long story": _LONG_STORIES}
+_PLOT = "Give the plot of a story in {} short sentences. One character has one believable problem, and the ending settles it. Every word has its usual meaning, and comes where it is asked for."
+IDEA_SYSTEM = {"short story": _PLOT.format("two or three"), "long story": _PLOT.format("three or four")}

@@ -1,0 +1,69 @@
+"""The yes-or-no questions by which a model judges a text. Everything in the examples is made up."""
+
+from keywright.engines.protocol import Message
+
+_SENSE = (
+    "You are a strict editor. You are shown a story, or its beginning. "
+    "Answer Yes if it is correct English, and every sentence makes sense and follows from the last. Otherwise answer No."
+)
+_SENSE_EXAMPLES = {
+    "Nora missed the last bus and began walking home in the rain. A van slowed down beside her. It was her old teacher, who drove her to her door.": True,
+    "The fisherman lost his net in the storm. He baked a cake to find it, and the net thanked him.": False,
+    "Leo wanted to win the race. He fell and came last. He was happy that he had won, and bought a new lamp.": False,
+    "Every night, something ate Mr. Okoye's lettuces. He sat up with a torch to catch the thief.": True,
+    "The old lamp stood on the table. It had been there for years. He went to the bank, hoping to find a new one.": False,
+    "Ana's cake sank an hour before the party. She cut it into squares and covered them with cream. Everyone asked for the recipe.": True,
+    "Kim wanted a puppy. Yesterday she convince her father, and they had pick up one.": False,
+    "Sue sold her bicycle to pay for the ticket. Then she rode her bicycle to the show, a symbol of her dream.": False,
+}
+
+_SUPPORT = (
+    "You are a fact checker. Answer Yes if the source supports the sentence. Answer No if the sentence contradicts it, "
+    "or adds any event, property, number or promise. Greetings, thanks and vague praise need no support."
+)
+_BAG = "Quay tote: cotton canvas; 18 litres; inside zip pocket; not machine washable"
+_BRIDGE = "The council said on Monday that the bridge will close in June. Engineers found cracks last winter. Shop owners fear for their trade."
+_SUPPORT_EXAMPLES = (
+    (_BAG, "This handy cotton bag holds 18 litres of shopping.", True),
+    (_BAG, "Its reinforced straps will last for years.", False),
+    (_BAG, "It is a lovely choice for every day, or as a present.", True),
+    (_BAG, "It is easy to wash, and has a zip pocket.", False),
+    (_BRIDGE, "Engineers closed the bridge on Monday.", False),
+    (_BRIDGE, "The bridge, in which cracks were found, is to close in June.", True),
+)
+
+_AGREEMENT = (
+    "You are a fact checker. You are shown a request and a sentence written for it. "
+    "Answer No if the sentence contradicts a fact in the request. Otherwise answer Yes."
+)
+_AGREEMENT_EXAMPLES = (
+    (f"Describe this bag. {_BAG}", "Just pop it in the washing machine.", False),
+    (f"Describe this bag. {_BAG}", "Take it to the market or the beach.", True),
+    ("Explain why bread rises.", "Yeast makes bubbles of gas.", True),
+    ("Tell a guest that breakfast is free until Tuesday.", "All your meals are free.", False),
+)
+
+
+def makes_sense(story: str) -> list[Message]:
+    return _asked(_SENSE, _SENSE_EXAMPLES, story)
+
+
+def is_supported(source: str, sentence: str) -> list[Message]:
+    examples = {_pair("Source", *example): answer for *example, answer in _SUPPORT_EXAMPLES}
+    return _asked(_SUPPORT, examples, _pair("Source", source, sentence))
+
+
+def agrees(request: str, sentence: str) -> list[Message]:
+    examples = {_pair("Request", *example): answer for *example, answer in _AGREEMENT_EXAMPLES}
+    return _asked(_AGREEMENT, examples, _pair("Request", request, sentence))
+
+
+def _pair(label: str, source: object, sentence: object) -> str:
+    return f"{label}: {source}\nSentence: {sentence}"
+
+
+def _asked(system: str, examples: dict[str, bool], question: str) -> list[Message]:
+    messages = [Message("system", system)]
+    for example, answer in examples.items():
+        messages += [Message("user", example), Message("assistant", "Yes" if answer else "No")]
+    return [*messages, Message("user", question)]

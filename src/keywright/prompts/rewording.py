@@ -1,0 +1,94 @@
+"""Asking a chat model for one sentence of a text in other words, for notes, or for a whole draft."""
+
+from keywright.engines.protocol import Message
+from keywright.prompts.instructions import instruction
+from keywright.rules.request import Request
+
+SHORTER = "Say it in fewer words"
+LONGER = "Say it in a few more words"
+REORDERED = "Say it with its parts in another order"
+SIMPLER = "Say it in short sentences of easy words"
+TRUER = "Say only what the source supports"
+
+_EDITOR = "You are a careful editor. You change one sentence of a text, and keep its meaning, tense and voice. Reply with the new wording alone."
+_TEXT = "Text: Tom took his sister out for lunch. When the bill came, he could not find his wallet. She laughed and paid for them both."
+
+
+def including(word: str) -> str:
+    return f'Work in "{word}", exactly as spelled'
+
+
+def without(word: str) -> str:
+    return f'Say it without "{word}"'
+
+
+def beginning(opening: str) -> str:
+    return f'Begin it with "{opening}"'
+
+
+def sequel(word: str | None = None) -> str:
+    return "Add one short sentence to follow it" + (f', with "{word}"' if word else "")
+
+
+_EXAMPLES = (
+    (SHORTER, "When the bill came, he could not find his wallet.", "At the till, his wallet was missing."),
+    (LONGER, "Tom took his sister out for lunch.", "One Saturday, Tom took his younger sister out for lunch."),
+    (
+        REORDERED,
+        "When the bill came, he could not find his wallet.",
+        "His wallet was nowhere to be found when the bill came.",
+    ),
+    (
+        including("forgive"),
+        "She laughed and paid for them both.",
+        "Quick to forgive him, she laughed and paid for them both.",
+    ),
+    (
+        without("wallet"),
+        "When the bill came, he could not find his wallet.",
+        "When the bill came, he could not find his money.",
+    ),
+    (sequel("blushed"), "When the bill came, he could not find his wallet.", "He blushed and checked every pocket."),
+)
+
+
+def rewording(text: str, sentence: str, change: str, source: str | None = None) -> list[Message]:
+    messages = [Message("system", _EDITOR)]
+    for number, (asked, before, after) in enumerate(_EXAMPLES):
+        messages += [Message("user", f"{_TEXT}\n" * (not number) + _line(before, asked)), Message("assistant", after)]
+    context = f"Source: {source}\n" * bool(source) + f"Text: {text}"
+    return [*messages, Message("user", f"{context}\n{_line(sentence, change)}")]
+
+
+def noting(part: str) -> list[Message]:
+    return [Message("user", f"{part}\nGive the main facts of this passage in three sentences, with their names.")]
+
+
+def whole_draft(request: Request, lengths: tuple[int, int], source: str | None) -> list[Message]:
+    """For a model that is reached by chat alone. It is usually large enough to follow places without copying them."""
+    shortest, longest = lengths
+    placed = [keyword for keyword in request.keywords if keyword.position]
+    rules = [
+        f"It must have {shortest} to {longest} words, and use each word exactly as spelled.",
+        *(
+            f'"{k.text}" first appears {low:g}% to {high:g}% of the way through.'
+            for k in placed
+            for low, high in [k.position or (0, 100)]
+        ),
+        request.ordered and "The words first appear in the order listed.",
+        request.avoid and f"Never use: {', '.join(request.avoid)}.",
+        request.begin and f'It begins: "{request.begin}"',
+        request.max_chars and f"It has at most {request.max_chars} characters.",
+        request.min_uses and f"Use each word at least {request.min_uses} times.",
+        request.max_uses and f"Use each word at most {request.max_uses} times.",
+        source and "State nothing that the source does not.",
+    ]
+    asked = instruction(request, (shortest + longest) // 2, source or "")
+    return [
+        Message("system", "Reply with the text alone, in plain prose: no title, label, markup or remark."),
+        Message("user", "\n".join([asked, *(rule for rule in rules if isinstance(rule, str) and rule)])),
+    ]
+
+
+def _line(sentence: str, change: str) -> str:
+    return f"Sentence: {sentence} {change}."

@@ -1,0 +1,130 @@
+"""The conversation in which a chat model drafts a text, a passage to a turn."""
+
+from dataclasses import dataclass
+
+from keywright.engines.protocol import Message
+from keywright.keywords.topic import topic_of
+from keywright.prompts import examples
+from keywright.prompts.instructions import in_text_order, reader_of
+from keywright.rules.matching import find_first
+from keywright.rules.parsing import parse_request
+from keywright.rules.request import Keyword, Request
+from keywright.rules.text import count_words
+
+_LONGEST_SHORT_STORY = 85  # words
+_PASSAGE_WORDS = {"short story": 11, "long story": 24, "text": 14, "summary": 17}
+_PLACES = ((25, "beginning"), (70, "middle"), (100, "end"))
+_NUMBERS = ("one", "two", "three", "four", "five")
+
+_TOGETHER = (
+    "We write {} together, a part at a time. Reply with that part alone. Use the words asked for exactly as spelled. "
+)
+_STORY = "It makes complete sense: one main character has one problem, each event follows from the last, and the ending settles it."
+_SYSTEM = {
+    "short story": _TOGETHER.format("a very short story") + _STORY,
+    "long story": _TOGETHER.format("a story")
+    + _STORY
+    + " It keeps to the reader, person, tense and genre of its brief.",
+    "text": _TOGETHER.format("a short text")
+    + "State only the facts given, each once, and keep every limit that they state. Invent no feature, number or promise.",
+    "summary": _TOGETHER.format("a summary") + "Give the main news first. State only what the article says.",
+}
+
+
+@dataclass(frozen=True)
+class Cue:
+    number: int
+    count: int  # of passages in all, as it now looks
+    words: int
+    using: tuple[str, ...] = ()
+    some_of: tuple[str, ...] = ()
+    how_many: int = 0  # of `some_of`
+
+    @property
+    def is_last(self) -> bool:
+        return self.number == self.count
+
+
+@dataclass(frozen=True)
+class Brief:
+    request: Request
+    lengths: tuple[int, int]
+    source: str | None  # as much of it as the model is to read
+    idea: str | None = None
+
+    @property
+    def kind(self) -> str:
+        return kind_of(self.request, self.lengths)
+
+
+def kind_of(request: Request, lengths: tuple[int, int]) -> str:
+    if request.task == "story":
+        return "short story" if sum(lengths) / 2 <= _LONGEST_SHORT_STORY else "long story"
+    return "summary" if request.document else "text"
+
+
+def passage_size(request: Request, lengths: tuple[int, int]) -> int:
+    return _PASSAGE_WORDS[kind_of(request, lengths)]
+
+
+def conversation(brief: Brief, first: Cue) -> list[Message]:
+    messages = [Message("system", _SYSTEM[brief.kind])]
+    for example in examples.BY_KIND[brief.kind]:
+        messages += _example_turns(example, with_idea=brief.idea is not None)
+    return [*messages, Message("user", f"{_brief_text(brief)}\n{cue_text(first)}")]
+
+
+def idea_conversation(brief: Brief) -> list[Message]:
+    messages = [Message("system", examples.IDEA_SYSTEM[brief.kind])]
+    for example in examples.IDEAS[brief.kind]:
+        messages += [Message("user", _brief_text(_example_brief(example))), Message("assistant", example.idea)]
+    return [*messages, Message("user", _brief_text(brief))]
+
+
+def cue_text(cue: Cue) -> str:
+    part = "All of it" if cue.count == 1 else "The ending" if cue.is_last else f"Part {cue.number} of {cue.count}"
+    asked = [f'"{text}"' for text in cue.using]
+    if cue.how_many:
+        many = _NUMBERS[cue.how_many - 1] if cue.how_many <= len(_NUMBERS) else cue.how_many
+        asked.append(f"{many} of: {', '.join(cue.some_of)}")
+    return f"{part}, {cue.words} words{', with ' * bool(asked)}{' and '.join(asked)}."
+
+
+def _brief_text(brief: Brief) -> str:
+    request, topic = brief.request, topic_of(brief.request)
+    is_story = request.task == "story"
+    lines = {
+        "Article" if request.document else "Facts": brief.source,
+        "Brief": " ".join(filter(None, [request.prompt, reader_of(request)])),
+        "Form": request.headline and "One line, a headline, with no full stop.",
+        "Subject": is_story and not request.prompt and topic and topic.text,
+        "Words to come": ", ".join(keyword.text + _place(keyword) for keyword in in_text_order(request)),
+        "Never say": ", ".join(request.avoid[:12]),
+        "Plot": brief.idea,
+    }
+    head = f"New {'story' if is_story else brief.kind}."
+    return "\n".join([head, *(f"{label}: {value}" for label, value in lines.items() if value)])
+
+
+def _place(keyword: Keyword) -> str:
+    return f" ({next(n for edge, n in _PLACES if sum(keyword.position) / 2 <= edge)})" if keyword.position else ""
+
+
+def _example_brief(example: examples.Example, idea: str | None = None) -> Brief:
+    request, words = parse_request(example.request), count_words(" ".join(example.passages))
+    return Brief(request, (words, words), request.source, idea)
+
+
+def _example_turns(example: examples.Example, with_idea: bool) -> list[Message]:
+    brief = _example_brief(example, example.idea if with_idea else None)
+    owed, messages = list(brief.request.keywords), list[Message]()
+    for number, passage in enumerate(example.passages, 1):
+        used = [keyword for keyword in owed if find_first(passage, [keyword.text])]
+        free = [keyword for keyword in owed if not keyword.position and keyword is not topic_of(brief.request)]
+        chosen = [keyword for keyword in used if keyword in free and not set(free) <= set(used)]
+        using = tuple(keyword.text for keyword in used if keyword not in chosen)
+        cue = Cue(number, len(example.passages), count_words(passage), using, tuple(k.text for k in free), len(chosen))
+        asked = cue_text(cue) if messages else f"{_brief_text(brief)}\n{cue_text(cue)}"
+        messages += [Message("user", asked), Message("assistant", passage)]
+        owed = [keyword for keyword in owed if keyword not in used]
+    return messages

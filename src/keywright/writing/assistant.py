@@ -1,0 +1,129 @@
+"""What can be had of a model by chat alone: replies, and its leaning on a yes-or-no question."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol
+
+import numpy as np
+
+from keywright.engines.protocol import Engine, Message, State
+from keywright.errors import ModelError
+from keywright.prompts.building import chat_prompt, shared_size, stem_size
+from keywright.writing.jobs import Job, advance
+from keywright.writing.sampler import draw
+from keywright.writing.settings import Settings
+
+Conversation = Sequence[Message]  # all but its last message are the same in many calls
+Pulse = Callable[[], None]  # is called often while the work goes on, and may raise to abandon it
+_Stretch = tuple[State, int, list[int]]  # a state, the tokens that it has read past its stem, and whose they are
+
+_MOST_ROWS = 48  # at once; each holds a row of logits and its share of the cache
+_MOST_QUESTIONS = 8
+_WORTH_A_PASS = 16  # tokens saved by reading a shared stretch once
+
+
+class Assistant(Protocol):
+    name: str
+
+    def replies(
+        self,
+        conversations: Sequence[Conversation],
+        count: int,
+        most_tokens: int,
+        settings: Settings,
+        rng: np.random.Generator,
+        pulse: Pulse,
+    ) -> Job[list[list[str]]]:
+        """Up to `count` for each conversation. One that is empty or cut off is left out."""
+
+    def leanings(self, conversations: Sequence[Conversation], pulse: Pulse) -> Job[list[float]]:
+        """For each, the log odds that the answer is Yes and not No."""
+
+
+class LocalAssistant:
+    """Serves one job. It remembers the last source that it read: all of a conversation but its last line."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.name = engine.card.name
+        self._engine = engine
+        self._stem: tuple[list[int], Any] = [], None
+
+    def replies(
+        self,
+        conversations: Sequence[Conversation],
+        count: int,
+        most_tokens: int,
+        settings: Settings,
+        rng: np.random.Generator,
+        pulse: Pulse,
+    ) -> Job[list[list[str]]]:
+        vocabulary, size = self._engine.vocabulary, max(_MOST_ROWS // count, 1)
+        replies: list[list[str]] = [[] for _ in conversations]
+        for first in range(0, len(conversations), size):
+            states = yield from self._read(conversations[first : first + size], most_tokens, pulse)
+            rows = [(number, state, list[int]()) for number, state in enumerate(states, first) for _ in range(count)]
+            for _ in range(most_tokens):
+                going = []
+                for number, state, written in rows:
+                    if (token := draw(state.logits, settings, rng)[0]) not in vocabulary.end_tokens:
+                        going.append((number, state, [*written, token]))
+                    elif reply := vocabulary.join(written).decode(errors="replace").strip():
+                        replies[number].append(reply)
+                pulse()
+                states = yield from advance(self._engine, [(state, written[-1:]) for _, state, written in going])
+                if not (rows := [(row[0], state, row[2]) for row, state in zip(going, states, strict=True)]):
+                    break
+        return replies
+
+    def leanings(self, conversations: Sequence[Conversation], pulse: Pulse) -> Job[list[float]]:
+        yes, no = (self._engine.vocabulary.tokenize(answer)[0] for answer in ("Yes", "No"))
+        leanings = []
+        for first in range(0, len(conversations), _MOST_QUESTIONS):
+            states = yield from self._read(conversations[first : first + _MOST_QUESTIONS], 1, pulse)
+            leanings += [float(state.logits[yes] - state.logits[no]) for state in states]
+        return leanings
+
+    def _read(self, conversations: Sequence[Conversation], room: int, pulse: Pulse) -> Job[list[State]]:
+        engine, rests = self._engine, list[list[int]]()
+        stems: list[_Stretch] = []
+        for conversation in conversations:
+            prompt = chat_prompt(engine, conversation)
+            if engine.card.room_after(len(prompt.tokens)) < room:
+                raise ModelError(
+                    f'the window of "{self.name}" is too short: it holds {engine.card.window:,} tokens, and a prompt '
+                    f"takes {len(prompt.tokens):,}; choose a model with a longer one"
+                )
+            pulse()
+            stem = prompt.tokens[: max(stem_size(engine, conversation, prompt), 1)]
+            if stem != self._stem[0]:
+                self._stem = stem, engine.start(stem, prompt.fixed)
+                stems.append((self._stem[1], 0, []))
+            elif not stems:
+                stems.append((self._stem[1], 0, []))
+            stems[-1][2].append(len(rests))
+            rests.append(prompt.tokens[len(stem) :])
+        return (yield from _read_branches(engine, stems, rests, pulse))
+
+
+def _read_branches(engine: Engine, stretches: list[_Stretch], rests: list[list[int]], pulse: Pulse) -> Job[list[State]]:
+    """Tokens that several prompts share are read once."""
+    states: dict[int, State] = {}
+    while stretches:
+        parts = []
+        for state, read, numbers in stretches:
+            by_next: dict[int, list[int]] = {}
+            for number in numbers:
+                if len(rests[number]) == read:
+                    states[number] = state
+                else:
+                    by_next.setdefault(rests[number][read], []).append(number)
+            for alike in by_next.values():
+                size = shared_size([rests[number][read:] for number in alike])
+                shared = rests[alike[0]][read : read + size]
+                if len(alike) > 2 or len(shared) * (len(alike) - 1) >= _WORTH_A_PASS:
+                    parts.append((state, shared, read + len(shared), alike))
+                else:
+                    parts += [(state, rests[number][read:], len(rests[number]), [number]) for number in alike]
+        pulse()
+        grown = yield from advance(engine, [(state, tokens) for state, tokens, _, _ in parts])
+        stretches = [(state, read, numbers) for state, (_, _, read, numbers) in zip(grown, parts, strict=True)]
+    return [states[number] for number in range(len(rests))]

@@ -1,0 +1,151 @@
+"""Making a text meet the rules by choosing among wordings of its sentences, with the least change."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+import numpy as np
+
+from keywright.prompts.rewording import rewording
+from keywright.rules.guard import Guard, Progress
+from keywright.rules.planning import Plan
+from keywright.rules.result import Change
+from keywright.rules.text import count_words, ends_sentence, normalize, sentence_spans, split_sentences
+from keywright.writing.assistant import Assistant, Pulse
+from keywright.writing.claims import SUPPORTED, Tester
+from keywright.writing.jobs import Job
+from keywright.writing.settings import Settings
+from keywright.writing.wordings import Ask, asks_for, usable
+
+_ROUNDS = 3
+_ROWS = 32  # wordings in a round, if each ask can have one
+_TOUCH = 3  # what it costs to change a sentence at all, in words changed
+_DROPPED_WORD = 2  # a lost sentence is lost meaning
+_WAYS_KEPT = 200  # after each sentence
+_CHOICES = 6
+_CONTEXT_SENTENCES = 30
+
+
+@dataclass(frozen=True, slots=True)
+class _Way:
+    cost: int
+    text: str
+    progress: Progress
+
+
+class Fitter:
+    def __init__(self, plan: Plan, text: str, assistant: Assistant | None, tester: Tester | None, pulse: Pulse) -> None:
+        """Without an assistant, sentences can only be dropped."""
+        self._plan, self._assistant, self._tester, self._pulse = plan, assistant, tester, pulse
+        self._guard = Guard(plan.layout, plan.lengths)
+        self._text = text
+        self._spans = sentence_spans(text)
+        self._sentences = [text[start:end] for start, end in self._spans]
+        self._gaps = [
+            text[end:start] for (_, end), (start, _) in zip([(0, 0), *self._spans], self._spans, strict=False)
+        ]
+
+    def fit(self, settings: Settings, rng: np.random.Generator) -> Job[list[tuple[str, int]]]:
+        """Texts that meet every rule, each with its cost, the least changed first. There may be none."""
+        scores = (yield from self._tester.scores(self._sentences)) if self._tester else []
+        false = {number for number, score in enumerate(scores) if score < SUPPORTED}
+        options = [self._plain_options(number, number in false) for number in range(len(self._sentences))]
+        if fitted := [way for way in self._cheapest(options) if way[1] < _TOUCH]:
+            return fitted
+        for _ in range(_ROUNDS if self._assistant else 0):
+            asks = asks_for(self._plan, self._sentences, false, rng)
+            for number, wording in (yield from self.wordings(asks, settings, rng)):
+                options[number].setdefault(wording, _TOUCH + _words_changed(self._sentences[number], wording))
+            if fitted := self._cheapest(options):
+                return fitted
+        return self._cheapest(options)
+
+    def wordings(self, asks: Sequence[Ask], settings: Settings, rng: np.random.Generator) -> Job[list[tuple[int, str]]]:
+        """Each with the number of the sentence that it can replace."""
+        assert self._assistant is not None
+        sentences = list(map(normalize, self._sentences))
+        source = self._plan.request.facts
+        conversations = []
+        for ask in asks:
+            first = ask.sentence - ask.sentence % _CONTEXT_SENTENCES
+            context = " ".join(sentences[first : first + _CONTEXT_SENTENCES])
+            conversations.append(rewording(context, sentences[ask.sentence], ask.change, source))
+        most_tokens = 2 * max(len(sentences[ask.sentence].split()) for ask in asks) + 24
+        count = max(_ROWS // len(asks), 1)
+        replies = yield from self._assistant.replies(conversations, count, most_tokens, settings, rng, self._pulse)
+        found = [
+            (ask.sentence, f"{self._sentences[ask.sentence]} {reply}" if ask.adds else reply)
+            for ask, own in zip(asks, replies, strict=True)
+            for reply in filter(None, map(usable, own))
+            if ends_sentence(reply) or self._plan.request.headline
+        ]
+        found = [pair for pair in dict.fromkeys(found) if normalize(pair[1]) != sentences[pair[0]]]
+        if self._tester is None:
+            return found
+        scores = yield from self._tester.scores([wording for _, wording in found])
+        return [pair for pair, score in zip(found, scores, strict=True) if score >= SUPPORTED]
+
+    def _plain_options(self, number: int, is_false: bool) -> dict[str, int]:
+        """What needs no model: the sentence as it is, dropped, closed or unclosed, or after the opening."""
+        sentence, request = self._sentences[number], self._plan.request
+        options = {"": _TOUCH + _DROPPED_WORD * count_words(sentence)}
+        if not is_false:
+            if number == len(self._sentences) - 1:
+                options[sentence.rstrip(".!?…") if request.headline else f"{sentence.rstrip(',;:')}."] = 1
+            if number == 0 and request.begin and ends_sentence(request.begin.strip()):
+                options[f"{request.begin.strip()} {sentence}"] = 1
+            options[sentence] = 0
+        return options
+
+    def _cheapest(self, options: list[dict[str, int]]) -> list[tuple[str, int]]:
+        start = self._guard.start()
+        ways = [_Way(0, "", start)] if start else []
+        for gap, own in zip(self._gaps, options, strict=True):
+            self._pulse()
+            alike: dict[object, list[_Way]] = {}
+            for way in sorted((new for way in ways for new in self._followed(way, gap, own)), key=lambda way: way.cost):
+                outlook = way.progress
+                key = (count_words(way.text), outlook.owed, outlook.shortest, outlook.longest, outlook.repeats)
+                alike.setdefault(key, []).append(way)
+            # The best of each outlook come before any second best, so that no length is crowded out.
+            ways = [group[rank] for rank in range(_CHOICES) for group in alike.values() if rank < len(group)][
+                :_WAYS_KEPT
+            ]
+        ended = sorted((way for way in ways if way.progress.complete), key=lambda way: way.cost)
+        return [(way.text, way.cost) for way in ended[:_CHOICES] if self._plan.check(way.text).satisfied]
+
+    def _followed(self, way: _Way, gap: str, options: dict[str, int]) -> Iterator[_Way]:
+        opening = self._plan.rules.opening.text
+        for wording, cost in options.items():
+            text = way.text + (gap or " ") * bool(way.text and wording) + wording
+            if len(way.text) > 2 * len(opening):
+                after = self._guard.advance(way.progress, f" {normalize(wording)}".rstrip().encode())
+            else:
+                after = way.progress if opening.startswith(normalize(text)) else progress_of(self._guard, text)
+            if after and after.safe:
+                yield _Way(way.cost + cost, text, after)
+
+
+def progress_of(guard: Guard, text: str) -> Progress | None:
+    """After a text that has the request's opening, if the rules can still be met."""
+    start, plain = guard.start(), normalize(text)
+    if start is None or not plain.startswith(start.text):
+        return None
+    return guard.advance(start, plain[len(start.text) :].encode()) if plain != start.text else start
+
+
+def changes(before: str, after: str) -> tuple[Change, ...]:
+    old, new = sentence_spans(before), sentence_spans(after)
+    matcher = SequenceMatcher(None, split_sentences(before), split_sentences(after), autojunk=False)
+    found = []
+    for kind, old_from, old_to, new_from, new_to in matcher.get_opcodes():
+        if kind != "equal":
+            start = new[new_from][0] if new_from < len(new) else len(after)
+            was = before[old[old_from][0] : old[old_to - 1][1]] if old_to > old_from else ""
+            found.append(Change(start, new[new_to - 1][1] if new_to > new_from else start, was))
+    return tuple(found)
+
+
+def _words_changed(before: str, after: str) -> int:
+    operations = SequenceMatcher(None, before.split(), after.split(), autojunk=False).get_opcodes()
+    return sum(max(to - start, new_to - new) for kind, start, to, new, new_to in operations if kind != "equal")
