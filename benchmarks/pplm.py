@@ -9,10 +9,11 @@ import argparse
 import time
 from random import Random
 
+import numpy as np
 import torch
+from keywright.engines.pytorch.loading import load_engine
 
-from keywright.engines.pytorch.model import load_model
-from keywright.papers.pplm.generation import pplm_texts
+from keywright.papers.pplm.method import Order
 from keywright.papers.pplm.settings import PplmSettings
 from keywright.rules.parsing import parse_request
 
@@ -20,18 +21,19 @@ WORDS = ["lighthouse", "violin", "forgave", "nervous", "flight", "school", "stor
 
 
 def compare(name: str, rows: int, alone: int, tokens: int) -> None:
-    model = load_model(name, tuned=False)
+    engine = load_engine(name, tuned=False)
     settings = PplmSettings(attribute="weighted", min_tokens=tokens)
     keywords = [Random(row).sample(WORDS, 3 + row % 4) for row in range(rows)]
     requests = [parse_request({"keywords": words}) for words in keywords]
-    prompts = [model.tokenizer.encode(f"Keywords: {', '.join(words)}\nStory:") for words in keywords]
+    prompts = [engine.encode(f"Keywords: {', '.join(words)}\nStory:") for words in keywords]
 
     def write(first: int, count: int, tokens: int) -> tuple[float, list[str]]:
-        chosen = slice(first, first + count)
-        rngs = [Random(row) for row in range(rows)[chosen]]
+        orders = [
+            Order(engine, prompts[row], requests[row], settings, tokens, np.random.default_rng(row))
+            for row in range(first, first + count)
+        ]
         start = time.perf_counter()
-        with model.inference():
-            texts = pplm_texts(model, prompts[chosen], requests[chosen], settings, tokens, rngs)
+        texts = Order.answer(orders)
         return time.perf_counter() - start, texts
 
     write(0, 1, 1)
@@ -39,7 +41,7 @@ def compare(name: str, rows: int, alone: int, tokens: int) -> None:
     singles = [write(row, 1, tokens) for row in range(min(alone, rows))]
     batched, single = rows / batch_seconds, len(singles) / sum(seconds for seconds, _ in singles)
     same = sum(texts == [together[row]] for row, (_, texts) in enumerate(singles))
-    print(f"{name} on {model.network.device}, {torch.get_num_threads()} threads, {tokens} tokens a story")
+    print(f"{name} on {engine.card.device}, {torch.get_num_threads()} threads, {tokens} tokens a story")
     print(f"batch of {rows}: {batched:.2f} stories a second")
     print(f"one at a time: {single:.2f} stories a second; {same} of {len(singles)} the same as in the batch")
     print(f"batched / one at a time: {batched / single:.1f}")

@@ -51,6 +51,16 @@ def test_a_results_own_request_stands_in_for_batchs_flags(scores):
     assert (found["include"], found["length"]) == pytest.approx((200 / 3, 100 / 3))
 
 
+@pytest.mark.parametrize("suffix", ["jsonl", "csv", "xlsx"])
+def test_what_batch_wrote_from_a_table_needs_no_flag_again(keywright, tiny_folder, tmp_path, suffix):
+    requests, results = tmp_path / "requests.csv", tmp_path / f"results.{suffix}"
+    requests.write_text("id,keywords\n007,cat@end\n,dog\nbad,cat@500\n")
+    assert keywright("batch", requests, "-o", results, "--words", "6-8", "--model", tiny_folder, "--beams", 2)[0] == 1
+    found = json.loads(keywright("evaluate", requests, results, "--json")[1])
+    assert [found[name] for name in ("include", "position", "length")] == pytest.approx([200 / 3] * 3)
+    assert (found["counts"]["failed"], found["counts"]["with_length"]) == (1, 2)
+
+
 def test_systems_that_were_given_other_rules_are_compared_with_a_note(command, tmp_path):
     result = {"id": 1, "text": "She forgave him."}
     other = write_rows(tmp_path / "other.jsonl", [result])

@@ -155,6 +155,15 @@ def test_a_model_trained_on_cut_documents_reads_their_opening(again, out, prompt
     assert len(request["reference"]) < len(read) < 2 * len(request["reference"])
 
 
+def test_the_papers_method_answers_a_request_that_no_text_can_meet(again, out, monkeypatch):
+    monkeypatch.setitem(published.CASES, "stories", (["comet@0-1", "violin@0-1"],))
+    for results in out.glob("stories/run-1/*-cases.jsonl"):
+        results.unlink()
+    assert again()[0] == 0
+    (sampled,), (guided,) = (read_journal(out / f"stories/run-1/{name}-cases.jsonl") for name in ("pos+len", "guided"))
+    assert (sampled["satisfied"], guided["error"].startswith("impossible")) == (False, True)
+
+
 def test_a_refused_request_is_a_counted_miss(again, out, monkeypatch):
     monkeypatch.setattr("keywright.writer.Writer.run_many", lambda _, asked, __: (ModelError("no room") for _ in asked))
     (out / "stories/run-1/guided-1.jsonl").unlink()

@@ -3,14 +3,15 @@ from random import Random
 
 import pytest
 import torch
+from keywright.engines.pytorch.loading import load_engine
+from keywright.writing.jobs import run_together
 from training.toys import NOUNS, kill_after, weights
 
 from keywright import Writer
-from keywright.engines.pytorch.model import load_model
 from keywright.prompts.ranked_prompt import ranked_prompt_ids
 from keywright.training.plan import plan_training
 from keywright.training.trainer import train
-from keywright.writing.sampling import sample_texts
+from keywright.writing.sampling import sample_text
 from keywright.writing.settings import SampleSettings
 
 
@@ -24,16 +25,16 @@ def plan(corpora, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def model(plan):
-    return load_model(str(plan.out), "cpu", tuned=False)
+    return load_engine(str(plan.out), "cpu", tuned=False)
 
 
 def prompt(model, keywords):
-    return ranked_prompt_ids(model.tokenizer, model.manifest.settings, keywords)
+    return ranked_prompt_ids(model.tokenizer, model.card.manifest.settings, keywords)
 
 
 def plain_logits(model, source, written):
     """One row, with no padding and no cache."""
-    ids = torch.tensor([[*model.decoder_start, *written]])
+    ids = torch.tensor([[model.tokenizer.bos_token_id, *written]])
     return model.network(torch.tensor([source]), decoder_input_ids=ids, use_cache=False).logits[0]
 
 
@@ -51,38 +52,41 @@ def test_the_folder_holds_the_papers_network_as_it_was_trained(plan, model):
     assert network.lm_head.weight is network.get_input_embeddings().weight
     assert {path.suffix for path in plan.out.iterdir()} == {".json", ".safetensors"}
 
-    examples = [plan.recipe.example(record, model.tokenizer, model.window, Random(0)) for record in plan.validation]
+    examples = [
+        plan.recipe.example(record, model.tokenizer, model.card.window, Random(0)) for record in plan.validation
+    ]
     logits = torch.cat([plain_logits(model, example.prompt, example.target[:-1]) for example in examples])
     loss = torch.nn.functional.cross_entropy(logits, torch.tensor([t for e in examples for t in e.target]))
-    assert loss.item() == pytest.approx(model.manifest.run["validation_loss"], abs=1e-4)
+    assert loss.item() == pytest.approx(model.card.manifest.run["validation_loss"], abs=1e-4)
 
 
 def test_padding_changes_no_logit(model):
     short, long = prompt(model, ["comet"]), prompt(model, ["violin", "Zoë", "harbor"])
     ids = torch.tensor([short + [7] * (len(long) - len(short)), long])
     mask = torch.arange(len(long)) < torch.tensor([[len(short)], [len(long)]])
-    together = model.network(ids, mask.long(), torch.tensor([[*model.decoder_start, 40, 50]] * 2)).logits
+    together = model.network(ids, mask.long(), torch.tensor([[model.tokenizer.bos_token_id, 40, 50]] * 2)).logits
     torch.testing.assert_close(together, torch.stack([plain_logits(model, row, [40, 50]) for row in (short, long)]))
 
 
 @pytest.mark.parametrize("tuned", [False, True])
 def test_stepping_follows_each_candidates_own_history(plan, model, tuned):
     source, random = prompt(model, ["violin", "comet"]), Random(0)
-    stepper = load_model(str(plan.out), "cpu", tuned).stepper(source)
-    for opening in ([], [30, 31]):
-        stepper.start(opening)
-        rows = [opening]
-        for size in (3, 5, 2, 4):
-            parents, tokens = random.choices(range(len(rows)), k=size), random.sample(range(3, 259), size)
-            rows = [[*rows[parent], token] for parent, token in zip(parents, tokens, strict=True)]
-            expected = torch.stack([plain_logits(model, source, row)[-1] for row in rows])
-            torch.testing.assert_close(stepper.step(parents, tokens), expected, rtol=0, atol=0.2 if tuned else 1e-4)
+    engine = load_engine(str(plan.out), "cpu", tuned)
+    rows, states = [[]], [engine.start(source)]
+    for size in (3, 5, 2, 4):
+        steps = list(zip(random.choices(range(len(rows)), k=size), random.sample(range(3, 259), size), strict=True))
+        rows = [[*rows[parent], token] for parent, token in steps]
+        states = engine.advance([(states[parent], [token]) for parent, token in steps])
+        for row, state in zip(rows, states, strict=True):
+            expected = plain_logits(model, source, row)[-1]
+            torch.testing.assert_close(torch.tensor(state.logits), expected, rtol=0, atol=0.2 if tuned else 1e-4)
 
 
 @pytest.mark.parametrize("beams", [1, 3])
 def test_a_batch_writes_what_plain_generation_writes_for_each_row(model, beams):
     prompts = [prompt(model, keywords) for keywords in (["comet"], ["violin", "saddle", "pepper", "Zoë"], NOUNS[:2])]
-    texts = sample_texts(model, prompts, SampleSettings(temperature=0, beams=beams), 12, [Random(0)] * 3)
+    settings = SampleSettings(temperature=0, beams=beams)
+    texts = list(run_together((sample_text(model, model.start(row), settings, 12, None) for row in prompts), 3))
     for use_cache in (False, True):
         options = {"num_beams": beams, "max_new_tokens": 12, "early_stopping": beams > 1, "use_cache": use_cache}
         alone = [model.network.generate(torch.tensor([row]), **options)[0] for row in prompts]

@@ -6,11 +6,11 @@ from random import Random
 import pytest
 import tiny_models
 import torch
+from keywright.engines.pytorch.loading import load_engine
 from training.toys import NOUNS, WINDOW, kill_after, load_trained, plain_loss, weights
 
 from keywright import Writer
 from keywright.engines.manifest import read_manifest
-from keywright.engines.pytorch.model import load_model
 from keywright.files.corpus import Record, read_corpus
 from keywright.prompts.building import build_prompt
 from keywright.rules.parsing import parse_request
@@ -38,7 +38,7 @@ def test_the_loss_covers_the_story_and_its_end_alone(tale_plan, recipe):
 def test_a_ranked_prompt_is_the_same_in_training_and_in_use(tale_plan, recipe):
     plan = tale_plan(recipe, ranking="paper", max_steps=1)
     train(plan)
-    model = load_model(str(plan.out))
+    model = load_engine(str(plan.out))
     prompt = plan.recipe.example(TALE, model.tokenizer, WINDOW, Random(0)).prompt
     assert model.tokenizer.decode(prompt) == "<s> violin comet<sep>"
     assert prompt_in_use(model, ["Violin", "comet"]) == prompt
@@ -48,7 +48,7 @@ def test_a_ranked_prompt_is_the_same_in_training_and_in_use(tale_plan, recipe):
 def test_a_story_prompt_is_the_same_in_training_and_in_use(tale_plan, monkeypatch):
     plan = tale_plan("story", max_steps=1)
     train(plan)
-    model = load_model(str(plan.out))
+    model = load_engine(str(plan.out))
     monkeypatch.setattr(story, "_KINDS", [(1, 2, 0, 1.0)])
     monkeypatch.setattr(plan.recipe, "_draw_keywords", lambda *_: (["comet", "violin"], "comet"))
     prompt = plan.recipe.example(TALE, model.tokenizer, 2 * WINDOW, Random(1)).prompt
@@ -115,7 +115,7 @@ def test_the_low_resource_preset_reads_200_random_records_once(tale_plan, monkey
 
 def test_the_zero_shot_preset_is_the_base_model_after_bos_alone(bases, tmp_path):
     manifest = train(plan_training("ranked", [], tmp_path, preset="zero-shot", model=bases["gpt2"], device="cpu"))
-    model, base = (load_model(name, tuned=False) for name in (str(tmp_path), bases["gpt2"]))
+    model, base = (load_engine(name, tuned=False) for name in (str(tmp_path), bases["gpt2"]))
     torch.testing.assert_close(model.network.state_dict(), base.network.state_dict(), rtol=0, atol=0)
     assert prompt_in_use(model, NOUNS) == [base.tokenizer.bos_token_id]
     assert (manifest.run["steps"], manifest.decoding["max_tokens"]) == (0, 100)
@@ -131,7 +131,7 @@ def test_an_adapter_on_the_last_layers_reloads_as_trained(tale_plan, tmp_path, f
     adapted = [name for name in weights(plan.out) if "lora_" in name]
     assert adapted
     assert all(".1." in name for name in adapted)
-    model = load_model(str(plan.out), tuned=False)
+    model = load_engine(str(plan.out), tuned=False)
     assert run["validation_loss"] < run["validation"][0][1] - 0.05
     assert plain_loss(model.network, model.tokenizer, plan) == pytest.approx(run["validation_loss"], abs=0.01)
 

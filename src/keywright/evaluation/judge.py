@@ -6,7 +6,7 @@ from statistics import fmean
 
 import torch
 
-from keywright.engines.pytorch.model import load_model
+from keywright.engines.pytorch.loading import load_engine
 from keywright.engines.pytorch.tuning import fuse_activations
 from keywright.errors import ModelError
 from keywright.evaluation.measures import Fluency, Passage
@@ -18,20 +18,21 @@ _TOKENS_AFTER_KEYWORD = 2
 
 class Judge:
     def __init__(self, name: str, device: str | None = None) -> None:
-        self._model = load_model(name, device, tuned=False)
-        tokenizer = self._model.tokenizer
-        self._start = tokenizer.eos_token_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id
-        if self._model.is_encoder_decoder or self._start is None:
+        engine = load_engine(name, device, tuned=False)
+        self._network, self._tokenizer = engine.network, engine.tokenizer
+        first = self._tokenizer.bos_token_id
+        self._start = self._tokenizer.eos_token_id if first is None else first
+        if engine.card.is_encoder_decoder or self._start is None:
             raise ModelError(f'"{name}" cannot judge a text alone; give --judge a decoder-only model such as gpt2')
-        fuse_activations(self._model.network)
-        self.name, self.revision = name, self._model.revision
-        self.window = min(self._model.window, _WIDEST_WINDOW)
+        fuse_activations(self._network)
+        self.name, self.revision = name, engine.card.revision
+        self.window = min(engine.card.window, _WIDEST_WINDOW)
 
     def read(self, passages: Sequence[Passage]) -> Iterator[tuple[Passage, Fluency]]:
         """Each passage as it is finished. Only those with equally many tokens share a batch, so none is padded."""
         by_size = defaultdict(list)
         for passage in passages:
-            encoded = self._model.tokenizer(
+            encoded = self._tokenizer(
                 passage.text,
                 add_special_tokens=False,
                 split_special_tokens=True,
@@ -51,7 +52,7 @@ class Judge:
     @torch.inference_mode()
     def _surprisals(self, texts: list[list[int]]) -> Iterator[list[list[float]]]:
         """Every token's, once. Past the first window, each token has at least half a window before it."""
-        network = self._model.network
+        network = self._network
         ids = torch.tensor([[self._start, *text] for text in texts], device=network.device)
         done, size = 0, len(texts[0])
         while done < size:

@@ -17,8 +17,10 @@ from keywright.files.journal import Journal
 from keywright.files.lock import locked
 from keywright.papers.models import Trainee, fingerprint
 from keywright.rules.checking import Rules
+from keywright.rules.layout import Layout
 from keywright.rules.parsing import parse_request
-from keywright.rules.request import Request
+from keywright.rules.planning import Plan
+from keywright.rules.request import MAX_WORDS, Request
 from keywright.training.output import step_folder
 from keywright.version import __version__
 from keywright.writer import Writer
@@ -107,9 +109,13 @@ class Runner(contextlib.ExitStack):
 
         writer = self._writer(assignment.folder, assignment.tuned)
         shared = {"origin": assignment.origin(), "threads": torch.get_num_threads()}
-        together = 1 if requests[0].method == "guided" else assignment.batch
+        writer.load()  # so that it is no part of the first text's time
+        if requests[0].method == "guided":
+            outcomes = writer.run_many(requests, 1)
+        else:
+            outcomes = writer.run_many((_unproved(assignment.told(request)) for request in requests), assignment.batch)
         clock = time.monotonic()
-        for request, outcome in zip(requests, writer.run_many(map(assignment.told, requests), together), strict=True):
+        for request, outcome in zip(requests, outcomes, strict=True):
             if isinstance(outcome, KeywrightError):
                 result = {"id": request.id, "error": str(outcome)}
             else:  # judged by all that was asked, whatever the model was told
@@ -117,6 +123,12 @@ class Runner(contextlib.ExitStack):
                 result.pop("request", None)
             before, clock = clock, time.monotonic()
             yield result | shared | {"seconds": round(clock - before, 3)}
+
+
+def _unproved(request: Request) -> Plan:
+    """The papers' methods also answer a request that no text can meet, which planning would refuse."""
+    rules = Rules(request)
+    return Plan(request, rules, Layout(rules), request.words or (1, MAX_WORDS), request.seed or 0)
 
 
 def _check_kept(assignment: Assignment) -> None:

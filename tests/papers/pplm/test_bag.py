@@ -2,8 +2,8 @@ from functools import cache
 
 import pytest
 import tiny_models
+from keywright.engines.pytorch.tokens import vocabulary_of
 
-from keywright.engines.vocabulary import Vocabulary
 from keywright.papers.pplm.bag import Bag, weighted_words
 from keywright.papers.pplm.settings import PplmSettings
 from keywright.rules.checking import Rules
@@ -19,7 +19,7 @@ def thesaurus(monkeypatch):
 
 @cache
 def vocabulary():
-    return Vocabulary(tiny_models.tokenizer(), len(tiny_models.tokenizer()))
+    return vocabulary_of(tiny_models.tokenizer(), len(tiny_models.tokenizer()))
 
 
 def weights(keywords, with_synonyms=True, **fields):

@@ -3,7 +3,6 @@ import tiny_models
 import torch
 from transformers import DynamicCache
 
-from keywright.engines.pytorch.model import Model
 from keywright.papers.pplm.bag import Push
 from keywright.papers.pplm.perturbation import ShiftedCache
 from keywright.papers.pplm.settings import PplmSettings
@@ -23,13 +22,12 @@ def unperturbed(network, size):
 
 
 @torch.no_grad()
-def shifted(model, settings):
+def shifted(network, settings):
     """The log probabilities after the prompt and after each later token of the text."""
-    prompted = unperturbed(model.network, PROMPT_SIZE)
-    cache = ShiftedCache(model, prompted.cache, torch.ones(1, PROMPT_SIZE, dtype=torch.long), [0], settings)
+    cache = ShiftedCache(network, [TEXT[:PROMPT_SIZE]], settings)
     rows = []
     for size in range(PROMPT_SIZE, len(TEXT) + 1):
-        reference = unperturbed(model.network, size).logits[:, -1].log_softmax(-1)
+        reference = unperturbed(network, size).logits[:, -1].log_softmax(-1)
         rows.append(cache.advance(torch.tensor([TEXT[size - 1]]), reference, [Push(BAG)])[0])
     return torch.stack(rows)
 
@@ -70,32 +68,34 @@ def shifted_by_the_book(network, settings):
 )
 def test_the_steps_are_those_of_autograd_on_the_whole_cache(kind, settings):
     network = tiny_models.network(kind)
-    ours = shifted(Model(network, tiny_models.tokenizer()), settings)
+    ours = shifted(network, settings)
     torch.testing.assert_close(ours, shifted_by_the_book(network, settings), atol=1e-3, rtol=0)
 
 
 @pytest.mark.parametrize("kind", ["gpt2", "llama"])
 def test_a_perturbation_lowers_the_attribute_loss(kind):
-    model = Model(tiny_models.network(kind), tiny_models.tokenizer())
+    network = tiny_models.network(kind)
     none, weak, strong = (
-        attribute_loss(shifted(model, PplmSettings(step_size=step_size))[0]) for step_size in (0, 0.02, 0.5)
+        attribute_loss(shifted(network, PplmSettings(step_size=step_size))[0]) for step_size in (0, 0.02, 0.5)
     )
     assert none > weak > strong
 
 
 def test_the_kl_term_holds_the_distribution_near_the_unperturbed_one():
-    model = Model(tiny_models.network("llama"), tiny_models.tokenizer())
-    reference = unperturbed(model.network, PROMPT_SIZE).logits[0, -1].log_softmax(-1)
-    loose, tight = (shifted(model, PplmSettings(step_size=0.3, iterations=10, kl_scale=scale))[0] for scale in (0, 10))
+    network = tiny_models.network("llama")
+    reference = unperturbed(network, PROMPT_SIZE).logits[0, -1].log_softmax(-1)
+    loose, tight = (
+        shifted(network, PplmSettings(step_size=0.3, iterations=10, kl_scale=scale))[0] for scale in (0, 10)
+    )
     assert (tight.exp() * (tight - reference)).sum() < (loose.exp() * (loose - reference)).sum() / 2
 
 
 @pytest.mark.parametrize("kind", ["gpt2", "llama"])
 def test_packed_weights_take_the_same_steps_and_follow_a_change(kind):
-    model = Model(tiny_models.network(kind).requires_grad_(False), tiny_models.tokenizer())
+    network = tiny_models.network(kind).requires_grad_(False)
     settings = PplmSettings(step_size=0.3)
     for _ in range(2):
         torch.testing.assert_close(
-            shifted(model, settings), shifted_by_the_book(model.network, settings), atol=0.05, rtol=0
+            shifted(network, settings), shifted_by_the_book(network, settings), atol=0.05, rtol=0
         )
-        model.network.get_output_embeddings().weight.neg_()
+        network.get_output_embeddings().weight.neg_()

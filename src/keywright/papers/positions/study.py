@@ -24,7 +24,7 @@ from keywright.papers.positions.systems import CORPORA, GUIDED, KEYWORD_COUNTS, 
 from keywright.papers.reports import save_json
 from keywright.papers.runner import Assignment, Runner
 from keywright.prompts.control_tokens import CONDITIONS
-from keywright.rules.request import MAX_BEAMS, MAX_WORDS, Request
+from keywright.rules.request import MAX_BEAMS, Request
 from keywright.training.settings import Settings, TrainerSettings, setting
 
 log = logging.getLogger(__name__)
@@ -129,7 +129,7 @@ def as_told(system: System, model: Trainee, request: Request) -> Request:
     return replace(
         request,
         keywords=tuple(keywords) if "keyword" in controls else (),
-        words=(1, min(max(2 * words - 1, 1), MAX_WORDS)) if "length" in controls else None,
+        words=(words, words) if "length" in controls else None,
     )
 
 

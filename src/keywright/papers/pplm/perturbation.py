@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
-from keywright.engines.pytorch.model import Model
+from keywright.engines.pytorch.decoders import evaluating
 from keywright.errors import InputError
 from keywright.papers.pplm.bag import Push
 from keywright.papers.pplm.settings import PplmSettings
@@ -17,15 +17,23 @@ from keywright.papers.pplm.shifted_layer import ATTENTION, ShiftedLayer
 class ShiftedCache:
     """The cache of the rows that are being steered. Its shifts pile up from token to token."""
 
-    def __init__(self, model: Model, cache: Any, mask: torch.Tensor, rows: list[int], settings: PplmSettings) -> None:
-        """`cache` and `mask` cover whole prompts, padded on the left. Their last tokens are left for `advance`."""
-        self.rows = rows
-        self._network = shadow_network(model, ATTENTION)
+    def __init__(self, network: Any, prompts: Sequence[Sequence[int]], settings: PplmSettings) -> None:
+        """Each prompt's last token is left for `advance`."""
+        ids, mask = (
+            pad_sequence([torch.tensor(row) for row in rows], batch_first=True, padding_side="left").to(network.device)
+            for rows in (prompts, [[1] * len(prompt) for prompt in prompts])
+        )
+        positions = (mask.cumsum(dim=1) - 1).clamp_min(0)
+        with evaluating(network):
+            read = network(input_ids=ids, attention_mask=mask, position_ids=positions, use_cache=True, logits_to_keep=1)
+        self.rows = list(range(len(prompts)))
+        self._network = shadow_network(network, ATTENTION)
         self._settings = settings
-        self._layers = [ShiftedLayer(layer.keys[rows, :, :-1], layer.values[rows, :, :-1]) for layer in cache.layers]
-        self._mask = mask[rows].float().log()[:, None, None]
-        self._positions = mask[rows].sum(dim=1, keepdim=True) - 1
+        self._layers = [ShiftedLayer(layer.keys[:, :, :-1], layer.values[:, :, :-1]) for layer in read.cache.layers]
+        self._mask = mask.float().log()[:, None, None]
+        self._positions = positions[:, -1:].clone()
 
+    @torch.no_grad()
     def advance(self, tokens: torch.Tensor, reference: torch.Tensor, pushes: Sequence[Push]) -> torch.Tensor:
         """Shift the cache, then add each row's last token. Returns the log probabilities of the next.
 

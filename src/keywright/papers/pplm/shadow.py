@@ -11,26 +11,25 @@ import torch
 from torch import nn
 from transformers.pytorch_utils import Conv1D
 
-from keywright.engines.pytorch.model import Model
-from keywright.engines.pytorch.tuning import HalfWeightLinear, best_precision, fuse_activations
+from keywright.engines.pytorch.packed import HalfWeightLinear
+from keywright.engines.pytorch.tuning import best_precision, fuse_activations
 
-_PACKED: WeakKeyDictionary[Model, tuple[list[tuple[int, int]], Any]] = WeakKeyDictionary()
+_PACKED: WeakKeyDictionary[nn.Module, tuple[list[tuple[int, int]], Any]] = WeakKeyDictionary()
 
 
-def shadow_network(model: Model, attention: str) -> Any:
+def shadow_network(network: Any, attention: str) -> Any:
     """Frozen weights on x86 are packed in fp16, once. Others may change between calls, so they are only shared."""
-    network = model.network
     parameters = list(network.parameters())
     if (
         any(parameter.requires_grad or parameter.dtype != torch.float32 for parameter in parameters)
-        or not best_precision(network.device).startswith("packed")
+        or not best_precision(network.device, is_llama_like=False).startswith("packed")
         or torch.backends.quantized.engine not in ("x86", "fbgemm")
     ):
         return _share(network, attention)
     state = [(parameter.data_ptr(), parameter._version) for parameter in parameters]
-    if model not in _PACKED or _PACKED[model][0] != state:
-        _PACKED[model] = state, _pack(_share(network, attention))
-    return _PACKED[model][1]
+    if network not in _PACKED or _PACKED[network][0] != state:
+        _PACKED[network] = state, _pack(_share(network, attention))
+    return _PACKED[network][1]
 
 
 def _share(network: Any, attention: str) -> Any:
