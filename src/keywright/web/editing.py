@@ -27,7 +27,7 @@ def form_requests(request: dict[str, Any], per_story: Any = None) -> dict[str, A
             stories = spread(request, per_story)
         except InputError as error:
             return {"error": str(error)}  # its keywords are numbered within one story
-        return {"stories": [list(map(placed, story.keywords)) for story in stories]}
+        return {"stories": [list(map(placed, story.request.keywords)) for story in stories]}
     if request.get("task") == "story" and count > MAX_KEYWORDS:
         return {"error": f"one story holds at most {MAX_KEYWORDS} keywords; set per_story to share them out"}
     parsed = parse_request(request)
