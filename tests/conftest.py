@@ -9,3 +9,13 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def tiny_folder(tmp_path_factory):
     return tiny_models.save(tmp_path_factory.mktemp("tiny"), "llama")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def tiny_defaults(tiny_folder, tmp_path_factory):
+    """Set in the environment, so that no subprocess either can fetch the real default or fill the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("KEYWRIGHT_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("KEYWRIGHT_MODEL", tiny_folder)
+        patch.setenv("KEYWRIGHT_TESTER", tiny_models.save_answering(tmp_path_factory.mktemp("tester"), "Yes"))
+        yield

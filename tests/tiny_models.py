@@ -14,8 +14,16 @@ A big red dog runs, a red cat is running — the end? Yes: the art of the party 
 Quick jazz, very wax; PACK MY BOX WITH FIVE DOZEN LIQUOR JUGS & 12367 8% +
 """
 SPECIAL = {"pad_token": "<pad>", "eos_token": "</s>", "bos_token": "<s>", "unk_token": "<unk>"}
+# Like real ones, it thinks unless told not to, and states today's date.
+CHAT_TEMPLATE = (
+    "{{ strftime_now('%d %B %Y') }}"
+    "{% for turn in messages %}<s>{{ turn.role }}\n{{ turn.content }}</s>{% endfor %}"
+    "{% if add_generation_prompt %}<s>assistant{{ '\\n' if enable_thinking is false else '<think>' }}{% endif %}"
+)
+LLAMA_LIKE = ("granite", "llama", "mistral", "olmo2", "qwen2", "qwen3", "smollm3")
 
 _DECODER = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 64}
+_GROUPED = {**_DECODER, "num_key_value_heads": 2}
 SHAPES = {
     "gpt2": {"n_embd": 32, "n_layer": 2, "n_head": 4},
     "bart": {
@@ -30,13 +38,21 @@ SHAPES = {
     "opt": {**_DECODER, "ffn_dim": 64, "word_embed_proj_dim": 32},
     "gpt_neox": _DECODER,
     "phi": _DECODER,
-    "mistral": {**_DECODER, "num_key_value_heads": 2, "sliding_window": None},
-    **{kind: {**_DECODER, "num_key_value_heads": 2} for kind in ("llama", "olmo2", "qwen2", "qwen3")},
+    **dict.fromkeys(("llama", "olmo2", "qwen2", "qwen3"), _GROUPED),
+    "mistral": {**_GROUPED, "sliding_window": None},
+    "smollm3": {**_GROUPED, "no_rope_layer_interval": 2},
+    "granite": {
+        **_GROUPED,
+        "embedding_multiplier": 3.0,
+        "attention_multiplier": 0.2,
+        "residual_multiplier": 0.6,
+        "logits_scaling": 2.0,
+    },
 }
 
 
 @cache
-def tokenizer(family="bytes"):
+def tokenizer(family="bytes", chats=False):
     """`bytes` is byte-level BPE, `pieces` is SentencePiece, and `fallback` is SentencePiece with byte tokens."""
     options = {"vocab_size": 420, "special_tokens": list(SPECIAL.values()), "show_progress": False}
     backend = Tokenizer(models.BPE(unk_token="<unk>"))
@@ -51,13 +67,13 @@ def tokenizer(family="bytes"):
     if family == "fallback":
         pieces = sorted(backend.get_vocab(), key=backend.token_to_id) + [f"<0x{byte:02X}>" for byte in range(256)]
         backend.model = models.Unigram([(piece, -1.0) for piece in pieces], unk_id=3, byte_fallback=True)
-    return PreTrainedTokenizerFast(tokenizer_object=backend, **SPECIAL)
+    return PreTrainedTokenizerFast(tokenizer_object=backend, chat_template=CHAT_TEMPLATE if chats else None, **SPECIAL)
 
 
-def network(kind, family="bytes", window=1024):
+def network(kind, family="bytes", window=1024, **settings):
     ids = {"pad_token_id": 0, "eos_token_id": 1, "bos_token_id": 2}
     size = {"n_positions" if kind == "t5" else "max_position_embeddings": window}
-    config = AutoConfig.for_model(kind, vocab_size=len(tokenizer(family)), **ids, **size, **SHAPES[kind])
+    config = AutoConfig.for_model(kind, vocab_size=len(tokenizer(family)), **ids, **size, **SHAPES[kind] | settings)
     torch.manual_seed(0)
     built = (AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM).from_config(config)
     with torch.no_grad():  # fresh weights give a flat distribution that hardly depends on the text
@@ -82,7 +98,19 @@ def cat_after_the(the, cat):
     return built
 
 
-def save(folder, kind, family="bytes", window=1024):
+def save(folder, kind, family="bytes", window=1024, chats=False):
     network(kind, family, window).save_pretrained(folder)
-    tokenizer(family).save_pretrained(folder)
+    tokenizer(family, chats).save_pretrained(folder)
+    return str(folder)
+
+
+@torch.no_grad()
+def save_answering(folder, answer):
+    """A chat model whose likeliest next token is always the first of `answer`."""
+    built = network("gpt2", window=8192, n_layer=1, n_head=1)
+    built.transformer.ln_f.weight.zero_()
+    built.transformer.ln_f.bias.copy_(torch.eye(32)[0])
+    built.lm_head.weight[tokenizer().encode(answer)[0], 0] = 10
+    built.save_pretrained(folder)
+    tokenizer(chats=True).save_pretrained(folder)
     return str(folder)
