@@ -11,8 +11,8 @@ from random import Random
 
 import numpy as np
 import torch
-from keywright.engines.pytorch.loading import load_engine
 
+from keywright.engines.pytorch.loading import load_engine
 from keywright.papers.pplm.method import Order
 from keywright.papers.pplm.settings import PplmSettings
 from keywright.rules.parsing import parse_request

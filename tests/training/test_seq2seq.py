@@ -3,14 +3,14 @@ from random import Random
 
 import pytest
 import torch
-from keywright.engines.pytorch.loading import load_engine
-from keywright.writing.jobs import run_together
 from training.toys import NOUNS, kill_after, weights
 
 from keywright import Writer
+from keywright.engines.pytorch.loading import load_engine
 from keywright.prompts.ranked_prompt import ranked_prompt_ids
 from keywright.training.plan import plan_training
 from keywright.training.trainer import train
+from keywright.writing.jobs import run_together
 from keywright.writing.sampling import sample_text
 from keywright.writing.settings import SampleSettings
 

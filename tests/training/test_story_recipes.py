@@ -6,11 +6,11 @@ from random import Random
 import pytest
 import tiny_models
 import torch
-from keywright.engines.pytorch.loading import load_engine
 from training.toys import NOUNS, WINDOW, kill_after, load_trained, plain_loss, weights
 
 from keywright import Writer
 from keywright.engines.manifest import read_manifest
+from keywright.engines.pytorch.loading import load_engine
 from keywright.files.corpus import Record, read_corpus
 from keywright.prompts.building import build_prompt
 from keywright.rules.parsing import parse_request

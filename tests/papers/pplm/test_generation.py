@@ -3,17 +3,17 @@ from dataclasses import replace
 import pytest
 import tiny_models
 import torch
-from keywright.engines.pytorch.loading import engine_around
-from keywright.writing.jobs import run_alone
 from numpy.random import default_rng
 
 from keywright import Writer
 from keywright.engines.manifest import Manifest
+from keywright.engines.pytorch.loading import engine_around
 from keywright.errors import InputError, ModelError
 from keywright.papers.pplm.method import Order
 from keywright.papers.pplm.settings import PplmSettings, pplm_settings
 from keywright.rules.checking import Rules
 from keywright.rules.parsing import parse_request
+from keywright.writing.jobs import run_alone
 from keywright.writing.sampling import sample_text
 
 PROMPTS = [[5, 6, 7, 8, 9], [300], [20, 30, 40], [50, 51], [9, 8, 7, 6], [70, 71, 72]]
@@ -62,12 +62,26 @@ def test_step_size_0_is_plain_sampling(kind, options):
 
 
 @pytest.mark.parametrize("kind", ["gpt2", "llama"])
-@pytest.mark.parametrize("settings", [STRONG, replace(STRONG, attribute="weighted", gamma=1.5, cache_window=3)])
-def test_a_row_of_a_batch_equals_the_same_row_alone(kind, settings):
-    model = tiny(kind)
-    together = write(model, settings)
-    assert together != sample(model, settings)
-    assert together == [write(model, settings, [row])[0] for row in range(6)]
+@pytest.mark.parametrize("options", [{"attribute": "pop"}, {"attribute": "weighted", "cache_window": 3}])
+def test_a_row_of_a_batch_gets_the_distributions_of_the_same_row_alone(kind, options, monkeypatch):
+    """On fixed tokens and with small steps: large ones magnify rounding until the texts part."""
+    model, settings, seen = tiny(kind), PplmSettings(step_size=0.1, gamma=1, **options), {}
+
+    def draw(scores, _, rng):
+        seen.setdefault(rng, []).append(torch.tensor(scores))
+        return [int(rng.integers(40, 150))]
+
+    def distributions(settings, rows):
+        seen.clear()
+        write(model, settings, rows)
+        return [torch.stack(steps) for steps in seen.values()]
+
+    monkeypatch.setattr("keywright.papers.pplm.generation.draw", draw)
+    together = distributions(settings, range(6))
+    assert len(set(map(len, together))) > 2  # rows leave the batch at different times
+    torch.testing.assert_close(together, [distributions(settings, [row])[0] for row in range(6)], atol=5e-3, rtol=0)
+    unsteered = distributions(replace(settings, step_size=0), range(6))
+    assert (torch.cat(together) - torch.cat(unsteered)).abs().max() > 0.1
 
 
 def test_a_text_may_outgrow_the_first_slots_and_stops_at_the_window():
