@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from keywright.engines.remote.endpoint import Endpoint, EndpointError
 from keywright.errors import ImpossibleRequestError, InputError, KeywrightError, ModelError, TooTightError
 from keywright.formats.rendering import render
 from keywright.keywords.finding import find_keywords, find_request
@@ -14,6 +15,8 @@ from keywright.writer import Writer, check, fit, story, summarize, write
 __all__ = [
     "Change",
     "Claim",
+    "Endpoint",
+    "EndpointError",
     "Fault",
     "ImpossibleRequestError",
     "InputError",

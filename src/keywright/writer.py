@@ -1,13 +1,15 @@
 """The public calls. No model, and nothing heavy, is loaded until a request has been found sound."""
 
+import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from keywright import plugins
 from keywright.engines.defaults import DEFAULT_MODEL, default_model, named_tester
+from keywright.engines.remote.endpoint import Endpoint, EndpointError
 from keywright.errors import InputError, KeywrightError, ModelError
 from keywright.rules.checking import Rules
 from keywright.rules.parsing import parse_request
@@ -18,6 +20,7 @@ from keywright.rules.text import count_words
 
 if TYPE_CHECKING:
     from keywright.engines.protocol import Card, Engine
+    from keywright.engines.remote.client import Client
     from keywright.writing.team import Team
 
 Keywords = Sequence[str | Mapping[str, Any] | Keyword]
@@ -25,20 +28,42 @@ Asked = Plan | Request | Mapping[str, Any]
 
 _LONGEST_TEXT = 3 * MAX_WORDS  # to fit, or to test against a source
 
+_log = logging.getLogger(__name__)
+
 
 class Writer:
     """Writes with one model, which is loaded at the first request and then kept.
 
-    `model` is a Hub id, a folder, or a loaded transformers model with its `tokenizer`, which is left as it is.
-    `tuned=False` loads plain fp32 weights.
+    `model` is a Hub id, a folder, a GGUF file, or a loaded transformers model with its `tokenizer`, which is left as
+    it is. `tuned=False` loads plain fp32 weights.
+
+    With an `endpoint`, which is a URL or an `Endpoint`, `model` is a name that the server knows. `local_model` is
+    then loaded only if a text of the server's cannot be fitted to the rules.
 
     The options of `story`, `summarize`, `write` and `fit` are a request's fields: `words`, `seed`, `avoid`, `ordered`
     and the rest. Each returns a `Result` or, given `n`, a list of them.
     """
 
     def __init__(
-        self, model: Any = None, tokenizer: Any = None, *, device: str | None = None, tuned: bool = True
+        self,
+        model: Any = None,
+        tokenizer: Any = None,
+        *,
+        device: str | None = None,
+        tuned: bool = True,
+        endpoint: str | Endpoint | None = None,
+        local_model: Any = None,
     ) -> None:
+        self._endpoint = endpoint if isinstance(endpoint, Endpoint | None) else Endpoint(endpoint)
+        served = None
+        if self._endpoint:
+            if not isinstance(model, str) or not model.strip():
+                raise InputError("an endpoint needs the name of one of its models; give it with --model NAME")
+            served, model = model, local_model
+        elif local_model is not None:
+            raise InputError("a local model is named only beside an endpoint; without one, use --model")
+        if isinstance(model, str) and "://" in model:
+            raise InputError("a URL is not a model; give a server's as --endpoint URL --model NAME")
         model = default_model() if model is None else os.fspath(model) if isinstance(model, os.PathLike) else model
         if isinstance(model, str):
             if tokenizer is not None:
@@ -47,7 +72,8 @@ class Writer:
             raise InputError("a loaded model needs its tokenizer: Writer(model, tokenizer)")
         elif device is not None:
             raise InputError("a loaded model stays where it is; move it with model.to(device) first")
-        self.model_name: str = model if isinstance(model, str) else model.name_or_path or type(model).__name__
+        own_name = model if isinstance(model, str) else model.name_or_path or type(model).__name__
+        self.model_name: str = served or own_name
         self._model, self._tokenizer = model, tokenizer
         self._device, self._tuned = device, tuned
         self._engines: dict[tuple[Any, bool], Engine] = {}
@@ -76,7 +102,10 @@ class Writer:
         from keywright.writing.claims import Tester, claim_faults
         from keywright.writing.jobs import run_alone
 
-        claims = run_alone(Tester(self._team(request).tester(), request.source, lambda: None).claims(text))
+        team = self._team(request)
+        claims = run_alone(Tester(team.tester(), request.source, lambda: None).claims(text))
+        if team.remote and team.remote.take_usage()["unusable"]:
+            raise ModelError(f'"{team.name}" answered neither Yes nor No about a sentence; choose another model')
         return replace(verdict, claims=claims, faults=verdict.faults + claim_faults(text, claims))
 
     def rewordings(self, request: Asked, offset: int) -> list[str]:
@@ -92,7 +121,7 @@ class Writer:
 
         `progress` is called at each step of the writing. If it raises, the work is abandoned.
         """
-        planned = _planned(request)
+        planned = self._servable(request)
         from keywright.writing.jobs import run_alone
         from keywright.writing.methods import draft_jobs
 
@@ -101,41 +130,74 @@ class Writer:
     def run_many(self, requests: Iterable[Asked], together: int = 8) -> Iterator[list[Result] | KeywrightError]:
         """Each request's drafts or its error, in order. Up to `together` requests share each forward pass.
 
-        Requests are read as they are needed. A model that cannot be loaded is no one request's fault, and raises.
+        Requests are read as they are needed. A model that cannot be loaded, or an endpoint that fails, is no one
+        request's fault, and raises.
         """
         if together < 1:
             raise InputError(f"together must be at least 1, not {together}")
         from keywright.writing.jobs import run_together
 
-        return run_together(map(self._job, requests), together)
+        return _until_outage(run_together(map(self._job, requests), together))
 
     def load(self) -> "Card":
-        """Load the model now, and say what it is."""
+        """Load the model now, and say what it is. Of an endpoint's, only the name is known."""
+        if self._endpoint:
+            from keywright.engines.protocol import Card
+
+            return Card(self.model_name, None, "endpoint", "unknown", window=0, parameters=0, chats=True)
         return self._engine(self._model, self._tuned).card
 
     def _job(self, request: Asked) -> Any:
         try:
-            planned = _planned(request)
+            planned = self._servable(request)
         except KeywrightError as error:
             return error
         from keywright.writing.methods import all_drafts
 
         return all_drafts(planned, self._ready_team(planned))
 
+    def _servable(self, request: Asked) -> Plan:
+        planned = _planned(request)
+        if self._endpoint and (method := planned.request.method) != "guided":
+            raise InputError(f'the method "{method}" needs a local model; leave out --method or --endpoint')
+        return planned
+
     def _ready_team(self, planned: Plan) -> "Team":
         """With the models that the request is sure to need loaded."""
         request, team = planned.request, self._team(planned.request)
         if request.source and request.method == "guided" and not request.allow_new:
             team.tester()
-        if request.text is None or not planned.check(request.text).satisfied:
+        if not team.remote and (request.text is None or not planned.check(request.text).satisfied):
             team.engine()
         return team
 
     def _team(self, request: Request) -> "Team":
+        from keywright.writing.remote import RemoteAssistant
         from keywright.writing.team import Team
 
+        if self._endpoint:
+            return Team(self.model_name, self._net, self._tester, bool(named_tester()), RemoteAssistant(self._client))
         tuned = self._tuned and request.method != "pplm"  # packed weights pass no gradient
         return Team(self.model_name, lambda: self._engine(self._model, tuned), self._tester, bool(named_tester()))
+
+    @cached_property
+    def _client(self) -> "Client":
+        from keywright.engines.remote.client import Client
+
+        assert self._endpoint is not None
+        return Client(self._endpoint, self.model_name)
+
+    def _net(self) -> "Engine":
+        need = f'no text by "{self.model_name}" could be fitted to the rules'
+        if all(model != self._model for model, _ in self._engines):
+            _log.warning("%s; loading the local model to finish it", need)
+        try:
+            return self._engine(self._model, self._tuned)
+        except KeywrightError as error:
+            raise ModelError(
+                f"{need}, and the local model that would finish it could not be loaded: {error}. "
+                "Name another with --local-model, or loosen the rules"
+            ) from error
 
     def _tester(self) -> "Engine":
         name = named_tester() or DEFAULT_MODEL
@@ -190,14 +252,25 @@ def check(text: str, keywords: Keywords = (), **options: Any) -> Verdict:
 
 
 def shared_writer(options: dict[str, Any]) -> Writer:
-    """The writer that is kept for the `model` and `device` among these options, which are taken out of them."""
-    model, device = options.pop("model", None), options.pop("device", None)
-    return model if isinstance(model, Writer) else _kept_writer(default_model() if model is None else model, device)
+    """The writer that is kept for those of these options that choose a model, which are taken out of them."""
+    model, device, endpoint, local = (
+        options.pop(name, None) for name in ("model", "device", "endpoint", "local_model")
+    )
+    if isinstance(model, Writer) and endpoint is None:
+        return model
+    return _kept_writer(default_model() if model is None and endpoint is None else model, device, endpoint, local)
 
 
 @lru_cache(maxsize=2)
-def _kept_writer(model: str, device: str | None) -> Writer:
-    return Writer(model, device=device)
+def _kept_writer(model: Any, device: str | None, endpoint: str | Endpoint | None, local_model: Any) -> Writer:
+    return Writer(model, device=device, endpoint=endpoint, local_model=local_model)
+
+
+def _until_outage(outcomes: Iterator[Any]) -> Iterator[Any]:
+    for outcome in outcomes:
+        if isinstance(outcome, EndpointError):
+            raise outcome
+        yield outcome
 
 
 def _planned(asked: Asked) -> Plan:

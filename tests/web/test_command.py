@@ -109,6 +109,6 @@ class TestThroughAShell:
 
 def test_it_reads_as_a_person_would_type_it():
     request = parse_request({"keywords": ["old dog@10", "violin@20-50"], "words": "50-54", "seed": 1, "id": "a"})
-    assert shell_command(request, "my model", "cpu") == (
+    assert shell_command(request, model="my model", device="cpu") == (
         "keywright story 'old dog@10' violin@20-50 --words 50-54 --seed 1 --model 'my model' --device cpu"
     )

@@ -88,7 +88,7 @@ class SheetLayout(Layout):
             "settings": json.dumps(result.settings),
             "evidence": "\n".join(dict.fromkeys(claim.passage for claim in result.claims)),
             "changes": "\n".join(f"{before or '(added)'} → {after or '(dropped)'}" for before, after in changes),
-            "written_by": "; ".join(result.written_by),
+            "written_by": "; ".join([*result.written_by, *result.costs()]),
             "request": json.dumps(result.request, ensure_ascii=False),
         }
         return {name: cells[name] for name in RESULT_COLUMNS if name in cells and name != "keywords"}

@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
     requests = RequestFile(args.file, request_fields(args))
     if own := [name for name in requests.carried_names if name not in requests.field_names]:
         note(f"note: carried through, and not read as fields: {', '.join(own)}")
-    inputs = [value for name, value in vars(args).items() if value and (name.endswith("file") or name == "model")]
+    inputs = [value for name, value in vars(args).items() if value and name.endswith(("file", "model"))]
     with (
         progress_notes(),
         open_results(args.out, requests, model, inputs, args.overwrite, args.mix_models) as output,
@@ -72,6 +72,8 @@ def _engine(args: argparse.Namespace, writer: Writer, model: str) -> contextlib.
     ):
         if value is not None and not 1 <= value <= most:
             raise InputError(f"{flag} must be from 1 to {most:,}, not {value}")
+    if args.ray and args.endpoint:
+        raise InputError("Ray spreads local models, and an endpoint needs none; leave out --ray, and raise --parallel")
     if args.ray:
         return Cluster(args.ray, args.workers, model, args.device, partial(_worker_writer, args))
     if args.workers:

@@ -11,9 +11,10 @@ import sys
 import threading
 import webbrowser
 
-from keywright.cli.model_options import add_model_flags, writer_from
+from keywright.cli.model_options import add_model_flags, endpoint_from, writer_from
 from keywright.cli.output import note
 from keywright.errors import InputError
+from keywright.loopback import is_loopback
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +28,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from keywright.web.access import is_loopback
     from keywright.web.app import create_app
     from keywright.web.desk import ModelFlags
     from keywright.web.server import Server, listen, page_address
@@ -45,7 +45,9 @@ def run(args: argparse.Namespace) -> int:
     if args.queue < 0:
         raise InputError(f"--queue must be 0 or more, not {args.queue}")
 
-    app = create_app(writer_from(args), queue=args.queue, token=token, flags=ModelFlags(args.model, args.device))
+    endpoint = endpoint_from(args)
+    flags = ModelFlags(args.model, args.device, endpoint.address if endpoint else None, args.local_model)
+    app = create_app(writer_from(args), queue=args.queue, token=token, flags=flags)
     with listen(args.host, args.port) as listener:
         address = page_address(listener)
         note(f"The writing page is at {address} and its API at {address}docs. Ctrl-C stops it.")

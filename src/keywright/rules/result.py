@@ -125,7 +125,13 @@ class Result(Verdict):
     def remarks(self) -> list[str]:
         length, *faults = super().remarks()
         draft = f"draft {self.draft}, " if self.draft else ""
-        return [f"{draft}{length}, seed {self.seed}", *faults]
+        return [", ".join([f"{draft}{length}", f"seed {self.seed}", *self.costs()]), *faults]
+
+    def costs(self) -> list[str]:
+        """What an endpoint was asked for. Not every server counts its tokens."""
+        tokens = self.usage.get("prompt_tokens", 0) + self.usage.get("completion_tokens", 0)
+        counts = {"call": self.usage.get("calls"), "token": tokens}
+        return [f"{count:,} {unit}{'s' * (count > 1)}" for unit, count in counts.items() if count]
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -1,12 +1,12 @@
 """Who may talk to the server, and what a browser may do with its pages."""
 
-import ipaddress
 import re
 import secrets
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from keywright.loopback import is_loopback
 from keywright.web.downloads import printed_style_hash
 from keywright.web.replies import Refusal
 
@@ -23,14 +23,6 @@ _HEADERS = {
     "Cache-Control": "no-cache",
 }
 _PORT = re.compile(r":\d+$")
-
-
-def is_loopback(host: str) -> bool:
-    """Decided without looking the name up, because a stranger's name can be made to resolve to loopback."""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
 
 
 class Access:

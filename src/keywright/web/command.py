@@ -16,13 +16,10 @@ _COMMANDS = {"story": "story", "summary": "summarize", "text": "write", "fit": "
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
-def shell_command(
-    request: Request, model: str | None = None, device: str | None = None, endpoint: str | None = None
-) -> str:
-    """For a POSIX shell. What flags cannot say exactly is piped to `batch` as JSON."""
+def shell_command(request: Request, **server: str | None) -> str:
+    """For a POSIX shell, with the `server`'s own flags. What flags cannot say exactly is piped to `batch` as JSON."""
     record = replace(request, id=None, reference=None).to_dict()
-    server = {"--endpoint": endpoint, "--model": model, "--device": device}
-    server_flags = [part for flag, value in server.items() if value for part in (flag, value)]
+    server_flags = [part for name, value in server.items() if value for part in (f"--{name.replace('_', '-')}", value)]
     flagged = {name: value for name, value in record.items() if name not in ("task", "keywords")}
     task_input = flagged.pop(TASK_INPUTS.get(request.task, ""), None)
     piped = None if request.task == "text" else task_input

@@ -7,6 +7,8 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from keywright.engines.defaults import default_model
+from keywright.engines.remote.endpoint import EndpointError
 from keywright.errors import KeywrightError
 from keywright.rules.planning import Plan
 from keywright.rules.request import Request
@@ -27,11 +29,12 @@ class ModelFlags:
 
     model: str | None = None
     device: str | None = None
-    endpoint: str | None = None
+    endpoint: str | None = None  # with no login in it
+    local_model: str | None = None
 
 
 class Desk:
-    """A writer and the lines of work around it. If `shared`, clients are told no local path."""
+    """A writer and the lines of work around it. If `shared`, clients are told no local path or endpoint."""
 
     def __init__(self, writer: Writer, queue: int, flags: ModelFlags | None = None, shared: bool = False) -> None:
         self.state: Literal["loading", "ready", "failed"] = "loading"
@@ -87,21 +90,34 @@ class Desk:
             return self._writer.check(sourced.text, source=sourced.source, **options).to_dict()
 
     def command(self, request: Request) -> str:
-        model, endpoint = self._flags.model, None if self._shared else self._flags.endpoint
+        flags = self._flags
+        return shell_command(
+            request,
+            endpoint="URL" if flags.endpoint and self._shared else flags.endpoint,
+            model=flags.model if flags.endpoint and not self._shared else self._from_anywhere(flags.model),
+            local_model=self._from_anywhere(flags.local_model),
+            device=flags.device,
+        )
+
+    def _from_anywhere(self, model: str | None) -> str | None:
         if model and (path := _local_path(model)):
-            model = path.name if self._shared else str(path)
-        return shell_command(request, model, self._flags.device, endpoint)
+            return path.name if self._shared else str(path)
+        return model
 
     @contextlib.contextmanager
     def _model(self) -> Iterator[Callable[[str], str]]:
         """Load the model, and give the function that makes a message about it fit for a client."""
-        name = self._load()
+        name, local = self._load(), self._flags.local_model or default_model()
 
         def public(message: str) -> str:
-            return message.replace(name, self._shown(name))
+            return message.replace(name, self._shown(name)).replace(local, self._shown(local))
 
         try:
             yield public
+        except EndpointError as error:
+            _log.error("%s", error)
+            message = "the model cannot answer now; the server's terminal says why" if self._shared else str(error)
+            raise Refusal(503, message) from error
         except KeywrightError as error:
             raise Refusal.of(error, public(str(error))) from error
 

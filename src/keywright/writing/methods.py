@@ -87,8 +87,16 @@ def _result(plan: Plan, team: Team, verdict: Verdict, written: Written, settings
         version=__version__,
         id=request.id,
         draft=draft if request.n else None,
-        notes=written.notes,
+        notes=written.notes + _helped(team, written),
         changes=changes(request.text, written.text) if request.text else (),
         request=request.resolved(plan.lengths, plan.seed),
         written_by=written.by,
+        usage=team.remote.take_usage() if team.remote else {},
     )
+
+
+def _helped(team: Team, written: Written) -> tuple[str, ...]:
+    card = team.card()
+    if team.remote and card and any(part.endswith(f": {card.name}") for part in written.by):
+        return (f'no text by "{team.name}" could be fitted to the rules; the local "{card.name}" finished this one',)
+    return ()

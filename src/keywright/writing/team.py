@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from keywright.engines.protocol import Card, Engine
 from keywright.writing.assistant import Assistant, LocalAssistant
+from keywright.writing.remote import RemoteAssistant
 
 _SMALLEST_TESTER = 1.5e9  # parameters; smaller models' answers are little better than chance
 
@@ -15,7 +16,7 @@ class Team:
         load: Callable[[], Engine],
         load_tester: Callable[[], Engine],
         has_own_tester: bool = False,
-        remote: Assistant | None = None,
+        remote: RemoteAssistant | None = None,
     ) -> None:
         """`remote` is a server that drafts, rewords and tests in place of the local model."""
         self.name = name
