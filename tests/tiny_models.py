@@ -39,6 +39,7 @@ SHAPES = {
     "gpt_neox": _DECODER,
     "phi": _DECODER,
     **dict.fromkeys(("llama", "olmo2", "qwen2", "qwen3"), _GROUPED),
+    "gemma2": {**_GROUPED, "head_dim": 8, "sliding_window": 16},
     "mistral": {**_GROUPED, "sliding_window": None},
     "smollm3": {**_GROUPED, "no_rope_layer_interval": 2},
     "granite": {

@@ -10,9 +10,10 @@ import tiny_models
 import torch
 from training.toys import write_rows
 
+from keywright.evaluation.fluency import Passage
 from keywright.evaluation.intervals import Sample, paired_difference
 from keywright.evaluation.judge import Judge
-from keywright.evaluation.measures import Passage, rank_biased_overlap, text_samples
+from keywright.evaluation.measures import rank_biased_overlap, text_samples
 from keywright.evaluation.pairing import Pair
 from keywright.rules.parsing import parse_request
 

@@ -101,7 +101,7 @@ def _interrupted(*_: object) -> NoReturn:
     with contextlib.suppress(OSError):
         os.write(2, b"\nkeywright: interrupted\n")
     abandon_locks()
-    if hub := sys.modules.get("keywright.engines.locating"):
+    if hub := sys.modules.get("keywright.engines.downloading"):
         with contextlib.suppress(Exception):  # it may be half imported
             hub.abandon_downloads()
     os._exit(130)

@@ -23,14 +23,19 @@ def run(args: argparse.Namespace) -> int:
     found = conversions.conversions()
     if args.clear is None:
         note(f"The default model is {default_model()}. Conversions in {conversions.cache_folder()}: {len(found)}")
-    for name in args.clear or ():
+        for conversion in found:
+            _show(conversion, "" if conversion.usable else "  (unfinished, or of another release)")
+        return 0
+    chosen = [conversions.source_of(name) for name in args.clear]
+    for name in chosen:
         if all(conversion.name != name for conversion in found):
             raise InputError(f'there is no conversion of "{name}"; `keywright models` lists them')
     for conversion in found:
-        line = f"{gigabytes(conversion.size):>8}  {conversion.name}"
-        if args.clear is None:
-            print(printable(line + "  (unfinished, or of another release)" * (not conversion.usable)))
-        elif not args.clear or conversion.name in args.clear:
+        if not chosen or conversion.name in chosen:
             conversions.remove(conversion)
-            print(printable(f"{line}  removed"))
+            _show(conversion, "  removed")
     return 0
+
+
+def _show(conversion: conversions.Conversion, remark: str) -> None:
+    print(printable(f"{gigabytes(conversion.size):>8}  {conversion.name}{remark}"))

@@ -1,4 +1,4 @@
-"""The cache of converted models. Each is a folder that appears whole or not at all."""
+"""The cache of converted models. Each is a folder, which counts only while its record and its files agree."""
 
 import hashlib
 import json
@@ -33,8 +33,14 @@ def cache_folder() -> Path:
     return Path(os.environ.get("KEYWRIGHT_CACHE") or user_cache_path("keywright")).expanduser()
 
 
+def source_of(name: str) -> str:
+    """A Hub id as it is, and a folder by its full path."""
+    path = Path(name).expanduser()
+    return str(path.resolve()) if path.is_dir() else name
+
+
 def folder_for(source: str) -> Path:
-    """`source` is a Hub id or a folder's full path. It has one conversion, which is replaced when its files change."""
+    """A source has one conversion, which is replaced when its files change."""
     label = re.sub(r"[^\w.-]", "-", Path(source).name)[:60]
     return cache_folder() / f"int8-v{FORMAT_VERSION}--{label}--{hashlib.sha256(source.encode()).hexdigest()[:10]}"
 
@@ -57,19 +63,18 @@ def converted(source: str, stamp: str, convert: Callable[[Path], dict[str, Any]]
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with locked(folder):
-            if not (record := _record(folder, stamp)):
-                shutil.rmtree(folder, ignore_errors=True)
-                folder.mkdir()
-                record = convert(folder) | {"source": source, "fingerprint": stamp}
-                record["files"] = {file.name: _flushed_size(file) for file in folder.iterdir()}
-                replace_file(folder / _RECORD, json.dumps(record))
+            record = _record(folder, stamp) or _fill(folder, convert, {"source": source, "fingerprint": stamp})
     except OSError as error:
-        shutil.rmtree(folder, ignore_errors=True)
         raise ModelError(
             f"the converted model could not be saved in {folder.parent}: {error.strerror or error}; "
             "make room there, or set KEYWRIGHT_CACHE to another folder"
         ) from error
     return folder, record
+
+
+def is_converted(source: str) -> bool:
+    """From any state of its files: a new conversion takes the old one's place on the disk."""
+    return _record(folder_for(source)) is not None
 
 
 def conversions() -> list[Conversion]:
@@ -86,6 +91,19 @@ def conversions() -> list[Conversion]:
 def remove(conversion: Conversion) -> None:
     with locked(conversion.folder, f'"{conversion.name}" is being converted; try again when that is done'):
         shutil.rmtree(conversion.folder)
+
+
+def _fill(folder: Path, convert: Callable[[Path], dict[str, Any]], origin: dict[str, str]) -> dict[str, Any]:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    try:
+        record = convert(folder) | origin
+        record["files"] = {file.name: _flushed_size(file) for file in folder.iterdir()}
+        replace_file(folder / _RECORD, json.dumps(record))
+    except BaseException:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+    return record
 
 
 def _record(folder: Path, stamp: str | None = None) -> dict[str, Any] | None:

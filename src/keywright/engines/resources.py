@@ -1,6 +1,7 @@
 """Refusing, before any long work, a model that this machine has no room for."""
 
 import contextlib
+import math
 import shutil
 from pathlib import Path
 
@@ -8,16 +9,16 @@ import psutil
 
 from keywright.errors import ModelError
 
-_SMALLER_MODELS = (
-    (2.5e9, "HuggingFaceTB/SmolLM2-1.7B-Instruct"),
-    (1e9, "HuggingFaceTB/SmolLM2-360M-Instruct"),
-    (0, "HuggingFaceTB/SmolLM2-135M-Instruct"),
-)
+_SMALLER_MODELS = {  # the bytes that each needs, on x86
+    "HuggingFaceTB/SmolLM2-1.7B-Instruct": {"memory": 2.7e9, "disk": 5.5e9},
+    "HuggingFaceTB/SmolLM2-360M-Instruct": {"memory": 1.3e9, "disk": 1.2e9},
+    "HuggingFaceTB/SmolLM2-135M-Instruct": {"memory": 1.1e9, "disk": 0.5e9},
+}
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 def gigabytes(size: float) -> str:
-    return f"{size / 1e9:.1f} GB" if size >= 1e8 else f"{size / 1e6:.0f} MB"
+    return f"{size / 1e9:.1f} GB" if size >= 1e8 else f"{math.ceil(size / 1e6)} MB"
 
 
 def memory_size() -> int:
@@ -32,7 +33,7 @@ def require_memory(name: str, needed: float, present: float) -> None:
     if needed > present:
         raise ModelError(
             f'"{name}" needs about {gigabytes(needed)} of memory, and there is {gigabytes(present)}; '
-            f"choose a smaller model, as with --model {_smaller(name, present)}"
+            f"choose a smaller model{_example(name, 'memory', present)}"
         )
 
 
@@ -46,9 +47,12 @@ def require_disk(name: str, needs: dict[Path, float], variable: str) -> None:
         if needed > (free := shutil.disk_usage(place).free):
             raise ModelError(
                 f'"{name}" needs {gigabytes(needed)} of disk, and {folder} has {gigabytes(free)} free; make room, '
-                f"set {variable} to another disk, or choose a smaller model, as with --model {_smaller(name, free / 3)}"
+                f"set {variable} to another disk, or choose a smaller model{_example(name, 'disk', free)}"
             )
 
 
-def _smaller(name: str, room: float) -> str:
-    return next((model for size, model in _SMALLER_MODELS if 1.5 * size <= room and model != name), name)
+def _example(name: str, resource: str, room: float) -> str:
+    """The largest of those after this one that fits."""
+    models = list(_SMALLER_MODELS)
+    smaller = models[models.index(name) + 1 :] if name in models else models
+    return next((f", as with --model {model}" for model in smaller if _SMALLER_MODELS[model][resource] <= room), "")

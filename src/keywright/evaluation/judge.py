@@ -9,7 +9,7 @@ import torch
 from keywright.engines.pytorch.loading import load_engine
 from keywright.engines.pytorch.tuning import fuse_activations
 from keywright.errors import ModelError
-from keywright.evaluation.measures import Fluency, Passage
+from keywright.evaluation.fluency import Fluency, Passage
 
 _BATCH_TOKENS = 1024
 _WIDEST_WINDOW = 2048  # logits take gigabytes beyond it

@@ -3,15 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import lru_cache, partial
 from statistics import fmean
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from keywright.evaluation.fluency import Fluency, Passage
 from keywright.evaluation.intervals import Sample
-from keywright.evaluation.locating import Spans, keyword_forms, keyword_spans
+from keywright.evaluation.locating import keyword_forms, keyword_spans
 from keywright.evaluation.pairing import Pair
 from keywright.keywords.importance import ranked_words
 from keywright.keywords.rake import MOST_KEYWORDS, paper_keywords
@@ -42,23 +42,6 @@ TEXT_MEASURES = {
     "distinct4": Measure("Distinct-4", ".3f"),
     "words": Measure("Words", ".1f"),
 }
-
-
-class Passage(NamedTuple):
-    """All that a judge needs: a normalized text, and where keywords first stand in it."""
-
-    text: str
-    spans: Spans
-
-
-@dataclass(frozen=True)
-class Fluency:
-    """A judge's reading of one passage. Surprisal is in nats."""
-
-    surprisal: float  # summed over the tokens
-    tokens: int
-    seams: Sequence[float]  # for each keyword, the mean surprisal of its first token and the two after it
-    windows: int = 1  # more if the judge could not see the whole text at once
 
 
 _Part = tuple[float, float]

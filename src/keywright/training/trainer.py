@@ -10,8 +10,8 @@ import torch
 from accelerate import Accelerator
 
 from keywright.engines.manifest import Manifest
+from keywright.engines.pytorch.devices import has_fast_bf16
 from keywright.engines.pytorch.pretrained import window_of
-from keywright.engines.pytorch.tuning import has_fast_bf16
 from keywright.errors import InputError
 from keywright.training.base_model import base_model_name, load_base_model
 from keywright.training.batches import steps_per_epoch, training_batches

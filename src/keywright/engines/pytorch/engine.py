@@ -6,9 +6,10 @@ from functools import cached_property
 from typing import Any
 
 from keywright.engines.protocol import Card, Extension, Message, State
-from keywright.engines.pytorch.decoders import RowDecoder, TreeDecoder
+from keywright.engines.pytorch.row_decoder import RowDecoder
 from keywright.engines.pytorch.tokens import vocabulary_of
-from keywright.engines.templates import with_fixed_date
+from keywright.engines.pytorch.tree_decoder import TreeDecoder
+from keywright.engines.templates import rendered, with_fixed_date
 from keywright.engines.vocabulary import Vocabulary
 
 
@@ -26,13 +27,13 @@ class TorchEngine:
         return vocabulary_of(self.tokenizer, self.output_size, self.end_tokens)
 
     def chat(self, messages: Sequence[Message]) -> str:
-        turns = [{"role": role, "content": self.vocabulary.defuse(content)} for role, content in messages]
-        return self.tokenizer.apply_chat_template(
-            turns,
-            tokenize=False,
-            add_generation_prompt=True,
-            enable_thinking=False,
-            chat_template=with_fixed_date(self.tokenizer.get_chat_template()),
+        def render(turns: list[dict[str, str]]) -> str:
+            template = with_fixed_date(self.tokenizer.get_chat_template())
+            options = {"tokenize": False, "add_generation_prompt": True, "enable_thinking": False}
+            return self.tokenizer.apply_chat_template(turns, chat_template=template, **options)
+
+        return rendered(
+            self.card.name, render, [Message(role, self.vocabulary.defuse(text)) for role, text in messages]
         )
 
     def encode(self, prompt: str) -> list[int]:

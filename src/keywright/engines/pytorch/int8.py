@@ -15,7 +15,6 @@ from keywright.errors import InputError
 
 _WIDEST_ROTATION = 64
 _TINY = 1e-20
-_ROUNDING_ZERO = torch.tensor(128.5)  # the cast to uint8 truncates
 
 
 def quantize(weight: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
@@ -30,7 +29,9 @@ def quantize(weight: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
 
 class OneDnnProduct:
     def __init__(self, weight: torch.Tensor, scales: torch.Tensor) -> None:
-        self._levels = torch.tensor(127.0 if _has_vnni() else 63.0)  # without VNNI, 16-bit sums would overflow
+        self._middle = 128 if _has_vnni() else 64  # without VNNI, pairs of products must fit 16 bits
+        self._levels = torch.tensor(self._middle - 1.0)
+        self._offset = torch.tensor(self._middle + 0.5)  # the cast truncates
         self._width = _block_width(weight)
         self._rotation = _packed_rotation(self._width)
         self._weight = torch.ops.onednn.qlinear_prepack(weight, None)
@@ -44,10 +45,9 @@ class OneDnnProduct:
         rotated = self._linear(blocks, self._rotation, None, "none", [], "").view(inputs.shape)
         steps = _peaks(rotated).div_(self._levels)
         # By way of int16, the cast is vectorized.
-        rounded = rotated.div_(steps).add_(_ROUNDING_ZERO).to(torch.int16).to(torch.uint8)
-        return self._multiply(
-            rounded, 1.0, 128, self._weight, self._scales, self._zero, None, 1.0, 0, torch.float32, "none", [], ""
-        ).mul_(steps)
+        rounded = rotated.div_(steps).add_(self._offset).to(torch.int16).to(torch.uint8)
+        operands = rounded, 1.0, self._middle, self._weight, self._scales, self._zero
+        return self._multiply(*operands, None, 1.0, 0, torch.float32, "none", [], "").mul_(steps)
 
 
 class FbgemmProduct:

@@ -117,7 +117,7 @@ class TreePass:
         if len(self._shares) == 1:
             return _attend(self._shares[0], layer, queries, entries, scale)
         parts = zip(self._shares, queries.split(self._sizes, 2), entries.split(self._sizes, 2), strict=True)
-        return torch.cat([_attend(share, layer, *part, scale) for share, *part in parts], dim=2)  # type: ignore[call-arg]
+        return torch.cat([_attend(share, layer, own, new, scale) for share, own, new in parts], dim=2)
 
     def states(self, logits: torch.Tensor) -> list[TreeState]:
         """In the order of the extensions, from the logits at `last_tokens`."""

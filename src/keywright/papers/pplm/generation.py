@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from keywright.engines.protocol import Engine
-from keywright.engines.pytorch.decoders import supports_tree
+from keywright.engines.pytorch.stock import supports_tree
 from keywright.errors import ModelError
 from keywright.papers.pplm.bag import Bag
 from keywright.papers.pplm.perturbation import ShiftedCache

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
-from keywright.engines.pytorch.decoders import evaluating
+from keywright.engines.pytorch.stock import evaluating
 from keywright.errors import InputError
 from keywright.papers.pplm.bag import Push
 from keywright.papers.pplm.settings import PplmSettings

@@ -11,8 +11,9 @@ import torch
 from torch import nn
 from transformers.pytorch_utils import Conv1D
 
+from keywright.engines.pytorch.devices import best_precision
 from keywright.engines.pytorch.packed import HalfWeightLinear
-from keywright.engines.pytorch.tuning import best_precision, fuse_activations
+from keywright.engines.pytorch.tuning import fuse_activations
 
 _PACKED: WeakKeyDictionary[nn.Module, tuple[list[tuple[int, int]], Any]] = WeakKeyDictionary()
 

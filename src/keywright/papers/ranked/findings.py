@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from keywright.engines.manifest import read_manifest
+from keywright.evaluation.fluency import Fluency, Passage
 from keywright.evaluation.intervals import Difference, Sample, paired_difference
-from keywright.evaluation.measures import Fluency, Passage, passages, text_samples
+from keywright.evaluation.measures import passages, text_samples
 from keywright.evaluation.pairing import Pair, text_of
 from keywright.files.journal import Journal
 from keywright.papers.models import with_defaults
