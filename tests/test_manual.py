@@ -6,9 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from keywright import writer
 from keywright.cli.main import run
-from keywright.engines import bundled
 
 ROOT = Path(__file__).parents[1]
 PAGES = [(ROOT / page).read_text(encoding="utf-8") for page in ("README.md", "docs/teachers.md")]
@@ -16,7 +14,7 @@ COMMANDS = [command for page in PAGES for command in re.findall(r"^(?:\$ )?keywr
 PROGRAMS = [program for page in PAGES for program in re.findall(r"```python\n(.*?)```", page, re.S)]
 WORDS = ["cat", "dog", "storm"]
 FILES = {
-    "article.txt": "The miracle dog sat on the ice. Then the ice melted, and the dog ran to the party.",
+    "article.txt": "The miracle dog sat on the ice. Then the ice melted, and the dog ran to the party. " * 6,
     "draft.txt": "word " * 27 + "violin" + " word" * 24 + ".",
     "summary.txt": "The miracle dog" + " ran" * 45 + ".",
     "words.txt": "\n".join(WORDS),
@@ -26,24 +24,19 @@ FILES = {
 
 
 @pytest.fixture(autouse=True)
-def tiny_defaults(tiny_folder, tmp_path, monkeypatch):
+def users_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name, content in FILES.items():
         Path(name).write_text(content, encoding="utf-8")
-    for task in writer.DEFAULT_MODELS:
-        monkeypatch.setitem(writer.DEFAULT_MODELS, task, str(tiny_folder))
-    monkeypatch.setattr(bundled, "suits", lambda *_: True)
     monkeypatch.setattr("keywright.web.server.Server.run", lambda *_: None)
     monkeypatch.setattr("webbrowser.open", lambda _: None)
-    yield
-    writer._shared_writer.cache_clear()
 
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_command(command, tiny_folder):
     arguments = shlex.split(command)
     smaller = {"train": ["--model", str(tiny_folder), "--max-steps", "1"], "serve": ["--port", "0"]}
-    writes = arguments[0] in ("story", "summarize", "write")
+    writes = arguments[0] in ("story", "summarize", "write", "fit")
     assert run(arguments + smaller.get(arguments[0], ["--beams", "2"] * writes)) == 0
 
 

@@ -5,16 +5,7 @@ import sys
 
 import pytest
 
-from keywright.cli.main import COMMANDS, run
-
-
-@pytest.fixture
-def keywright(capsys):
-    def call(*arguments):
-        status = run([str(argument) for argument in arguments])
-        return status, *capsys.readouterr()
-
-    return call
+from keywright.cli.main import COMMANDS
 
 
 def records(text):
@@ -37,7 +28,7 @@ def test_keywords_are_coloured_on_a_terminal(keywright, tiny_folder, monkeypatch
 
 
 def test_summarize_and_write(keywright, tiny_folder, tmp_path):
-    (tmp_path / "a.txt").write_text("The cats sat down.\r\n", encoding="utf-8-sig")
+    (tmp_path / "a.txt").write_text("The cats sat down on the ice, and then the ice melted.\r\n", encoding="utf-8-sig")
     for command in (["summarize", tmp_path / "a.txt"], ["write", "Say it."]):
         status, out, _ = keywright(*command, "cat@start", "--words", 8, "-n", 2, "-m", tiny_folder, "--json")
         assert (status, [result["draft"] for result in records(out)]) == (0, [1, 2])
@@ -67,8 +58,8 @@ def test_a_likely_slip_is_pointed_out(keywright, tmp_path, typed, slip):
     assert ("note:" in keywright("check", tmp_path / "draft.txt", *typed)[2]) == slip
 
 
-def test_a_file_that_is_not_utf8_text_is_refused(keywright, tmp_path):
-    (tmp_path / "wide.txt").write_text("A cat.", encoding="utf-16")
+def test_a_file_that_is_not_text_is_refused(keywright, tmp_path):
+    (tmp_path / "wide.txt").write_text("A cat.", encoding="utf-16-le")  # without its mark
     for name, message in [("wide.txt", "UTF-8"), ("absent\x1b[2J.txt", "absent\\x1b[2J.txt")]:
         status, _, err = keywright("check", tmp_path / name, "cat")
         assert status == 2
@@ -143,4 +134,4 @@ def test_slips_with_files_name_their_fix(keywright, tmp_path):
     (tmp_path / "words.txt").write_text("Island\nWhisper\n")
     (tmp_path / "table.csv").write_text("id,text\n1,A cat.\n")
     assert "--any-case" in keywright("check", tmp_path / "table.csv", "--keywords-file", tmp_path / "words.txt")[2]
-    assert "not a table" in keywright("evaluate", tmp_path / "table.csv", tmp_path / "table.csv")[2]
+    assert 'no "keywords" column' in keywright("evaluate", tmp_path / "table.csv", tmp_path / "table.csv")[2]

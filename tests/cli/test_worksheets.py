@@ -41,7 +41,7 @@ def started(monkeypatch):
             yield answer(request, request.n and draft)
 
     def run_many(_, many):
-        for request in many:
+        for request in (plan.request for plan in many):
             requests.append(request)
             try:
                 yield [answer(request)]
@@ -59,7 +59,7 @@ def call(capsys):
 
 
 def test_each_command_takes_a_format(call, tmp_path):
-    (tmp_path / "a.txt").write_text("A cat.")
+    (tmp_path / "a.txt").write_text("Tale 1 is of a cat.")
     for command in (["story"], ["summarize", tmp_path / "a.txt"], ["write", "Say it."]):
         printed = call(*command, "cat", "--seed", 1, "--format", "markdown")
         assert printed == (0, "Tale 1 of \\x1b **cat**.\n", "[4 words, seed 1]\n")
@@ -81,7 +81,7 @@ def test_progress_shows_only_on_a_terminal_and_is_wiped(call, monkeypatch):
 @settings(max_examples=25)
 @given(st.integers(1, 61), st.integers(1, 50))
 def test_shares_are_even_and_hold_every_word_once(count, per_story):
-    requests = spread({"keywords": WORDS[:count] + WORDS[:1]}, per_story)
+    requests = [plan.request for plan in spread({"keywords": WORDS[:count] + WORDS[:1]}, per_story)]
     sizes = [len(request.keywords) for request in requests]
     assert [keyword.text for request in requests for keyword in request.keywords] == WORDS[:count]
     assert max(sizes) <= min(per_story, min(sizes) + 1)

@@ -90,6 +90,7 @@ class TestThroughAShell:
             ({"temperature": 0, "top_k": 5, "top_p": 0.00001, "beams": 2}, "story"),
             ({"level": 9, "min_uses": 2, "avoid": ["!", "sparkl*"], "method": "sample", "max_tokens": 9}, "story"),
             ({"task": "text", "prompt": "Describe it.", "facts": "steel; 750 ml", "allow_new": True}, "write"),
+            ({"task": "fit", "text": "It's a\nviolin.", "facts": "a violin", "words": [3, 5]}, "fit"),
             ({"task": "fit", "text": "A violin.", "document": "An old violin."}, "batch"),
             ({"avoid": ["best; cheap"]}, "batch"),
             ({"task": "summary", "document": "A violin."}, "summarize"),

@@ -1,0 +1,1 @@
+from evaluation.conftest import keywright  # noqa: F401
