@@ -15,6 +15,7 @@ from keywright.engines.resources import gigabytes, require_disk
 from keywright.errors import InputError, KeywrightError, ModelError
 
 _CANNOT_WRITE = (errno.ENOSPC, errno.EDQUOT, errno.EACCES, errno.EROFS, errno.ENOTDIR)
+_BAR = "{percentage:3.0f}% |{bar}| {n_fmt}B of {total_fmt}B, {remaining} left"
 
 _log = logging.getLogger(__name__)
 
@@ -40,7 +41,7 @@ def fetch(
     if missing:
         require_disk(name, {hub_cache(): missing}, "HF_HOME")
         _log.warning("downloading %s (%s) into %s, once", name, gigabytes(missing), hub_cache())
-    return Path(snapshot_download(name, **asked, tqdm_class=None if missing else _NoBar))
+    return Path(snapshot_download(name, **asked, tqdm_class=_OneBar if missing else _NoBar))
 
 
 def abandon_downloads() -> None:
@@ -91,3 +92,11 @@ def hub_errors(name: str, revision: str | None = None) -> Iterator[None]:
 class _NoBar(tqdm):
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options | {"disable": True})
+
+
+class _OneBar(tqdm):
+    """The client draws three: of files, of bytes received and of bytes written. The last is enough."""
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        is_written = options.get("unit") == "B" and not options.get("name", "").endswith("transfer")
+        super().__init__(*args, **options | ({"bar_format": _BAR} if is_written else {"disable": True}))
