@@ -88,13 +88,18 @@ class KeywordProcessor(LogitsProcessor):
             choices: Choices
             if prefix is None:
                 choices = {self._end_token: (0.0, None)}
-            elif not followed and len(tokens) == 1 and tokens[0] in self._start_tokens:  # forced, and so no ending
+            elif not followed and self._forces_start(log_probs[number]):
                 choices = {tokens[0]: (0.0, prefix)}
             else:
                 choices = self._gates[row[0]].choices(prefix, log_probs[number].numpy(), tokens, self._contexts[number])
             allowed[number, list(choices)] = torch.tensor([max(score, _LOWEST) for score, _ in choices.values()])
             self._last_step.append((row, choices))
         return allowed.to(scores)
+
+    def _forces_start(self, log_probs: torch.Tensor) -> bool:
+        """A special token that is merely the likeliest may be one that ends the text."""
+        possible = (log_probs > _BANNED).nonzero()
+        return len(possible) == 1 and possible.item() in self._start_tokens
 
     def _rows(self, input_ids: torch.Tensor) -> list[Row]:
         """`generate` repeats each row of the batch in place, once for each beam or sample."""

@@ -59,9 +59,10 @@ class Policy:
         return self.moves.tokens_to_finish(progress) + (progress.shortest - progress.words) // 3
 
     def prefix(self, progress: Progress, tokens_left: int, queue: tuple[int, ...] = ()) -> Prefix:
+        """Its greatest length is no more than the tokens left will usually reach."""
         reach = max(progress.words + int(tokens_left / TOKENS_PER_WORD), progress.shortest)
-        within_reach = replace(progress, longest=reach) if reach < progress.longest else progress
-        return Prefix(progress, tokens_left, outlook(self.moves.layout, within_reach), queue)
+        progress = replace(progress, longest=reach) if reach < progress.longest else progress
+        return Prefix(progress, tokens_left, outlook(self.moves.layout, progress), queue)
 
     def choices(
         self, prefix: Prefix, log_probs: np.ndarray, offered: Sequence[int], most: int, context: str = ""
@@ -136,10 +137,9 @@ class Policy:
 
     @cached_property
     def _stop_signs(self) -> list[int]:
-        """The tokens by which a model shows that it is done."""
-        vocabulary = self._vocabulary
-        stops = map(vocabulary.token_of, (b".", b"!", b"?") if self.start.headline else ())
-        return [*vocabulary.end_tokens, *vocabulary.newlines, *(token for token in stops if token is not None)]
+        """The tokens by which a model shows that it is done: any special one, a line break, a headline's full stop."""
+        signs = (b"", b".", b"!", b"?") if self.start.headline else (b"",)
+        return [token for token, piece in enumerate(self._vocabulary.pieces) if piece.strip(b"\n") in signs]
 
 
 def _choice(token: int, log_probs: np.ndarray, prefix: Prefix) -> Choice:

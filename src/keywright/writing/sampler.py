@@ -25,8 +25,8 @@ def draw(scores: np.ndarray, settings: Settings, rng: np.random.Generator) -> li
     tokens = tokens[np.argsort(-scores[tokens], kind="stable")]
     if not settings.temperature:
         return tokens.tolist()
-    tempered = scores[tokens[: settings.top_k or None]].astype(float) / settings.temperature
-    reached = np.exp(tempered - tempered[0]).cumsum()
+    tempered = (scores[tokens[: settings.top_k or None]].astype(float) - scores.max()) / settings.temperature
+    reached = np.exp(tempered).cumsum()
     count = 1 + int((reached[:-1] < settings.top_p * reached[-1]).sum())
     # A generator of its own keeps later draws in step, however many tokens were in the running here.
     noise = np.random.default_rng(rng.integers(2**63)).gumbel(size=count)

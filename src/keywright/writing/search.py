@@ -82,12 +82,14 @@ def search(
 
 
 def _survivors(children: list[_Candidate], width: int, taken: Collection[str]) -> list[_Candidate]:
-    """The most promising, and always one that is sure to reach an end."""
+    """The most promising, and always one that is sure to reach an end. Those that retrace a taken text come last."""
+
+    def rank(child: _Candidate) -> tuple[bool, float]:
+        return any(text.startswith(child.prefix.progress.text.rstrip()) for text in taken), -child.promise
+
     distinct: dict[tuple[int, ...], _Candidate] = {}
-    for child in sorted(children, key=lambda child: -child.promise):
-        progress = child.prefix.progress
-        if not (progress.words == progress.longest and progress.text in taken):
-            distinct.setdefault(child.tokens + child.prefix.queue, child)
+    for child in sorted(children, key=rank):
+        distinct.setdefault(child.tokens + child.prefix.queue, child)
     ranked = list(distinct.values())
     if any(child.prefix.progress.safe for child in ranked[:width]):
         return ranked[:width]
