@@ -100,21 +100,11 @@ class Policy:
         word_goes_on = pieces[int(log_probs.argmax())][:1].isalnum()
         for token in offered:
             piece = pieces[token]
-            if not piece or not (child := self._after(prefix, Move(piece, (token,)), safe=False)):
+            # Letters that the model did not mean to add would only dodge the guard: "hadapproved".
+            if not piece or (piece[:1].isalnum() and before.text[-1:].strip() and not word_goes_on):
                 continue
-            after = child.progress
-            if b"\n" in piece:
-                suits = at_sentence_end(after.text) and after.words < after.longest >= _FEWEST_WORDS_FOR_PARAGRAPHS
-                suits = suits and after.text != before.text
-            elif piece[:1].isalnum() and before.text[-1:].strip():
-                suits = word_goes_on  # or more letters would only dodge the guard: "hadapproved"
-            else:
-                suits = not (before.complete and after.words == before.words) or is_open(before.text)
-            if (
-                suits
-                and not (after.headline and at_sentence_end(after.text))
-                and reads_well(after.text, piece, context)
-            ):
+            child = self._after(prefix, Move(piece, (token,)), safe=False)
+            if child and _suits(before, child.progress, piece) and reads_well(child.progress.text, piece, context):
                 yield _choice(token, log_probs, child)
 
     def _taken(self, prefix: Prefix, log_probs: np.ndarray, moves: Iterable[Move]) -> Iterator[Choice]:
@@ -140,6 +130,16 @@ class Policy:
         """The tokens by which a model shows that it is done: any special one, a line break, a headline's full stop."""
         signs = (b"", b".", b"!", b"?") if self.start.headline else (b"",)
         return [token for token, piece in enumerate(self._vocabulary.pieces) if piece.strip(b"\n") in signs]
+
+
+def _suits(before: Progress, after: Progress, piece: bytes) -> bool:
+    """Only a long text has paragraphs, no headline has sentences, and no mark follows a finished text."""
+    if b"\n" in piece:
+        is_long = after.longest >= _FEWEST_WORDS_FOR_PARAGRAPHS
+        return is_long and after.words < after.longest and after.text != before.text and at_sentence_end(after.text)
+    if after.headline and at_sentence_end(after.text):
+        return False
+    return not before.complete or after.words > before.words or piece[:1].isalnum() or is_open(before.text)
 
 
 def _choice(token: int, log_probs: np.ndarray, prefix: Prefix) -> Choice:
