@@ -1,18 +1,23 @@
-"""A job's keywords, positions and length as an llguidance grammar, and the tokens that it allows.
+"""A request's keywords, positions and length as an llguidance grammar, and the tokens that it allows.
 
 For each possible length there is a chain of rules, one for each word. A rule's parameter has a bit for each word of the
 keywords still owed, the most urgent lowest, so counting bits tells whether a word would leave them too little room.
 """
 
 import json
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
 from itertools import accumulate
 
-import torch
-from harness import Job
+import numpy as np
 from llguidance import LLMatcher, LLParserLimits, LLTokenizer
+from llguidance.hf import from_tokenizer
 
+from keywright import InputError
+from keywright.engines.protocol import Engine
+from keywright.rules.planning import Plan
+
+_MOST_KEYWORD_WORDS = 64  # the bits in the parameter of a rule
 _TERMINALS = r"""
 WORD: / ["“]?\$?[0-9A-Za-zÀ-ÿ][0-9A-Za-zÀ-ÿ'’-]*/
 OWNS: /['’]s/
@@ -22,8 +27,13 @@ gap: (MARK | STOP)?
 """
 
 
-def grammar_of(job: Job) -> str:
-    phrases = [keyword.split() for keyword in job["keywords"]]
+def grammar_of(plan: Plan) -> str:
+    layout, (shortest, longest) = plan.layout, plan.lengths
+    phrases = [keyword.text.split() for keyword in plan.request.keywords]
+    if not 0 < sum(map(len, phrases)) <= _MOST_KEYWORD_WORDS:
+        raise InputError(f"the grammar needs keywords of 1 to {_MOST_KEYWORD_WORDS} words in all")
+    totals = [total for total in range(shortest, longest + 1) if layout.fits(layout.everything, 0, total)]
+    windows_at = {total: layout.windows(total) for total in totals}
     lines = [_TERMINALS]
     for number, words in enumerate(phrases):
         first, *rest = [json.dumps(" " + word) for word in words]
@@ -37,19 +47,20 @@ def grammar_of(job: Job) -> str:
         # A keyword cannot come early if its longest word is held back until it has been written.
         held = json.dumps(max(words, key=len)) + "i" * " ".join(words).islower()
         # Unless it may be written at once, so are words that begin with it: a model that started one would be trapped.
-        waits = rest or any(windows[number][0] for windows in job["windows"].values())
+        waits = rest or any(windows[number][0] for windows in windows_at.values())
         ending = ".*" if waits else "(-.*|['’](s.*)?)?"
         lines += [f"ROOT{number}: {held} /{ending}/", f'HELD{number}: WORD & (/ ["“$]*/ ROOT{number})']
-    roots = " | ".join(f"ROOT{number}" for number in range(len(phrases)))
+    avoided = (json.dumps(word) + "i" for word in plan.request.avoid)
+    roots = " | ".join([*(f"ROOT{number}" for number in range(len(phrases))), *avoided])
     lines.append(f'FREE: WORD & ~(/.*[ "“$-]/ ({roots}))')
     sizes = [len(words) for words in phrases]
-    for total, windows in job["windows"].items():
-        lines += _chain(int(total), windows, sizes)
-    starts = (f"at{total}_0::{2 ** sum(sizes) - 1:#x}" for total in job["windows"])
+    for total, windows in windows_at.items():
+        lines += _chain(total, windows, sizes)
+    starts = (f"at{total}_0::{2 ** sum(sizes) - 1:#x}" for total in windows_at)
     return "\n".join(["start: " + " | ".join(starts), *lines])
 
 
-def _chain(total: int, windows: list[list[int]], sizes: list[int]) -> Iterator[str]:
+def _chain(total: int, windows: list[tuple[int, int]], sizes: list[int]) -> Iterator[str]:
     due = [last + size for (_, last), size in zip(windows, sizes, strict=True)]
     urgent = sorted(range(len(sizes)), key=due.__getitem__)
     top = dict(zip(urgent, accumulate(sizes[keyword] for keyword in urgent), strict=True))  # the end of each one's bits
@@ -74,15 +85,15 @@ def _chain(total: int, windows: list[list[int]], sizes: list[int]) -> Iterator[s
 
 
 class Masks:
-    def __init__(self, tokenizer: LLTokenizer, job: Job) -> None:
+    def __init__(self, tokenizer: LLTokenizer, given: list[int], plan: Plan) -> None:
         limits = LLParserLimits(max_items_in_row=100_000, step_max_items=10_000_000, max_grammar_size=10_000_000)
-        self._start = LLMatcher(tokenizer, LLMatcher.grammar_from_lark(grammar_of(job)), limits=limits)
-        if self._start.is_error():
-            raise ValueError(self._start.get_error())
+        self._start = LLMatcher(tokenizer, LLMatcher.grammar_from_lark(grammar_of(plan)), limits=limits)
+        if not self._start.consume_tokens(given) or self._start.is_error():
+            raise InputError(f"llguidance refused the grammar: {self._start.get_error()}")
         self.matcher = lru_cache(maxsize=256)(self._matcher)
 
-    def allowed(self, tokens: tuple[int, ...]) -> torch.Tensor:
-        return torch.frombuffer(bytearray(self.matcher(tokens).compute_logit_bias()), dtype=torch.uint8) > 0
+    def allowed(self, tokens: tuple[int, ...]) -> np.ndarray:
+        return np.frombuffer(self.matcher(tokens).compute_logit_bias(), np.uint8) > 0
 
     def _matcher(self, tokens: tuple[int, ...]) -> LLMatcher:
         if not tokens:
@@ -90,3 +101,9 @@ class Masks:
         matcher = self.matcher(tokens[:-1]).deep_copy()
         matcher.consume_token(tokens[-1])
         return matcher
+
+
+def masks_for(engine: Engine) -> Callable[[Plan], Masks]:
+    """Every word of the grammar has a space before it, which a chat model leaves out of its first."""
+    tokenizer = from_tokenizer(engine.tokenizer, n_vocab=len(engine.vocabulary.pieces))
+    return partial(Masks, tokenizer, [engine.vocabulary.token_of(b" ")] * engine.card.chats)
