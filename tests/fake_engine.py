@@ -36,7 +36,7 @@ class FakeEngine:
         words = [word.encode() for word in dict.fromkeys(words) if word.encode()[1:]]
         self._piece = re.compile(b"|".join([*map(re.escape, sorted(words, key=len, reverse=True)), b"."]), re.DOTALL)
         pieces = [bytes([byte]) for byte in range(256)] + [b""] * len(_MARKERS) + words
-        self.vocabulary = Vocabulary(pieces, self._tokenize, [END], list(_MARKERS))
+        self.vocabulary = Vocabulary(pieces, self.encode, [END], list(_MARKERS))
 
     def chat(self, messages):
         turns = (f"<s>{role}\n{self.vocabulary.defuse(content)}</s>" for role, content in messages)

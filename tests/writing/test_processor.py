@@ -12,8 +12,7 @@ from request_strategies import ENTANGLED, OTHER_SCRIPTS, SEPARATE, is_feasible, 
 from tokenizers import decoders
 
 import keywright
-from keywright import ImpossibleRequestError, InputError
-from keywright.writing.processor import KeywordProcessor
+from keywright import ImpossibleRequestError, InputError, KeywordProcessor
 
 network = cache(tiny_models.network)
 TOKENIZER = tiny_models.tokenizer()
@@ -120,7 +119,7 @@ def test_a_keyword_goes_where_it_is_plausible_and_the_text_ends_with_a_sentence(
         following = cycle[(cycle.index(token) + 1) % len(cycle)] if token in cycle else cycle[0]
         return {following: 0, "Ġcat": -5 if token == "Ġthe" else -14} | ({"Ġof": 1} if token == "Ġcat" else {})
 
-    processor = KeywordProcessor(TOKENIZER, ["cat@20-70"], words=(15, 22), max_new_tokens=80)
+    processor = KeywordProcessor(TOKENIZER, ["cat@10-80"], words=(10, 14), max_new_tokens=80)
     text = generate_with(prefers(scores_after), processor)
     assert "the cat of" in text
     assert text.endswith("red ice.")
@@ -133,13 +132,49 @@ def test_a_keyword_cannot_earn_its_bonus_again_by_growing():
         )
 
     processor = KeywordProcessor(TOKENIZER, ["cat"], max_new_tokens=80)
-    assert generate_with(prefers(scores_after), processor).strip() == "the cat of red."
+    assert generate_with(prefers(scores_after), processor).strip() == "cat of red."
 
 
 def test_a_model_may_spell_a_character_in_several_tokens():
     first, second = TOKENIZER.convert_ids_to_tokens(TOKENIZER.encode("ж"))
     scores_after = {"<s>": {first: 0}, first: {second: 0}, second: {".": 0}, ".": {"</s>": 0}}
     assert generate_with(prefers(scores_after.get), KeywordProcessor(TOKENIZER, max_new_tokens=80)) == "ж."
+
+
+@pytest.mark.parametrize("candidates", [1, 50])
+def test_a_model_that_would_stop_at_once_on_another_end_token_still_writes(candidates):
+    processor = KeywordProcessor(TOKENIZER, ["cat"], max_new_tokens=80, candidates=candidates)
+    text = generate_with(prefers(lambda token: {"<pad>": 0}), processor, eos_token_id=[1, 0])
+    assert keywright.check(text, ["cat"]).satisfied
+
+
+def test_any_special_token_shows_that_the_model_is_done():
+    scores_after = {"<s>": {"Ġcat": 0}, "Ġcat": {".": 0}, ".": {"<pad>": 0, "Ġcat": -3}}
+    processor = KeywordProcessor(TOKENIZER, ["cat"], max_new_tokens=80)
+    assert generate_with(prefers(scores_after.get), processor, eos_token_id=[1, 0]) == " cat."
+
+
+@pytest.mark.parametrize("beams", [1, 3])
+def test_a_forced_first_token_is_let_through(beams):
+    processor = KeywordProcessor(TOKENIZER, ["cat"], words=5, max_new_tokens=20)
+    options = {"max_new_tokens": 20, "num_beams": beams, "forced_bos_token_id": 2}
+    (output,) = network("bart").generate(torch.tensor([[30, 40]]), logits_processor=[processor], **options)
+    assert output[1] == 2
+    assert keywright.check(TOKENIZER.decode(output, skip_special_tokens=True), ["cat"], words=5).satisfied
+
+
+def test_a_text_repeats_neither_its_prompt_nor_itself():
+    cycle = ["Ġthe", "Ġdog", "Ġof", "Ġred", "Ġice"]
+
+    def scores_after(token):
+        return dict.fromkeys([*cycle, "."], -4) | {cycle[(cycle.index(token) + 1) % 5 if token in cycle else 0]: 0}
+
+    prompt = torch.tensor([TOKENIZER.convert_tokens_to_ids(cycle)])
+    processors = [prefers(scores_after), KeywordProcessor(TOKENIZER, words=(20, 24), max_new_tokens=80)]
+    (output,) = network("llama").generate(prompt, max_new_tokens=80, logits_processor=processors)
+    words = re.findall(r"\w+", TOKENIZER.decode(output, skip_special_tokens=True))
+    runs = [tuple(words[at : at + 4]) for at in range(len(words) - 3)]
+    assert len(set(runs)) == len(runs)
 
 
 def test_what_cannot_be_guaranteed_is_refused():

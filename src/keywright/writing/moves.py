@@ -17,7 +17,6 @@ from keywright.rules.text import ends_sentence, normalize
 class Move:
     piece: bytes
     tokens: tuple[int, ...]
-    keywords: int = 0  # the mask of those that it places
 
 
 class Moves:
@@ -51,7 +50,7 @@ class Moves:
             choices = self._opening if ends_sentence(text.rstrip()) else self._inner
         for spelling in choices:
             if spelling.mask & progress.wanted:
-                yield from filter(None, (self._move(space + spelling.text, spelling.mask) for space in spaces))
+                yield from filter(None, (self._move(space + spelling.text) for space in spaces))
 
     def endings(self, progress: Progress) -> Iterator[Move]:
         if self._resorts.endings and (move := self._move('."' if progress.text.count('"') % 2 else ".")):
@@ -63,9 +62,9 @@ class Moves:
             moves = [move for part in parts if (move := self._move(part))]
             yield Move(b"".join(move.piece for move in moves), sum((move.tokens for move in moves), ()))
 
-    def _spell(self, text: str, keywords: int = 0) -> Move | None:
+    def _spell(self, text: str) -> Move | None:
         tokens = self._vocabulary.spell(text)
-        return Move(text.encode(), tokens, keywords) if tokens else None
+        return Move(text.encode(), tokens) if tokens else None
 
     def _cost(self, text: str) -> int:
         move = self._move(text)

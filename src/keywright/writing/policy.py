@@ -65,7 +65,7 @@ class Policy:
         return Prefix(progress, tokens_left, outlook(self.moves.layout, progress), queue)
 
     def choices(
-        self, prefix: Prefix, log_probs: np.ndarray, offered: Sequence[int], most: int, context: str = ""
+        self, prefix: Prefix, log_probs: np.ndarray, offered: Sequence[int], most: int, context: str | None = None
     ) -> list[Choice]:
         """Up to `most` of the offered tokens, the keywords that may start here, and an ending.
 
@@ -94,7 +94,7 @@ class Policy:
         return progress.safe or any(self._after(prefix, move, safe=True) for move in self._character_endings(progress))
 
     def _ordinary(
-        self, prefix: Prefix, log_probs: np.ndarray, offered: Sequence[int], context: str
+        self, prefix: Prefix, log_probs: np.ndarray, offered: Sequence[int], context: str | None
     ) -> Iterator[Choice]:
         pieces, before = self._vocabulary.pieces, prefix.progress
         word_goes_on = pieces[int(log_probs.argmax())][:1].isalnum()

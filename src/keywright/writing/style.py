@@ -11,6 +11,7 @@ _LINK_OR_LABEL = r"\bhttps?|\bwww|(?:^|[.!?] )[A-Z]\w*:"
 _STRAY_MARK = r" [.,]|[^.]\.\."
 _DEBRIS = re.compile(f"(?:{_STALLING}|{_LINK_OR_LABEL}|{_STRAY_MARK})$")
 _MARKUP = re.compile(rb"[#*<=>\[\\\]^_`{|}~]")
+_CLOSING_MARKS = tuple(".,;:!?)")
 _WORD = re.compile(r"[\w']+")
 _REPEATED_WORDS = 4
 
@@ -26,11 +27,15 @@ def is_open(text: str) -> bool:
     return bool(unclosed) or ends_in_title(text)
 
 
-def reads_well(text: str, piece: bytes, context: str = "") -> bool:
-    """Whether a text that has just grown by this piece is prose, and repeats neither itself nor its `context`."""
+def reads_well(text: str, piece: bytes, context: str | None = None) -> bool:
+    """Whether a text that has just grown by this piece is prose, and repeats neither itself nor its `context`.
+
+    Only one that has a context, even an empty one, may open in the middle of a sentence.
+    """
     if _MARKUP.search(piece) or piece.startswith((b"\xf0", b" \xf0")) or _DEBRIS.search(text[-_LONGEST_WORD:]):
         return False
-    return not (text[:1].islower() and " " not in text and not context) and not _repeats(f"{context} {text}")
+    opens_midway = " " not in text and (text[:1].islower() or text.startswith(_CLOSING_MARKS))
+    return not (opens_midway and context is None) and not _repeats(f"{context or ''} {text}")
 
 
 def tidy(text: str) -> str:
