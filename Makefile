@@ -2,6 +2,8 @@
 PYTHON ?= python3
 # Installed first. Set it to choose a build, e.g. TORCH=torch==2.13.0
 TORCH ?= torch
+# For the tests. With dev,gguf, llama.cpp is built and its tests run too.
+DEV ?= dev
 ARGS ?= lighthouse@10 violin@50 forgave@90 --words 50-54 --seed 2
 
 .PHONY: story test lint
@@ -16,8 +18,9 @@ lint: .venv-dev/installed
 	.venv-dev/bin/ruff check .
 	.venv-dev/bin/ruff format --check .
 	.venv-dev/bin/mypy
+	.venv-dev/bin/lint-imports --no-logo --no-cache
 
-.venv-dev/installed: EXTRAS = [dev]
+.venv-dev/installed: EXTRAS = [$(DEV)]
 .venv/installed .venv-dev/installed: pyproject.toml
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/pip install --quiet $(TORCH)

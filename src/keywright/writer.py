@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from keywright import plugins
 from keywright.engines.defaults import DEFAULT_MODEL, default_model, named_tester
+from keywright.engines.gguf.locating import is_gguf
 from keywright.engines.remote.endpoint import Endpoint, EndpointError
 from keywright.errors import InputError, KeywrightError, ModelError
 from keywright.rules.checking import Rules
@@ -137,6 +138,8 @@ class Writer:
             raise InputError(f"together must be at least 1, not {together}")
         from keywright.writing.jobs import run_together
 
+        if not self._endpoint and is_gguf(self._model):
+            together = 1  # one request's candidates fill llama.cpp's cache, and its passes
         return _until_outage(run_together(map(self._job, requests), together))
 
     def load(self) -> "Card":
@@ -160,6 +163,10 @@ class Writer:
         planned = _planned(request)
         if self._endpoint and (method := planned.request.method) != "guided":
             raise InputError(f'the method "{method}" needs a local model; leave out --method or --endpoint')
+        if planned.request.method == "pplm" and is_gguf(self._model):
+            raise InputError(
+                'the method "pplm" needs gradients, which a GGUF model does not give; choose another model'
+            )
         return planned
 
     def _ready_team(self, planned: Plan) -> "Team":
@@ -218,6 +225,8 @@ class Writer:
             from keywright.engines.opening import open_engine
 
             self._engines[key] = open_engine(model, self._tokenizer, self._device, tuned)
+        if begin_request := getattr(self._engines[key], "begin_request", None):
+            begin_request()
         return self._engines[key]
 
     def _answer(self, record: Mapping[str, Any]) -> Result | list[Result]:

@@ -1,5 +1,7 @@
 import pytest
+from engines.mock_hub import MockHub
 from evaluation.conftest import keywright  # noqa: F401
+from huggingface_hub import constants
 
 from keywright.engines.pytorch.int8 import best_kernel
 
@@ -15,3 +17,15 @@ def cache(tmp_path, monkeypatch):
 def int8():
     if best_kernel() is None:
         pytest.skip("this processor has no AVX2")
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch, cache):
+    settings = {"HF_HUB_OFFLINE": False, "HF_HUB_DISABLE_TELEMETRY": True, "HF_HUB_DISABLE_IMPLICIT_TOKEN": True}
+    with MockHub() as server:
+        settings |= {"ENDPOINT": server.address, "HF_HUB_CACHE": str(tmp_path / "hub")}
+        settings["HUGGINGFACE_CO_URL_TEMPLATE"] = server.address + "/{repo_id}/resolve/{revision}/{filename}"
+        for name, value in settings.items():
+            monkeypatch.setattr(constants, name, value)
+        yield server
+        server.shutdown()

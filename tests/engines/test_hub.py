@@ -11,7 +11,6 @@ from types import SimpleNamespace
 
 import pytest
 import tiny_models
-from engines.mock_hub import MockHub
 from engines.subjects import mean_divergence, saved
 from huggingface_hub import constants, hf_hub_download, snapshot_download
 from peft import LoraConfig, get_peft_model
@@ -26,18 +25,6 @@ from keywright.engines.pytorch.loading import load_engine
 
 NAME = "some/model"
 LATER = {"notes.txt": b"a later commit"}
-
-
-@pytest.fixture
-def hub(tmp_path, monkeypatch, cache):
-    settings = {"HF_HUB_OFFLINE": False, "HF_HUB_DISABLE_TELEMETRY": True, "HF_HUB_DISABLE_IMPLICIT_TOKEN": True}
-    with MockHub() as server:
-        settings |= {"ENDPOINT": server.address, "HF_HUB_CACHE": str(tmp_path / "hub")}
-        settings["HUGGINGFACE_CO_URL_TEMPLATE"] = server.address + "/{repo_id}/resolve/{revision}/{filename}"
-        for name, value in settings.items():
-            monkeypatch.setattr(constants, name, value)
-        yield server
-        server.shutdown()
 
 
 @pytest.fixture(scope="module")

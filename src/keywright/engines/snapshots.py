@@ -21,7 +21,7 @@ _NEEDED_IF_PUBLISHED = {
 
 def whole_snapshot(name: str, revision: str | None) -> Path | None:
     """Without a revision, that of `main`; or the newest, if `main` has been moved to one that was never filled."""
-    repository = _repository(name)
+    repository = repository_folder(name)
     snapshots = sorted(repository.glob(f"snapshots/{revision or '*'}"), key=lambda folder: -folder.stat().st_mtime)
     with contextlib.suppress(OSError):
         named = (repository / "refs" / (revision or "main")).read_text().strip()
@@ -32,7 +32,7 @@ def whole_snapshot(name: str, revision: str | None) -> Path | None:
 def revision_in_cache(name: str) -> str | None:
     """Of a model that someone else has loaded from the Hub, if the cache leaves no doubt."""
     with contextlib.suppress(errors.HFValidationError):
-        snapshots = [folder for folder in _repository(name).glob("snapshots/*") if weight_files(folder)]
+        snapshots = [folder for folder in repository_folder(name).glob("snapshots/*") if weight_files(folder)]
         return snapshots[0].name if len(snapshots) == 1 and not Path(name).exists() else None
     return None
 
@@ -55,6 +55,6 @@ def _is_whole(name: str, folder: Path) -> bool:
     return all((folder / file).is_file() for file in needed)
 
 
-def _repository(name: str) -> Path:
+def repository_folder(name: str) -> Path:
     validate_repo_id(name)
     return hub_cache() / repo_folder_name(repo_id=name, repo_type="model")
