@@ -15,33 +15,38 @@ _SHORT_STORIES = (
     Example(
         {"keywords": ["wallet@start", "embarrassed@middle", "car@end"]},
         (
-            "Tom reached for his wallet to pay for his sister's birthday lunch.",
-            "His pocket was empty, and the waiter was already standing there.",
-            "He was so embarrassed that his ears turned red.",
-            "His sister just laughed and paid for them both.",
+            "Tom could not find his wallet when the bill came for his sister's birthday lunch.",
+            "He searched every pocket twice while the waiter stood and watched.",
+            "Seeing how embarrassed he was, his sister laughed and paid for them both.",
             "That evening he found it in his car and paid her back.",
         ),
-        "Tom has lost his wallet and cannot pay for lunch. He is embarrassed. Later he finds it in his car.",
     ),
     Example(
         {"keywords": ["beekeeper", "honey", "canoe", "flood", "worry"]},
         (
-            "Ruth had been a beekeeper by the river for thirty years.",
-            "When a flood crept toward her hives one spring, she began to worry.",
-            "She could not carry them through the deep water alone.",
-            "Her neighbor brought his canoe, and they moved every hive to the hill.",
+            "Ruth, a beekeeper, woke one spring to see a flood creeping toward her hives.",
+            "She could not carry them through the deep water, and she began to worry.",
+            "Then her neighbor paddled up in his canoe and offered to help.",
+            "Together they moved every hive to the top of the hill.",
             "In August, she gave him the first jar of honey.",
         ),
-        "A flood makes a beekeeper worry for her hives. A neighbor moves them in his canoe, and she gives him honey.",
     ),
     Example(
-        {"keywords": ["snowman@end"]},
+        {"keywords": ["magnet@end"]},
         (
-            "Ben had a fever on the first white morning of winter.",
-            "His sister told him to watch the window, and ran outside.",
-            "An hour later, a snowman was waving at him.",
+            "Ben dropped his house key down a drain, far out of reach.",
+            "His sister thought for a moment and ran next door.",
+            "She fished it out with a magnet on a string.",
         ),
-        "Ben is too ill to play outside. To cheer him up, his sister builds a snowman by his window.",
+    ),
+    Example(
+        {"keywords": ["plumber@start", "fireworks@middle", "admitted@end"]},
+        (
+            "Dev was a new plumber, working late on his first job alone.",
+            "When the fireworks went off outside, he jumped and cracked the sink.",
+            "The owner never noticed, but Dev could not sleep that night.",
+            "In the morning he admitted everything and fitted a new one.",
+        ),
     ),
 )
 _MORE_SHORT_IDEAS = (

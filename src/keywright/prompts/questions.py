@@ -3,18 +3,20 @@
 from keywright.engines.protocol import Message
 
 _SENSE = (
-    "You are a strict editor. You are shown a story, or its beginning. "
-    "Answer Yes if it is correct English, and every sentence makes sense and follows from the last. Otherwise answer No."
+    "You are a strict editor. You are shown a story, or its opening. Answer Yes if it is correct English and every "
+    "sentence makes sense and follows from the last, and if a whole story ends well. Otherwise answer No."
 )
 _SENSE_EXAMPLES = {
-    "Nora missed the last bus and began walking home in the rain. A van slowed down beside her. It was her old teacher, who drove her to her door.": True,
-    "The fisherman lost his net in the storm. He baked a cake to find it, and the net thanked him.": False,
-    "Leo wanted to win the race. He fell and came last. He was happy that he had won, and bought a new lamp.": False,
-    "Every night, something ate Mr. Okoye's lettuces. He sat up with a torch to catch the thief.": True,
-    "The old lamp stood on the table. It had been there for years. He went to the bank, hoping to find a new one.": False,
-    "Ana's cake sank an hour before the party. She cut it into squares and covered them with cream. Everyone asked for the recipe.": True,
-    "Kim wanted a puppy. Yesterday she convince her father, and they had pick up one.": False,
-    "Sue sold her bicycle to pay for the ticket. Then she rode her bicycle to the show, a symbol of her dream.": False,
+    "Story: Nora missed the last bus and began walking home in the rain. A van slowed down beside her. It was her old teacher, who drove her to her door.": True,
+    "Opening: The fisherman lost his net in the storm. He baked a cake to find it, and the net thanked him.": False,
+    "Story: Leo wanted to win the race. He trained hard, and his kettle was new. He came first, grateful, a proud trophy.": False,
+    "Opening: Every night, something ate Mr. Okoye's lettuces. He sat up with a torch to catch the thief.": True,
+    "Opening: The old lamp stood on the table. It had been there for years. He went to the bank, hoping to find a new one.": False,
+    "Story: Ana's cake sank an hour before the party. She cut it into squares and covered them with cream. Everyone asked for the recipe.": True,
+    "Story: Joe could not pay for his dog's medicine. He felt worried about the dog. He sat down and looked at his new tractor.": False,
+    "Opening: Kim wanted a puppy. Yesterday she convince her father, and they had pick up one.": False,
+    "Story: Ivy's tent blew away on her first night in the hills. A shepherd saw her shivering and offered his barn. In the morning she helped him count his sheep.": True,
+    "Story: Sue sold her bicycle to pay for the ticket. Then she rode her bicycle to the show, a symbol of her dream.": False,
 }
 
 _SUPPORT = (
@@ -44,8 +46,8 @@ _AGREEMENT_EXAMPLES = (
 )
 
 
-def makes_sense(story: str) -> list[Message]:
-    return _asked(_SENSE, _SENSE_EXAMPLES, story)
+def makes_sense(story: str, is_whole: bool) -> list[Message]:
+    return _asked(_SENSE, _SENSE_EXAMPLES, f"{'Story' if is_whole else 'Opening'}: {story}")
 
 
 def is_supported(source: str, sentence: str) -> list[Message]:

@@ -12,8 +12,9 @@ from keywright.rules.request import Keyword, Request
 from keywright.rules.text import count_words
 
 _LONGEST_SHORT_STORY = 85  # words
-_PASSAGE_WORDS = {"short story": 11, "long story": 24, "text": 14, "summary": 17}
+_PASSAGE_WORDS = {"short story": 12, "long story": 24, "text": 14, "summary": 17}
 _PLACES = ((25, "beginning"), (70, "middle"), (100, "end"))
+_ROLES = {"short story": (" (who, and the problem)", " (the problem is settled)"), "long story": ("", " (the problem is settled)"), "summary": (" (the main news)", "")}
 _NUMBERS = ("one", "two", "three", "four", "five")
 
 _TOGETHER = (
@@ -71,7 +72,7 @@ def conversation(brief: Brief, first: Cue) -> list[Message]:
     messages = [Message("system", _SYSTEM[brief.kind])]
     for example in examples.BY_KIND[brief.kind]:
         messages += _example_turns(example, with_idea=brief.idea is not None)
-    return [*messages, Message("user", f"{_brief_text(brief)}\n{cue_text(first)}")]
+    return [*messages, Message("user", f"{_brief_text(brief)}\n{cue_text(first, brief.kind)}")]
 
 
 def idea_conversation(brief: Brief) -> list[Message]:
@@ -81,8 +82,10 @@ def idea_conversation(brief: Brief) -> list[Message]:
     return [*messages, Message("user", _brief_text(brief))]
 
 
-def cue_text(cue: Cue) -> str:
+def cue_text(cue: Cue, kind: str) -> str:
     part = "All of it" if cue.count == 1 else "The ending" if cue.is_last else f"Part {cue.number} of {cue.count}"
+    opening, ending = _ROLES.get(kind, ("", ""))
+    part += ending if cue.is_last else opening if cue.number == 1 else ""
     asked = [f'"{text}"' for text in cue.using]
     if cue.how_many:
         many = _NUMBERS[cue.how_many - 1] if cue.how_many <= len(_NUMBERS) else cue.how_many
@@ -124,7 +127,7 @@ def _example_turns(example: examples.Example, with_idea: bool) -> list[Message]:
         chosen = [keyword for keyword in used if keyword in free and not set(free) <= set(used)]
         using = tuple(keyword.text for keyword in used if keyword not in chosen)
         cue = Cue(number, len(example.passages), count_words(passage), using, tuple(k.text for k in free), len(chosen))
-        asked = cue_text(cue) if messages else f"{_brief_text(brief)}\n{cue_text(cue)}"
+        asked = cue_text(cue, brief.kind) if messages else f"{_brief_text(brief)}\n{cue_text(cue, brief.kind)}"
         messages += [Message("user", asked), Message("assistant", passage)]
         owed = [keyword for keyword in owed if keyword not in used]
     return messages

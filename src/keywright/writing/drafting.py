@@ -19,10 +19,11 @@ from keywright.writing.settings import GuidedSettings
 from keywright.writing.style import tidy
 
 # For each draft's earlier text and new passage: a score in nats, or None if the passage may not stand.
-Judge = Callable[[Sequence[tuple[str, str]]], Job[list[float | None]]]
+Judge = Callable[[Sequence[tuple[str, str, bool]]], Job[list[float | None]]]
 
 _PULLS = (3.0, 7.0, 10.0)  # nats toward the cued keywords, at each try
 _OFF_CUE = 3.0  # nats, for each keyword missed, for a false ending, and for leaving the next sentence no room
+_FLUENCY = 2.0
 _PARAGRAPH_WORDS = 55
 _FEWEST_WORDS_FOR_PARAGRAPHS = 110
 _TOKENS_PER_WORD = 5  # with the cues
@@ -82,11 +83,11 @@ def _weighed(plan: Plan, sampled: list[Draft], judge: Judge | None, settings: Gu
     for draft in sampled:
         ends_off_cue = _is_over(plan, draft) != draft.cue.is_last
         off_cue = draft.missed + ends_off_cue + _is_stuck(plan, draft)
-        drafts.append(replace(draft, merit=draft.merit - draft.strain - _OFF_CUE * off_cue))
+        drafts.append(replace(draft, merit=draft.merit - draft.surprisal / max(draft.tokens, 1) * _FLUENCY - draft.strain - _OFF_CUE * off_cue))
     if judge is None or not drafts:
         return drafts
     drafts = _varied(sorted(drafts, key=lambda draft: -draft.merit), max(settings.judged, 3))
-    scores = yield from judge([(draft.text, draft.passage.decode()) for draft in drafts])
+    scores = yield from judge([(draft.text, draft.passage.decode(), _is_over(plan, draft)) for draft in drafts])
     return [
         replace(draft, sense=(draft.sense + score) / 2 if draft.text else score)
         for draft, score in zip(drafts, scores, strict=True)
@@ -121,7 +122,7 @@ def _cued(engine: Engine, plan: Plan, draft: Draft) -> Draft:
     cue = next_cue(plan, progress, draft.cue.number + 1)
     is_long = plan.lengths[0] >= _FEWEST_WORDS_FOR_PARAGRAPHS and not plan.request.max_chars
     breaks = is_long and count_words(text.rpartition("\n")[2]) >= _PARAGRAPH_WORDS - cue.words / 2 and not cue.is_last
-    unread = tuple(next_turn(engine, turns.cue_text(cue)))
+    unread = tuple(next_turn(engine, turns.cue_text(cue, turns.kind_of(plan.request, plan.lengths))))
     return replace(
-        draft, unread=unread, text=text, cue=cue, start=progress, passage=b"\n\n" if breaks else b" ", strain=0.0
+        draft, unread=unread, text=text, cue=cue, start=progress, passage=b"\n\n" if breaks else b" ", strain=0.0, surprisal=0.0, tokens=0
     )

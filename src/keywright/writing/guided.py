@@ -99,7 +99,7 @@ class Guided:
     def _chosen(self, candidates: list[tuple[Written, int]]) -> Job[list[Written]]:
         """Those that may stand, the best first. Each comes with the words that were changed to make it."""
         candidates = [(written, cost) for written, cost in candidates if self._is_new(written.text)]
-        scores = yield from self._judge.passages([("", written.text) for written, _ in candidates])
+        scores = yield from self._judge.passages([("", written.text, True) for written, _ in candidates])
         merits = {
             written: score - cost / _WORDS_PER_NAT
             for (written, cost), score in zip(candidates, scores, strict=True)
@@ -142,7 +142,7 @@ class Guided:
         if self._request.task != "text" and not self._request.source:
             return None
         spans = sentence_spans(text)
-        scores = yield from self._judge.passages([("", text[start:end]) for start, end in spans])
+        scores = yield from self._judge.passages([("", text[start:end], False) for start, end in spans])
         return next((start for (start, _), score in zip(spans, scores, strict=True) if score is None), None)
 
     def _is_new(self, text: str) -> bool:

@@ -31,9 +31,9 @@ class Judge:
     def is_idle(self) -> bool:
         return not (self.tester or self._for_sense or self._adviser)
 
-    def passages(self, candidates: Sequence[tuple[str, str]]) -> Job[list[float | None]]:
-        """For each earlier text and new passage: a score in nats, or None if the passage may not stand."""
-        passages = [passage for _, passage in candidates]
+    def passages(self, candidates: Sequence[tuple[str, str, bool]]) -> Job[list[float | None]]:
+        """For each earlier text, new passage and whether that is the last: a score in nats, or None if the passage may not stand."""
+        passages = [passage for _, passage, _ in candidates]
         if tester := self.tester or self._adviser:
             scores = yield from tester.scores(passages)
             doubted = {number for number, score in enumerate(scores) if score < SUPPORTED}
@@ -44,8 +44,10 @@ class Judge:
             return [None if number in doubted else min(score, SUPPORTED + _SURE) for number, score in enumerate(scores)]
         if not (self._for_sense and self._assistant):
             return [0.0] * len(candidates)
-        stories = (" ".join([*split_sentences(text)[-_SENTENCES_READ:], passage]) for text, passage in candidates)
-        asked = [questions.makes_sense(normalize(story)) for story in stories]
+        asked = [
+            questions.makes_sense(normalize(" ".join([*split_sentences(text)[-_SENTENCES_READ:], passage])), is_last)
+            for text, passage, is_last in candidates
+        ]
         return list((yield from self._assistant.leanings(asked, self._pulse)))
 
     def _contradicting(self, assistant: Assistant, passages: dict[int, str]) -> Job[set[int]]:

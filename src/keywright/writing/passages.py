@@ -31,6 +31,8 @@ class Draft:
     start: Progress  # of the passage that `cue` asks for
     passage: bytes = b""  # with the space or line break before it
     strain: float = 0.0  # nats, in this passage
+    surprisal: float = 0.0
+    tokens: int = 0
     merit: float = 0.0
     sense: float = 0.0
 
@@ -123,7 +125,7 @@ def _grow(
             piece = (piece.lstrip() if opens else piece).replace(b"\n", b"") or b" "
             after = policy.guard.advance(before, draft.passage + piece if opens else piece)
             if after and (after.owed != before.owed or reads_well(after.text, piece)):
-                return replace(draft, unread=(token,), progress=after, passage=draft.passage + piece, strain=strain)
+                return replace(draft, unread=(token,), progress=after, passage=draft.passage + piece, strain=strain, surprisal=draft.surprisal - float(log_probs[token]), tokens=draft.tokens + 1)
     return None
 
 

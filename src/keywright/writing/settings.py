@@ -37,7 +37,7 @@ _EFFORTS = {
 
 def guided_settings(request: Request) -> GuidedSettings:
     given = {name: value for name, value in request.decoding.given().items() if name != "max_tokens"}
-    return GuidedSettings(**{"temperature": 0.8, **_EFFORTS[request.effort], **given})
+    return GuidedSettings(**_EFFORTS[request.effort] | given)
 
 
 def sample_settings(request: Request, manifest: Manifest | None) -> SampleSettings:
