@@ -7,8 +7,8 @@ from typing import Any
 @dataclass(frozen=True)
 class Example:
     request: dict[str, Any]
-    passages: tuple[str, ...] = ()
-    idea: str = ""
+    passages: tuple[str, ...]
+    plot: str | None = None
 
 
 _SHORT_STORIES = (
@@ -49,16 +49,6 @@ _SHORT_STORIES = (
         ),
     ),
 )
-_MORE_SHORT_IDEAS = (
-    Example(
-        {"keywords": ["desert", "cello", "fine", "omelette"]},
-        idea="A musician speeds across the desert with her cello and gets a fine. With no money left for an omelette, she plays at a diner to earn one.",
-    ),
-    Example(
-        {"keywords": ["plumber@start", "fireworks@middle", "admitted@end"]},
-        idea="A plumber is working late when fireworks make him drop his wrench and crack the sink. He admitted it, and put in a new one.",
-    ),
-)
 _LONG_STORIES = (
     Example(
         {
@@ -72,7 +62,7 @@ _LONG_STORIES = (
             "She thought about hiding it in the shed, but she decided to be honest. She found Sami and told him everything.",
             "Sami frowned, then fetched his tools and showed her how to repair the wheel. By supper, it was spinning straight again.",
         ),
-        "Nadia has to borrow her brother's bike, and bends its wheel on a narrow path. She is anxious, because she must give back a broken bike. She is honest with him, and they repair it together.",
+        "Nadia had to borrow her brother's bike, and bent its wheel on a narrow path. She was anxious, because she had to give back a broken bike. She was honest with him, and he helped her to repair it.",
     ),
     Example(
         {
@@ -142,6 +132,3 @@ _SUMMARIES = (
 )
 
 BY_KIND = {"short story": _SHORT_STORIES, "long story": _LONG_STORIES, "text": _TEXTS, "summary": _SUMMARIES}
-IDEAS = {"short story": _SHORT_STORIES + _MORE_SHORT_IDEAS, "long story": _LONG_STORIES}
-_PLOT = "Give the plot of a story in {} short sentences. One character has one believable problem, and the ending settles it. Every word has its usual meaning, and comes where it is asked for."
-IDEA_SYSTEM = {"short story": _PLOT.format("two or three"), "long story": _PLOT.format("three or four")}

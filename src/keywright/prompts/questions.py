@@ -16,6 +16,7 @@ _SENSE_EXAMPLES = {
     "Story: Joe could not pay for his dog's medicine. He felt worried about the dog. He sat down and looked at his new tractor.": False,
     "Opening: Kim wanted a puppy. Yesterday she convince her father, and they had pick up one.": False,
     "Story: Ivy's tent blew away on her first night in the hills. A shepherd saw her shivering and offered his barn. In the morning she helped him count his sheep.": True,
+    "Story: Raj wanted to fish. His uncle's old boat he took. He rowed out at dawn. He rowed out at dawn and caught a trout.": False,
     "Story: Sue sold her bicycle to pay for the ticket. Then she rode her bicycle to the show, a symbol of her dream.": False,
 }
 

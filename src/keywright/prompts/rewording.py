@@ -6,7 +6,7 @@ from keywright.rules.request import Request
 
 SHORTER = "Say it in fewer words"
 LONGER = "Say it in a few more words"
-REORDERED = "Say it with its parts in another order"
+REORDERED = "Say it another way, starting differently"
 SIMPLER = "Say it in short sentences of easy words"
 TRUER = "Say only what the source supports"
 

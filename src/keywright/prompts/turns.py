@@ -12,20 +12,16 @@ from keywright.rules.request import Keyword, Request
 from keywright.rules.text import count_words
 
 _LONGEST_SHORT_STORY = 85  # words
-_PASSAGE_WORDS = {"short story": 12, "long story": 24, "text": 14, "summary": 17}
+_PASSAGE_WORDS = {"short story": 14, "long story": 26, "text": 14, "summary": 17}
+_SHORT_SENTENCE, _LONG_SENTENCE = 11, 17
 _PLACES = ((25, "beginning"), (70, "middle"), (100, "end"))
-_ROLES = {"short story": (" (who, and the problem)", " (the problem is settled)"), "long story": ("", " (the problem is settled)"), "summary": (" (the main news)", "")}
 _NUMBERS = ("one", "two", "three", "four", "five")
 
-_TOGETHER = (
-    "We write {} together, a part at a time. Reply with that part alone. Use the words asked for exactly as spelled. "
-)
-_STORY = "It makes complete sense: one main character has one problem, each event follows from the last, and the ending settles it."
+_TOGETHER = "We write {} together, a part at a time. Reply with that part alone. Use the words asked for exactly as spelled. "
+_PLOTTER = "Give the plot of a story in three or four short sentences. One named character has one believable problem, and the ending settles it. Every word has its usual meaning."
 _SYSTEM = {
-    "short story": _TOGETHER.format("a very short story") + _STORY,
-    "long story": _TOGETHER.format("a story")
-    + _STORY
-    + " It keeps to the reader, person, tense and genre of its brief.",
+    "short story": "We write a very short story together, one sentence at a time. It is about ordinary life and makes complete sense: each sentence follows from the ones before, and the last one settles the problem.",
+    "long story": _TOGETHER.format("a story") + "It follows its plot, and each event follows from the last. It keeps to the reader, person, tense and genre of its brief; if none is named, it is in the past tense.",
     "text": _TOGETHER.format("a short text")
     + "State only the facts given, each once, and keep every limit that they state. Invent no feature, number or promise.",
     "summary": _TOGETHER.format("a summary") + "Give the main news first. State only what the article says.",
@@ -51,7 +47,7 @@ class Brief:
     request: Request
     lengths: tuple[int, int]
     source: str | None  # as much of it as the model is to read
-    idea: str | None = None
+    plot: str | None = None
 
     @property
     def kind(self) -> str:
@@ -71,26 +67,29 @@ def passage_size(request: Request, lengths: tuple[int, int]) -> int:
 def conversation(brief: Brief, first: Cue) -> list[Message]:
     messages = [Message("system", _SYSTEM[brief.kind])]
     for example in examples.BY_KIND[brief.kind]:
-        messages += _example_turns(example, with_idea=brief.idea is not None)
+        messages += _example_turns(example)
     return [*messages, Message("user", f"{_brief_text(brief)}\n{cue_text(first, brief.kind)}")]
 
 
-def idea_conversation(brief: Brief) -> list[Message]:
-    messages = [Message("system", examples.IDEA_SYSTEM[brief.kind])]
-    for example in examples.IDEAS[brief.kind]:
-        messages += [Message("user", _brief_text(_example_brief(example))), Message("assistant", example.idea)]
+def plotting(brief: Brief) -> list[Message]:
+    messages = [Message("system", _PLOTTER)]
+    for example in examples.BY_KIND["long story"]:
+        messages += [Message("user", _brief_text(_example_brief(example))), Message("assistant", example.plot or "")]
     return [*messages, Message("user", _brief_text(brief))]
 
 
 def cue_text(cue: Cue, kind: str) -> str:
-    part = "All of it" if cue.count == 1 else "The ending" if cue.is_last else f"Part {cue.number} of {cue.count}"
-    opening, ending = _ROLES.get(kind, ("", ""))
-    part += ending if cue.is_last else opening if cue.number == 1 else ""
+    unit, last = ("Sentence", "Last sentence") if kind == "short story" else ("Part", "The ending")
+    part = "All of it" if cue.count == 1 else last if cue.is_last else f"{unit} {cue.number} of {cue.count}"
+    if kind == "short story":  # told a number, it pads a sentence with a stray clause
+        part += ", short" * (cue.words < _SHORT_SENTENCE) + ", long" * (cue.words > _LONG_SENTENCE)
+    else:
+        part += f", {cue.words} words"
     asked = [f'"{text}"' for text in cue.using]
     if cue.how_many:
         many = _NUMBERS[cue.how_many - 1] if cue.how_many <= len(_NUMBERS) else cue.how_many
         asked.append(f"{many} of: {', '.join(cue.some_of)}")
-    return f"{part}, {cue.words} words{', with ' * bool(asked)}{' and '.join(asked)}."
+    return f"{part}{', with ' * bool(asked)}{' and '.join(asked)}."
 
 
 def _brief_text(brief: Brief) -> str:
@@ -103,7 +102,7 @@ def _brief_text(brief: Brief) -> str:
         "Subject": is_story and not request.prompt and topic and topic.text,
         "Words to come": ", ".join(keyword.text + _place(keyword) for keyword in in_text_order(request)),
         "Never say": ", ".join(request.avoid[:12]),
-        "Plot": brief.idea,
+        "Plot": brief.plot,
     }
     head = f"New {'story' if is_story else brief.kind}."
     return "\n".join([head, *(f"{label}: {value}" for label, value in lines.items() if value)])
@@ -113,13 +112,13 @@ def _place(keyword: Keyword) -> str:
     return f" ({next(n for edge, n in _PLACES if sum(keyword.position) / 2 <= edge)})" if keyword.position else ""
 
 
-def _example_brief(example: examples.Example, idea: str | None = None) -> Brief:
+def _example_brief(example: examples.Example, plot: str | None = None) -> Brief:
     request, words = parse_request(example.request), count_words(" ".join(example.passages))
-    return Brief(request, (words, words), request.source, idea)
+    return Brief(request, (words, words), request.source, plot)
 
 
-def _example_turns(example: examples.Example, with_idea: bool) -> list[Message]:
-    brief = _example_brief(example, example.idea if with_idea else None)
+def _example_turns(example: examples.Example) -> list[Message]:
+    brief = _example_brief(example, example.plot)
     owed, messages = list(brief.request.keywords), list[Message]()
     for number, passage in enumerate(example.passages, 1):
         used = [keyword for keyword in owed if find_first(passage, [keyword.text])]

@@ -21,9 +21,11 @@ from keywright.writing.style import tidy
 # For each draft's earlier text and new passage: a score in nats, or None if the passage may not stand.
 Judge = Callable[[Sequence[tuple[str, str, bool]]], Job[list[float | None]]]
 
-_PULLS = (3.0, 7.0, 10.0)  # nats toward the cued keywords, at each try
+_PULLS = (0.0, 5.0, 9.0)  # nats toward the cued keywords, at each try
 _OFF_CUE = 3.0  # nats, for each keyword missed, for a false ending, and for leaving the next sentence no room
-_FLUENCY = 2.0
+_FLUENCY = 5.0  # the weight of a passage's surprisal for each token
+_SENSE = 2.0  # and of the judge's score
+_OFF_COURSE = 4.0  # nats, for a draft that will have to be fitted
 _PARAGRAPH_WORDS = 55
 _FEWEST_WORDS_FOR_PARAGRAPHS = 110
 _TOKENS_PER_WORD = 5  # with the cues
@@ -45,7 +47,9 @@ def draft_texts(
     settings: GuidedSettings,
     rng: np.random.Generator,
     watch: Watcher,
+    is_on_course: Callable[[str, bool], bool] = lambda text, is_over: True,
 ) -> Job[Drafted]:
+    """Where `plan` is a loosened one, `is_on_course` tells whether a text so far, or a whole one, meets the real one."""
     text, progress = opening
     cue = next_cue(plan, progress, 1)
     prompt = chat_prompt(engine, turns.conversation(brief, cue))
@@ -65,6 +69,7 @@ def draft_texts(
         candidates: list[Draft] = []
         for pull in _PULLS:
             sampled = yield from sample_passages(engine, policy, drafts, settings, pull, rng, show)
+            sampled = [replace(d, off_course=not is_on_course(d.whole, _is_over(plan, d))) for d in sampled]
             candidates += yield from _weighed(plan, sampled, judge, settings)
             if finished or any(is_as_asked(draft) and not _is_stuck(plan, draft) for draft in candidates):
                 break
@@ -86,7 +91,7 @@ def _weighed(plan: Plan, sampled: list[Draft], judge: Judge | None, settings: Gu
         drafts.append(replace(draft, merit=draft.merit - draft.surprisal / max(draft.tokens, 1) * _FLUENCY - draft.strain - _OFF_CUE * off_cue))
     if judge is None or not drafts:
         return drafts
-    drafts = _varied(sorted(drafts, key=lambda draft: -draft.merit), max(settings.judged, 3))
+    drafts = _varied(sorted(drafts, key=_rank), max(settings.judged, 3))
     scores = yield from judge([(draft.text, draft.passage.decode(), _is_over(plan, draft)) for draft in drafts])
     return [
         replace(draft, sense=(draft.sense + score) / 2 if draft.text else score)
@@ -96,7 +101,7 @@ def _weighed(plan: Plan, sampled: list[Draft], judge: Judge | None, settings: Gu
 
 
 def _rank(draft: Draft) -> float:
-    return -(draft.merit + 2 * draft.sense)
+    return -(draft.merit + _SENSE * draft.sense - _OFF_COURSE * draft.off_course)
 
 
 def _is_over(plan: Plan, draft: Draft) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 
 from keywright.prompts.rewording import rewording
 from keywright.rules.guard import Guard, Progress
+from keywright.rules.matching import letter_runs
 from keywright.rules.planning import Plan
 from keywright.rules.result import Change
 from keywright.rules.text import count_words, ends_sentence, normalize, sentence_spans, split_sentences
@@ -73,11 +74,13 @@ class Fitter:
         most_tokens = 2 * max(len(sentences[ask.sentence].split()) for ask in asks) + 24
         count = max(_ROWS // len(asks), 1)
         replies = yield from self._assistant.replies(conversations, count, most_tokens, settings, rng, self._pulse)
+        runs = _runs(self._text)  # a model may take the next sentence along, which would then stand twice
         found = [
             (ask.sentence, f"{self._sentences[ask.sentence]} {reply}" if ask.adds else reply)
             for ask, own in zip(asks, replies, strict=True)
             for reply in filter(None, map(usable, own))
             if ends_sentence(reply) or self._plan.request.headline
+            if not _runs(reply) & runs - (set() if ask.adds else _runs(sentences[ask.sentence]))
         ]
         found = [pair for pair in dict.fromkeys(found) if normalize(pair[1]) != sentences[pair[0]]]
         if self._tester is None:
@@ -144,6 +147,11 @@ def changes(before: str, after: str) -> tuple[Change, ...]:
             was = before[old[old_from][0] : old[old_to - 1][1]] if old_to > old_from else ""
             found.append(Change(start, new[new_to - 1][1] if new_to > new_from else start, was))
     return tuple(found)
+
+
+def _runs(text: str) -> set[tuple[str, ...]]:
+    words = letter_runs(text)
+    return set(zip(words, words[1:], words[2:], words[3:], strict=False))
 
 
 def _words_changed(before: str, after: str) -> int:

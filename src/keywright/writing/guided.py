@@ -8,12 +8,12 @@ import numpy as np
 from keywright.errors import KeywrightError
 from keywright.prompts.building import build_prompt
 from keywright.prompts.rewording import whole_draft
-from keywright.prompts.turns import Brief
+from keywright.prompts.turns import Brief, plotting
 from keywright.rules.guard import Progress
 from keywright.rules.planning import Plan
 from keywright.rules.result import Claim
 from keywright.rules.text import count_words, normalize, sentence_spans, split_sentences
-from keywright.writing.cues import is_cramped
+from keywright.writing.cues import is_cramped, loosened
 from keywright.writing.digest import digest, is_long
 from keywright.writing.drafting import draft_texts
 from keywright.writing.fitting import Fitter, progress_of
@@ -26,7 +26,9 @@ from keywright.writing.style import tidy
 from keywright.writing.team import Team
 
 _TRIES = 3  # at a text whose every sentence is supported
-_WORDS_PER_NAT = 4  # changed by a fit, against the judge's score
+_PLOT_TOKENS = 110
+_PLOT_KEYWORDS = 3.0  # nats, for holding them all
+_WORDS_PER_NAT = 6  # changed by a fit, against the judge's score
 _DRAFTS_FITTED = 2
 _TOKENS_PER_WORD = 3
 
@@ -47,6 +49,7 @@ class Guided:
         self._team, self._settings, self._watch = team, settings, watch
         self._shown = ("", 0.0)
         self._source = self._request.source  # as much of it as a prompt holds
+        self._plot: str | None = None
         self._given: list[str] = []
         self._ready: list[Written] = []  # made along the way, the best first
 
@@ -59,7 +62,7 @@ class Guided:
         return written
 
     def _write(self, rng: np.random.Generator) -> Job[list[Written]]:
-        text, by = self._request.text, tuple[str, ...]()
+        text, by, self._plot = self._request.text, tuple[str, ...](), None
         if text is not None:
             if not self._given and self._plan.check(text).satisfied and (yield from self._first_false(text)) is None:
                 return [Written(text, ())]
@@ -68,16 +71,59 @@ class Guided:
         elif self._source and is_long(self._source) and (assistant := self._team.assistant()):
             keywords = [keyword.text for keyword in self._request.keywords]
             self._source = yield from digest(assistant, self._source, keywords, self._show)
-        if text is None and (remote := self._team.remote):
-            drafts, by = (yield from self._remote_drafts(rng)), (f"draft: {remote.name}",)
-            sound = [Written(draft, by) for draft in drafts if self._plan.check(draft).satisfied]
-            if chosen := (yield from self._chosen([(written, 0) for written in sound])):
+        if text is None and (drafts := (yield from self._free_drafts(rng))):
+            by = (f"draft: {self._team.name}",)
+            if chosen := (yield from self._chosen_or_fitted(drafts, by, rng)):
                 return chosen
-            for draft in drafts[:_DRAFTS_FITTED]:
-                if fitted := (yield from self._fitted(draft, by, rng)):
-                    return fitted
-            text = drafts[0] if drafts else None
+            text = drafts[0]
         return (yield from self._local(text, by, rng))
+
+    def _free_drafts(self, rng: np.random.Generator) -> Job[list[str]]:
+        """The most promising first. They may break the rules."""
+        if self._team.remote:
+            return (yield from self._remote_drafts(rng))
+        engine = self._team.engine()
+        loose = engine.card.chats and self._request.task == "story" and self._settings.judged and loosened(self._plan)
+        if not loose:
+            return []
+
+        def is_on_course(text: str, is_over: bool) -> bool:
+            progress = progress_of(self._policy.guard, text)
+            return bool(progress and (progress.complete if is_over else not is_cramped(self._plan, progress)))
+
+        policy = Policy(loose.layout, loose.lengths, engine.vocabulary)
+        opening, brief = (self._opening("")[0], policy.start), (yield from self._brief(None, rng))
+        return (
+            yield from draft_texts(
+                engine, loose, policy, brief, opening, self._judge.passages, self._settings, rng, self._show, is_on_course
+            )
+        ).texts
+
+    def _chosen_or_fitted(self, drafts: list[str], by: tuple[str, ...], rng: np.random.Generator) -> Job[list[Written]]:
+        sound = [Written(draft, by) for draft in drafts if self._plan.check(draft).satisfied]
+        if self._team.remote:
+            sound = yield from self._chosen([(written, 0) for written in sound])
+        sound = [written for written in sound if self._is_new(written.text)]
+        for draft in [draft for draft in drafts if self._is_new(draft)][:_DRAFTS_FITTED]:
+            if sound and (self._team.remote or sound[0].text == draft):
+                break
+            if fitted := (yield from self._fitted(draft, by, rng)):
+                return fitted + sound
+        return sound
+
+    def _brief(self, retold: str | None, rng: np.random.Generator) -> Job[Brief]:
+        """A long story gets a plot first: the one of several that holds its keywords and makes most sense."""
+        brief, assistant = Brief(self._request, self._plan.lengths, self._source or retold), self._team.assistant()
+        if brief.kind != "long story" or assistant is None or not self._team.engine().card.chats:
+            return brief
+        if self._plot is None:
+            count = self._settings.judged or 1
+            (plots,) = yield from assistant.replies([plotting(brief)], count, _PLOT_TOKENS, self._settings, rng, self._pulse)
+            scores = yield from self._judge.passages([("", plot, True) for plot in plots])
+            held = (len(self._plan.rules.keyword_finder.find(normalize(plot))) for plot in plots)
+            merits = [(score or 0) + _PLOT_KEYWORDS * count / max(len(self._request.keywords), 1) for score, count in zip(scores, held, strict=True)]
+            self._plot = normalize(plots[int(np.argmax(merits))]) if plots else ""
+        return replace(brief, plot=self._plot)
 
     def _remote_drafts(self, rng: np.random.Generator) -> Job[list[str]]:
         """The nearest to the rules first."""
@@ -111,7 +157,7 @@ class Guided:
         """Written by the local model, from as much of `start` as can stay."""
         plan, engine, settings = self._plan, self._team.engine(), self._settings
         policy, judge = self._policy, None if self._judge.is_idle else self._judge.passages
-        brief = Brief(self._request, plan.lengths, self._source or start)
+        brief = yield from self._brief(self._request.text, rng)
         opening = self._opening(start[: (yield from self._first_false(start))] if start else "")
         by = by if opening[1].words > policy.start.words else ()
         for _ in range(_TRIES):

@@ -14,7 +14,7 @@ from keywright.writing.sampler import draw, log_softmax
 from keywright.writing.settings import Settings
 from keywright.writing.style import at_sentence_end, is_open, reads_well
 
-_IMPLAUSIBLE = -7.0  # the log probability below which a token is not taken
+_IMPLAUSIBLE = -6.0  # the log probability below which a token is not taken
 _UNSURPRISING = -3.5  # and below which it is a strain
 _ENOUGH = 0.75  # of the rows; the others would only hold up the step
 _OVERRUN = 2.0  # times the words that were asked for
@@ -35,6 +35,7 @@ class Draft:
     tokens: int = 0
     merit: float = 0.0
     sense: float = 0.0
+    off_course: bool = False
 
     @property
     def whole(self) -> str:

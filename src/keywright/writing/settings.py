@@ -30,14 +30,14 @@ class SampleSettings(Settings):
 
 _EFFORTS = {
     "fast": {"beams": 8, "drafts": 1, "judged": 0},
-    "normal": {"beams": 16, "drafts": 3, "judged": 8},
-    "best": {"beams": 40, "drafts": 8, "judged": 24},
+    "normal": {"beams": 12, "drafts": 3, "judged": 6},
+    "best": {"beams": 32, "drafts": 8, "judged": 20},
 }
 
 
 def guided_settings(request: Request) -> GuidedSettings:
     given = {name: value for name, value in request.decoding.given().items() if name != "max_tokens"}
-    return GuidedSettings(**_EFFORTS[request.effort] | given)
+    return GuidedSettings(**{"temperature": 0.6} | _EFFORTS[request.effort] | given)
 
 
 def sample_settings(request: Request, manifest: Manifest | None) -> SampleSettings:
