@@ -32,6 +32,7 @@ class _Way:
     cost: int
     text: str
     progress: Progress
+    gap: str = ""  # before a sentence that has just been dropped, whose paragraph break is not to be lost
 
 
 class Fitter:
@@ -93,7 +94,7 @@ class Fitter:
         sentence, request = self._sentences[number], self._plan.request
         options = {"": _TOUCH + _DROPPED_WORD * count_words(sentence)}
         if not is_false:
-            if number == len(self._sentences) - 1:
+            if number == len(self._sentences) - 1 and (request.headline or not ends_sentence(sentence)):
                 options[sentence.rstrip(".!?…") if request.headline else f"{sentence.rstrip(',;:')}."] = 1
             if number == 0 and request.begin and ends_sentence(request.begin.strip()):
                 options[f"{request.begin.strip()} {sentence}"] = 1
@@ -118,7 +119,7 @@ class Fitter:
         return [(way.text, way.cost) for way in ended[:_CHOICES] if self._plan.check(way.text).satisfied]
 
     def _followed(self, way: _Way, gap: str, options: dict[str, int]) -> Iterator[_Way]:
-        opening = self._plan.rules.opening.text
+        opening, gap = self._plan.rules.opening.text, max(gap, way.gap, key=lambda gap: gap.count("\n"))
         for wording, cost in options.items():
             text = way.text + (gap or " ") * bool(way.text and wording) + wording
             if len(way.text) > 2 * len(opening):
@@ -126,7 +127,7 @@ class Fitter:
             else:
                 after = way.progress if opening.startswith(normalize(text)) else progress_of(self._guard, text)
             if after and after.safe:
-                yield _Way(way.cost + cost, text, after)
+                yield _Way(way.cost + cost, text, after, "" if wording else gap)
 
 
 def progress_of(guard: Guard, text: str) -> Progress | None:

@@ -177,6 +177,8 @@ class Guided:
 
     def _opening(self, text: str) -> tuple[str, Progress]:
         """The most whole sentences of a text after which the rest can be written at ease; at least `begin`."""
+        if self._request.headline or self._request.max_chars:
+            text = normalize(text)  # as the guard will count it
         for _, end in reversed(sentence_spans(text)):
             progress = progress_of(self._policy.guard, text[:end])
             if progress and progress.safe and not is_cramped(self._plan, progress):

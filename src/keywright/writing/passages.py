@@ -118,7 +118,7 @@ def _grow(
         piece = vocabulary.pieces[token]
         strain = draft.strain + max(_UNSURPRISING - float(log_probs[token]), 0)
         if token in vocabulary.end_tokens or not piece.strip(b"\n"):
-            if can_end and before.words:
+            if can_end and words:
                 return replace(draft, strain=strain)
         elif can_end and not draft.cue.is_last and words >= draft.cue.words * 0.7 and piece[:2].strip()[:1].isupper():
             return draft
