@@ -52,20 +52,6 @@ _SHORT_STORIES = (
 _LONG_STORIES = (
     Example(
         {
-            "keywords": ["borrow", "anxious", "repair", "give back", "narrow", "honest"],
-            "prompt": "A story for nine-year-olds.",
-        },
-        (
-            'Nadia was late for football practice, so she asked to borrow her brother\'s new bike. "Be careful with it," Sami said.',
-            "On the way home, she took a narrow path through the woods. The front wheel hit a root and bent.",
-            "Nadia felt anxious as she pushed it up their street. How could she give back a broken bike?",
-            "She thought about hiding it in the shed, but she decided to be honest. She found Sami and told him everything.",
-            "Sami frowned, then fetched his tools and showed her how to repair the wheel. By supper, it was spinning straight again.",
-        ),
-        "Nadia had to borrow her brother's bike, and bent its wheel on a narrow path. She was anxious, because she had to give back a broken bike. She was honest with him, and he helped her to repair it.",
-    ),
-    Example(
-        {
             "keywords": ["harbor@start", "key@middle", "footprints@end"],
             "prompt": "A mystery, in the first person and the present tense.",
         },
@@ -76,7 +62,21 @@ _LONG_STORIES = (
             "He rows out to the buoy, drops a rose on the water, and rows slowly back. I stay where I am.",
             "When he has gone, I tie the knot the usual way. Then I take my broom and sweep away his footprints.",
         ),
-        "I guard a harbor where someone takes a boat out each night. I watch, and see its old owner use his key to row out and mourn his wife. I keep his secret and sweep away his footprints.",
+        "A harbor guard noticed that someone took a boat out each night. He watched, and saw its old owner row out to mourn his wife. He kept the secret and swept away the footprints.",
+    ),
+    Example(
+        {
+            "keywords": ["borrow", "anxious", "repair", "give back", "narrow", "honest"],
+            "prompt": "A story for nine-year-olds.",
+        },
+        (
+            'Nadia was late for football practice, so she asked to borrow her brother\'s new bike. "Be careful with it," Sami said.',
+            "On the way home, she took a narrow path through the woods. The front wheel hit a root and bent.",
+            "Nadia felt anxious as she pushed it up their street. How could she give back a broken bike?",
+            "She thought about hiding it in the shed, but she decided to be honest. She found Sami and told him everything.",
+            "Sami frowned, then fetched his tools and showed her how to repair the wheel. By supper, it was spinning straight again.",
+        ),
+        "Nadia borrowed her brother's new bike and bent its wheel in the woods. She was afraid to tell him, but she did. He showed her how to fix it.",
     ),
 )
 _TEXTS = (

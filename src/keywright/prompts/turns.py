@@ -17,11 +17,14 @@ _SHORT_SENTENCE, _LONG_SENTENCE = 11, 17
 _PLACES = ((25, "beginning"), (70, "middle"), (100, "end"))
 _NUMBERS = ("one", "two", "three", "four", "five")
 
-_TOGETHER = "We write {} together, a part at a time. Reply with that part alone. Use the words asked for exactly as spelled. "
-_PLOTTER = "Give the plot of a story in three or four short sentences. One named character has one believable problem, and the ending settles it. Every word has its usual meaning."
+_TOGETHER = (
+    "We write {} together, a part at a time. Reply with that part alone. Use the words asked for exactly as spelled. "
+)
+_PLOTTER = "Give the plot of a story in three short sentences, in the third person and the past tense. One named character has one believable problem, and the ending settles it. It need not hold the words to come."
 _SYSTEM = {
-    "short story": "We write a very short story together, one sentence at a time. It is about ordinary life and makes complete sense: each sentence follows from the ones before, and the last one settles the problem.",
-    "long story": _TOGETHER.format("a story") + "It follows its plot, and each event follows from the last. It keeps to the reader, person, tense and genre of its brief; if none is named, it is in the past tense.",
+    "short story": "We write a very short story together, one sentence at a time. It is about ordinary life and makes complete sense: the first sentence names the main character, each one follows from the ones before, and the last one settles the problem.",
+    "long story": _TOGETHER.format("a story")
+    + "It follows its plot, and each event follows from the last. It keeps to the reader, person, tense and genre of its brief; if none is named, it is in the third person and the past tense.",
     "text": _TOGETHER.format("a short text")
     + "State only the facts given, each once, and keep every limit that they state. Invent no feature, number or promise.",
     "summary": _TOGETHER.format("a summary") + "Give the main news first. State only what the article says.",
@@ -48,6 +51,7 @@ class Brief:
     lengths: tuple[int, int]
     source: str | None  # as much of it as the model is to read
     plot: str | None = None
+    foretells: bool = True  # the keywords, before each is due
 
     @property
     def kind(self) -> str:
@@ -100,7 +104,8 @@ def _brief_text(brief: Brief) -> str:
         "Brief": " ".join(filter(None, [request.prompt, reader_of(request)])),
         "Form": request.headline and "One line, a headline, with no full stop.",
         "Subject": is_story and not request.prompt and topic and topic.text,
-        "Words to come": ", ".join(keyword.text + _place(keyword) for keyword in in_text_order(request)),
+        "Words to come": brief.foretells
+        and ", ".join(keyword.text + _place(keyword) for keyword in in_text_order(request)),
         "Never say": ", ".join(request.avoid[:12]),
         "Plot": brief.plot,
     }
@@ -124,8 +129,16 @@ def _example_turns(example: examples.Example) -> list[Message]:
         used = [keyword for keyword in owed if find_first(passage, [keyword.text])]
         free = [keyword for keyword in owed if not keyword.position and keyword is not topic_of(brief.request)]
         chosen = [keyword for keyword in used if keyword in free and not set(free) <= set(used)]
+        spares = [keyword for keyword in free if keyword not in used][: len(chosen) + 1]
         using = tuple(keyword.text for keyword in used if keyword not in chosen)
-        cue = Cue(number, len(example.passages), count_words(passage), using, tuple(k.text for k in free), len(chosen))
+        cue = Cue(
+            number,
+            len(example.passages),
+            count_words(passage),
+            using,
+            tuple(k.text for k in free if k in chosen + spares),
+            len(chosen),
+        )
         asked = cue_text(cue, brief.kind) if messages else f"{_brief_text(brief)}\n{cue_text(cue, brief.kind)}"
         messages += [Message("user", asked), Message("assistant", passage)]
         owed = [keyword for keyword in owed if keyword not in used]

@@ -56,7 +56,7 @@ def next_cue(plan: Plan, progress: Progress, number: int) -> Cue:
         count=number if is_last else number + max(round((left - words) / size), 1),
         words=max(round(words), 1),
         using=tuple(texts[keyword] for keyword in due),
-        some_of=tuple(texts[keyword] for keyword in free) if share else (),
+        some_of=tuple(texts[keyword] for keyword in free[: 2 * share + 1]),
         how_many=share,
     )
 

@@ -22,7 +22,9 @@ from keywright.writing.style import tidy
 Judge = Callable[[Sequence[tuple[str, str, bool]]], Job[list[float | None]]]
 
 _PULLS = (0.0, 5.0, 9.0)  # nats toward the cued keywords, at each try
-_OFF_CUE = 3.0  # nats, for each keyword missed, for a false ending, and for leaving the next sentence no room
+_OFF_CUE = (
+    3.0  # nats, for each keyword missed or crammed in, for a false ending, and for leaving the next sentence no room
+)
 _FLUENCY = 5.0  # the weight of a passage's surprisal for each token
 _SENSE = 2.0  # and of the judge's score
 _OFF_COURSE = 4.0  # nats, for a draft that will have to be fitted
@@ -87,8 +89,16 @@ def _weighed(plan: Plan, sampled: list[Draft], judge: Judge | None, settings: Gu
     drafts = []
     for draft in sampled:
         ends_off_cue = _is_over(plan, draft) != draft.cue.is_last
-        off_cue = draft.missed + ends_off_cue + _is_stuck(plan, draft)
-        drafts.append(replace(draft, merit=draft.merit - draft.surprisal / max(draft.tokens, 1) * _FLUENCY - draft.strain - _OFF_CUE * off_cue))
+        off_cue = draft.missed + max(draft.surplus - 1, 0) / 2 + ends_off_cue + _is_stuck(plan, draft)
+        drafts.append(
+            replace(
+                draft,
+                merit=draft.merit
+                - draft.surprisal / max(draft.tokens, 1) * _FLUENCY
+                - draft.strain
+                - _OFF_CUE * off_cue,
+            )
+        )
     if judge is None or not drafts:
         return drafts
     drafts = _varied(sorted(drafts, key=_rank), max(settings.judged, 3))
@@ -129,5 +139,13 @@ def _cued(engine: Engine, plan: Plan, draft: Draft) -> Draft:
     breaks = is_long and count_words(text.rpartition("\n")[2]) >= _PARAGRAPH_WORDS - cue.words / 2 and not cue.is_last
     unread = tuple(next_turn(engine, turns.cue_text(cue, turns.kind_of(plan.request, plan.lengths))))
     return replace(
-        draft, unread=unread, text=text, cue=cue, start=progress, passage=b"\n\n" if breaks else b" ", strain=0.0, surprisal=0.0, tokens=0
+        draft,
+        unread=unread,
+        text=text,
+        cue=cue,
+        start=progress,
+        passage=b"\n\n" if breaks else b" ",
+        strain=0.0,
+        surprisal=0.0,
+        tokens=0,
     )

@@ -27,7 +27,6 @@ from keywright.writing.team import Team
 
 _TRIES = 3  # at a text whose every sentence is supported
 _PLOT_TOKENS = 110
-_PLOT_KEYWORDS = 3.0  # nats, for holding them all
 _WORDS_PER_NAT = 6  # changed by a fit, against the judge's score
 _DRAFTS_FITTED = 2
 _TOKENS_PER_WORD = 3
@@ -93,11 +92,22 @@ class Guided:
 
         policy = Policy(loose.layout, loose.lengths, engine.vocabulary)
         opening, brief = (self._opening("")[0], policy.start), (yield from self._brief(None, rng))
-        return (
-            yield from draft_texts(
-                engine, loose, policy, brief, opening, self._judge.passages, self._settings, rng, self._show, is_on_course
+        for told in (brief, replace(brief, foretells=False)):
+            drafted = yield from draft_texts(
+                engine,
+                loose,
+                policy,
+                told,
+                opening,
+                self._judge.passages,
+                self._settings,
+                rng,
+                self._show,
+                is_on_course,
             )
-        ).texts
+            if drafted.texts:
+                break
+        return drafted.texts
 
     def _chosen_or_fitted(self, drafts: list[str], by: tuple[str, ...], rng: np.random.Generator) -> Job[list[Written]]:
         sound = [Written(draft, by) for draft in drafts if self._plan.check(draft).satisfied]
@@ -108,21 +118,22 @@ class Guided:
             if sound and (self._team.remote or sound[0].text == draft):
                 break
             if fitted := (yield from self._fitted(draft, by, rng)):
-                return fitted + sound
+                rivals = yield from self._chosen([(written, 0) for written in fitted[:1] + sound[:1]])
+                return list(dict.fromkeys(rivals + fitted + sound))
         return sound
 
     def _brief(self, retold: str | None, rng: np.random.Generator) -> Job[Brief]:
-        """A long story gets a plot first: the one of several that holds its keywords and makes most sense."""
+        """A long story gets a plot first: the one of several that makes most sense."""
         brief, assistant = Brief(self._request, self._plan.lengths, self._source or retold), self._team.assistant()
         if brief.kind != "long story" or assistant is None or not self._team.engine().card.chats:
             return brief
         if self._plot is None:
             count = self._settings.judged or 1
-            (plots,) = yield from assistant.replies([plotting(brief)], count, _PLOT_TOKENS, self._settings, rng, self._pulse)
+            (plots,) = yield from assistant.replies(
+                [plotting(brief)], count, _PLOT_TOKENS, self._settings, rng, self._pulse
+            )
             scores = yield from self._judge.passages([("", plot, True) for plot in plots])
-            held = (len(self._plan.rules.keyword_finder.find(normalize(plot))) for plot in plots)
-            merits = [(score or 0) + _PLOT_KEYWORDS * count / max(len(self._request.keywords), 1) for score, count in zip(scores, held, strict=True)]
-            self._plot = normalize(plots[int(np.argmax(merits))]) if plots else ""
+            self._plot = normalize(max(zip((score or 0 for score in scores), plots, strict=True), default=(0, ""))[1])
         return replace(brief, plot=self._plot)
 
     def _remote_drafts(self, rng: np.random.Generator) -> Job[list[str]]:
@@ -161,7 +172,9 @@ class Guided:
         opening = self._opening(start[: (yield from self._first_false(start))] if start else "")
         by = by if opening[1].words > policy.start.words else ()
         for _ in range(_TRIES):
-            if engine.card.chats:
+            # A model that keeps saying a keyword too early is not told of it until it is due.
+            for foretells in (True, False) if engine.card.chats else ():
+                brief = replace(brief, foretells=foretells)
                 drafted = yield from draft_texts(engine, plan, policy, brief, opening, judge, settings, rng, self._show)
                 drafter = (*by, f"draft: {engine.card.name}")
                 if texts := [text for text in drafted.texts if normalize(text) not in map(normalize, self._given)]:

@@ -42,10 +42,13 @@ class Draft:
         return self.text + self.passage.decode(errors="ignore")
 
     @property
+    def surplus(self) -> int:
+        """How many more keywords it has used than it was asked to."""
+        return _uses_due(self.start) - _uses_due(self.progress) - len(self.cue.using) - self.cue.how_many
+
+    @property
     def missed(self) -> int:
-        """How many fewer keywords it has used than it was asked to."""
-        asked = len(self.cue.using) + self.cue.how_many
-        return max(asked - (_uses_due(self.start) - _uses_due(self.progress)), 0)
+        return max(-self.surplus, 0)
 
 
 def sample_passages(
@@ -126,7 +129,15 @@ def _grow(
             piece = (piece.lstrip() if opens else piece).replace(b"\n", b"") or b" "
             after = policy.guard.advance(before, draft.passage + piece if opens else piece)
             if after and (after.owed != before.owed or reads_well(after.text, piece)):
-                return replace(draft, unread=(token,), progress=after, passage=draft.passage + piece, strain=strain, surprisal=draft.surprisal - float(log_probs[token]), tokens=draft.tokens + 1)
+                return replace(
+                    draft,
+                    unread=(token,),
+                    progress=after,
+                    passage=draft.passage + piece,
+                    strain=strain,
+                    surprisal=draft.surprisal - float(log_probs[token]),
+                    tokens=draft.tokens + 1,
+                )
     return None
 
 
