@@ -19,7 +19,7 @@ from keywright.engines.pytorch.loading import load_engine
 from keywright.engines.pytorch.packed import OneDnnLinear
 
 CPU = torch.device("cpu")
-MOST_KL = {"fp32": 1e-7, "fp16": 1e-4, "packed-fp16": 1e-4, "bf16": 3e-3, "int8": 0.02}
+MOST_KL = {"fp32": 1e-7, "fp16": 1e-4, "packed-fp16": 1e-4, "bf16": 3e-3, "int8": 0.01}
 
 
 @pytest.fixture(scope="module", params=tiny_models.LLAMA_LIKE)
