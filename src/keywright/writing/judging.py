@@ -1,18 +1,25 @@
 """A model's judgement of candidates: of their sense, or of their truth where there are facts to keep to."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from keywright.prompts import questions
 from keywright.rules.request import Request
-from keywright.rules.text import normalize, split_sentences
-from keywright.writing.assistant import Assistant, Pulse
+from keywright.rules.text import normalize, sentence_spans, split_sentences
+from keywright.writing.assistant import Pulse
 from keywright.writing.claims import SUPPORTED, Tester
 from keywright.writing.jobs import Job
 from keywright.writing.team import Team
 
 _CONTRADICTED = -2.0  # log odds
-_SURE = 3.0  # past this, more support says only that a sentence was copied
+_SURE = 3.0  # above the threshold; more support says only that a sentence was copied
 _SENTENCES_READ = 8  # the last so many, for sense
+
+
+class Passage(NamedTuple):
+    text: str
+    after: str = ""  # the text that it follows
+    is_last: bool = True
 
 
 class Judge:
@@ -22,35 +29,47 @@ class Judge:
         source = None if request.allow_new else request.source
         self.tester = Tester(team.tester(), source, pulse) if source else None
         self._for_sense = for_sense and assistant is not None and request.task in ("story", "fit")
-        # An instruction may hold facts or none, so only a contradiction of it is ruled out.
-        holds_facts = request.task == "text" and not source and not request.allow_new and team.can_test()
-        self._instruction = normalize(request.prompt or "") if holds_facts else None
-        self._adviser = Tester(assistant, self._instruction, pulse) if assistant and self._instruction else None
+        # An instruction may hold facts or none. Its support is preferred, and only a contradiction is ruled out.
+        may_hold_facts = request.task == "text" and not source and not request.allow_new and team.can_test()
+        self._instruction = normalize(request.prompt or "") if may_hold_facts else ""
+        self._checker = Tester(assistant, self._instruction, pulse) if assistant and self._instruction else self.tester
 
     @property
     def is_idle(self) -> bool:
-        return not (self.tester or self._for_sense or self._adviser)
+        return not (self._checker or self._for_sense)
 
-    def passages(self, candidates: Sequence[tuple[str, str, bool]]) -> Job[list[float | None]]:
-        """For each earlier text, new passage and whether that is the last: a score in nats, or None if the passage may not stand."""
-        passages = [passage for _, passage, _ in candidates]
-        if tester := self.tester or self._adviser:
-            scores = yield from tester.scores(passages)
-            doubted = {number for number, score in enumerate(scores) if score < SUPPORTED}
-            if self._assistant and self._instruction:
-                doubted = yield from self._contradicting(
-                    self._assistant, {number: passages[number] for number in doubted}
-                )
-            return [None if number in doubted else min(score, SUPPORTED + _SURE) for number, score in enumerate(scores)]
+    def scores(self, passages: Sequence[Passage]) -> Job[list[float | None]]:
+        """In nats; None for a passage that may not stand."""
+        if self._checker:
+            support = yield from self._checker.scores([passage.text for passage in passages])
+            doubted = [passage.text for passage, score in zip(passages, support, strict=True) if score < SUPPORTED]
+            refused = yield from self._refused(doubted)
+            pairs = zip(passages, support, strict=True)
+            return [None if passage.text in refused else min(score - SUPPORTED, _SURE) for passage, score in pairs]
         if not (self._for_sense and self._assistant):
-            return [0.0] * len(candidates)
+            return [0.0] * len(passages)
         asked = [
-            questions.makes_sense(normalize(" ".join([*split_sentences(text)[-_SENTENCES_READ:], passage])), is_last)
-            for text, passage, is_last in candidates
+            questions.makes_sense(normalize(" ".join([*split_sentences(after)[-_SENTENCES_READ:], text])), is_last)
+            for text, after, is_last in passages
         ]
         return list((yield from self._assistant.leanings(asked, self._pulse)))
 
-    def _contradicting(self, assistant: Assistant, passages: dict[int, str]) -> Job[set[int]]:
-        asked = [questions.agrees(self._instruction or "", normalize(passage)) for passage in passages.values()]
-        leanings = yield from assistant.leanings(asked, self._pulse)
-        return {number for number, leaning in zip(passages, leanings, strict=True) if leaning < _CONTRADICTED}
+    def first_false(self, text: str) -> Job[int | None]:
+        """Where the first sentence that may not stand begins."""
+        spans = sentence_spans(text) if self._checker else []
+        scores = yield from self.scores([Passage(text[start:end]) for start, end in spans])
+        return next((start for (start, _), score in zip(spans, scores, strict=True) if score is None), None)
+
+    def supported(self, texts: list[str]) -> Job[list[str]]:
+        """Passages are tested one by one, but two may join into a sentence: "in the U.S." and "Navy ships"."""
+        if self.tester is None:
+            return texts
+        scores = yield from self.tester.scores(texts)
+        return [text for text, score in zip(texts, scores, strict=True) if score >= SUPPORTED]
+
+    def _refused(self, doubted: list[str]) -> Job[list[str]]:
+        if not (self._instruction and self._assistant):
+            return doubted
+        asked = [questions.agrees(self._instruction, normalize(text)) for text in doubted]
+        leanings = yield from self._assistant.leanings(asked, self._pulse)
+        return [text for text, leaning in zip(doubted, leanings, strict=True) if leaning < _CONTRADICTED]

@@ -14,8 +14,9 @@ from keywright.rules.result import Result, Step, Verdict
 from keywright.version import __version__
 from keywright.writing.claims import claim_faults
 from keywright.writing.fitting import changes
-from keywright.writing.guided import Guided, Written
+from keywright.writing.guided import Guided
 from keywright.writing.jobs import Job, advance
+from keywright.writing.local import Written
 from keywright.writing.sampling import sample_text
 from keywright.writing.settings import Settings, guided_settings, sample_settings
 from keywright.writing.team import Team

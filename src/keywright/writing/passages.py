@@ -15,9 +15,10 @@ from keywright.writing.settings import Settings
 from keywright.writing.style import at_sentence_end, is_open, reads_well
 
 _IMPLAUSIBLE = -6.0  # the log probability below which a token is not taken
-_UNSURPRISING = -3.5  # and below which it is a strain
-_ENOUGH = 0.75  # of the rows; the others would only hold up the step
+_UNSURPRISING = 3.5  # nats; a token that costs more is a strain
+_ENOUGH = 0.6  # of the rows; the others would only hold up the step
 _OVERRUN = 2.0  # times the words that were asked for
+_LONG_ENOUGH = 0.7  # likewise, for a passage to stop where another sentence would begin
 _TOKENS_PER_WORD = 4
 
 
@@ -30,12 +31,12 @@ class Draft:
     cue: Cue
     start: Progress  # of the passage that `cue` asks for
     passage: bytes = b""  # with the space or line break before it
-    strain: float = 0.0  # nats, in this passage
-    surprisal: float = 0.0
-    tokens: int = 0
-    merit: float = 0.0
-    sense: float = 0.0
-    off_course: bool = False
+    tokens: int = 0  # in this passage
+    surprisal: float = 0.0  # likewise, in nats
+    strain: float = 0.0  # the part of that which its unlikeliest tokens add
+    cost: float = 0.0  # of its finished passages
+    sense: float = 0.0  # the judge's score
+    off_course: bool = False  # it will have to be fitted
 
     @property
     def whole(self) -> str:
@@ -49,6 +50,10 @@ class Draft:
     @property
     def missed(self) -> int:
         return max(-self.surplus, 0)
+
+    @property
+    def is_as_asked(self) -> bool:
+        return not self.missed and (self.progress.complete or not self.cue.is_last)
 
 
 def sample_passages(
@@ -80,65 +85,53 @@ def sample_passages(
             grown = _grow(engine, policy, sound[rng.integers(len(sound))], settings, own_pull, rng)
             going += [(grown, own_pull)] if grown and grown.unread else []
         rows = going
-        if not rows or sum(map(is_as_asked, finished.values())) >= _ENOUGH * settings.beams:
+        if not rows or sum(draft.is_as_asked for draft in finished.values()) >= _ENOUGH * settings.beams:
             break
         watch(rows[0][0])
     return list(finished.values())
-
-
-def is_as_asked(draft: Draft) -> bool:
-    return not draft.missed and (draft.progress.complete or not draft.cue.is_last)
 
 
 def _grow(
     engine: Engine, policy: Policy, draft: Draft, settings: Settings, pull: float, rng: np.random.Generator
 ) -> Draft | None:
     """With one more token; or with none, if its passage ends here; or None, if nothing plausible keeps the rules."""
-    vocabulary, before = engine.vocabulary, draft.progress
+    vocabulary, before, cue = engine.vocabulary, draft.progress, draft.cue
     words = before.words - draft.start.words
-    if words > _OVERRUN * draft.cue.words + 4:
+    if words > _OVERRUN * cue.words + 4:
         return None
     log_probs = log_softmax(draft.state.logits)
-    opens = not draft.passage.strip() and draft.passage[-1:].isspace()
-    scores = log_probs.copy()
-    if draft.missed and before.safe:
-        asked = {text.lower() for text in (*draft.cue.using, *draft.cue.some_of)}
-        scores[
-            [move.tokens[0] for move in policy.moves.keywords(before) if move.piece.decode().strip().lower() in asked]
-        ] += pull
+    scores = _pulled(log_probs, policy, draft, pull)
     # A word that breaks a rule as it stands may grow only as the model meant it to: no "ladders" for a "ladder".
-    offered = (
-        [int(log_probs.argmax())]
-        if before.must_grow and not policy.moves.layout.rules.wording
-        else draw(scores, settings, rng)
-    )
-    can_end = before.safe and (
-        before.complete if before.headline else at_sentence_end(before.text) and not is_open(before.text)
-    )
-    for token in offered:
+    is_bound = before.must_grow and not policy.moves.layout.rules.wording
+    is_closed = before.complete if before.headline else at_sentence_end(before.text) and not is_open(before.text)
+    can_end, opens = before.safe and is_closed and words > 0, draft.passage.isspace()
+    for token in [int(log_probs.argmax())] if is_bound else draw(scores, settings, rng):
         if scores[token] < _IMPLAUSIBLE:
             continue
-        piece = vocabulary.pieces[token]
-        strain = draft.strain + max(_UNSURPRISING - float(log_probs[token]), 0)
+        piece, surprisal = vocabulary.pieces[token], -float(log_probs[token])
+        strained = replace(draft, strain=draft.strain + max(surprisal - _UNSURPRISING, 0))
         if token in vocabulary.end_tokens or not piece.strip(b"\n"):
-            if can_end and words:
-                return replace(draft, strain=strain)
-        elif can_end and not draft.cue.is_last and words >= draft.cue.words * 0.7 and piece[:2].strip()[:1].isupper():
+            if can_end:
+                return strained
+            continue
+        if can_end and not cue.is_last and words >= _LONG_ENOUGH * cue.words and piece[:2].strip()[:1].isupper():
             return draft
-        else:
-            piece = (piece.lstrip() if opens else piece).replace(b"\n", b"") or b" "
-            after = policy.guard.advance(before, draft.passage + piece if opens else piece)
-            if after and (after.owed != before.owed or reads_well(after.text, piece)):
-                return replace(
-                    draft,
-                    unread=(token,),
-                    progress=after,
-                    passage=draft.passage + piece,
-                    strain=strain,
-                    surprisal=draft.surprisal - float(log_probs[token]),
-                    tokens=draft.tokens + 1,
-                )
+        piece = (piece.lstrip() if opens else piece).replace(b"\n", b"") or b" "
+        after = policy.guard.advance(before, draft.passage + piece if opens else piece)
+        if after and (after.owed != before.owed or reads_well(after.text, piece)):
+            grown = replace(strained, unread=(token,), progress=after, passage=draft.passage + piece)
+            return replace(grown, tokens=draft.tokens + 1, surprisal=draft.surprisal + surprisal)
     return None
+
+
+def _pulled(log_probs: np.ndarray, policy: Policy, draft: Draft, pull: float) -> np.ndarray:
+    if not (pull and draft.missed and draft.progress.safe):
+        return log_probs
+    asked = {text.lower() for text in (*draft.cue.using, *draft.cue.some_of)}
+    moves = policy.moves.keywords(draft.progress)
+    scores = log_probs.copy()
+    scores[[move.tokens[0] for move in moves if move.piece.decode().strip().lower() in asked]] += pull
+    return scores
 
 
 def _uses_due(progress: Progress) -> int:
