@@ -1,30 +1,35 @@
-"""Time guided writing against plain transformers, warm and in one run, and measure its peak memory.
+"""Time guided writing in one run: against plain transformers on the same model, and through each interface.
 
-python benchmarks/speed.py stories REQUESTS.jsonl [--count N]
-python benchmarks/speed.py summaries REQUESTS.jsonl [--count N]
-python benchmarks/speed.py length
-python benchmarks/speed.py memory DOCUMENT.txt
+python benchmarks/speed.py plain REQUESTS.jsonl [--count N] [--efforts fast normal]
+python benchmarks/speed.py interfaces REQUESTS.jsonl [--count N] [--efforts fast]
+python benchmarks/speed.py claims REQUESTS.jsonl [--count N]
 """
 
 import argparse
 import json
 import os
+import re
+import shlex
 import subprocess
 import sys
 import time
+import urllib.request
 from collections.abc import Callable
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from keywright import Result, Writer
-from keywright.engines.bundled import BASE_MODEL
+from keywright.prompts.instructions import instruction
 from keywright.rules.parsing import parse_request
-from keywright.rules.request import Request, Task
-from keywright.writer import DEFAULT_MODELS
+from keywright.web.command import shell_command
 
-STORY = ["lighthouse@10", "violin@50", "forgave@90"]
+COMMAND = [sys.executable, "-m", "keywright"]
+WARM_UP = {"keywords": ["kite@10", "laughed@90"], "words": [26, 27], "seed": 0}
+
+Record = dict[str, Any]
 
 
 def timed(call: Callable[[], Any]) -> tuple[float, Any]:
@@ -33,88 +38,92 @@ def timed(call: Callable[[], Any]) -> tuple[float, Any]:
     return time.perf_counter() - start, answer
 
 
-def against_plain(task: Task, path: Path, count: int) -> None:
-    """Plain is `from_pretrained` and `generate`, on the same prompt, held to as many tokens as the guided text.
+def write(writer: Writer, record: Record) -> Result:
+    return next(writer.run(record))
 
-    It runs in the checkpoint's own type and in fp32, and the faster counts. BART uses its own beam search.
-    """
-    import torch
-    from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM
 
-    from keywright.prompts.building import build_prompt
+def against_plain(records: list[Record], efforts: list[str]) -> None:
+    """Plain is `generate` in the checkpoint's own type, on a bare instruction, held to as many tokens as the text."""
+    from transformers import AutoModelForCausalLM, AutoTokenizer
 
     writer = Writer()
-    model = writer.model_for(task)
-    loader = AutoModelForSeq2SeqLM if task == "summary" else AutoModelForCausalLM
-    plain = {}
-    for dtype in ("auto", torch.float32):
-        network = loader.from_pretrained(DEFAULT_MODELS[task] if task == "summary" else BASE_MODEL, dtype=dtype).to(
-            model.network.device
-        )
-        plain[network.dtype] = network
+    card = writer.load()
+    write(writer, WARM_UP)
+    runs = {effort: [timed(partial(write, writer, r | {"effort": effort})) for r in records] for effort in efforts}
 
-    def guided(request: Request) -> Result:
-        return next(writer.run(request))
+    tokenizer = AutoTokenizer.from_pretrained(card.name, revision=card.revision)
+    network = AutoModelForCausalLM.from_pretrained(card.name, revision=card.revision).to(card.device)
 
-    def generate(network: Any, prompt: list[int], tokens: int) -> None:
-        ids = torch.tensor([prompt], device=network.device)
-        network.generate(ids, attention_mask=torch.ones_like(ids), min_new_tokens=tokens, max_new_tokens=tokens)
+    def generate(asked: str, tokens: int) -> None:
+        turns = [{"role": "user", "content": asked}]
+        inputs = tokenizer.apply_chat_template(
+            turns, add_generation_prompt=True, enable_thinking=False, return_tensors="pt"
+        ).to(card.device)
+        network.generate(**inputs, min_new_tokens=tokens, max_new_tokens=tokens, use_cache=True)
 
-    with path.open(encoding="utf-8") as lines:
-        requests = [parse_request(json.loads(line)) for line in islice(lines, count)]
-    guided(
-        parse_request({"keywords": [], "words": 4, "task": task, "document": "Warm up." if task == "summary" else None})
+    generate("Warm up.", 2)
+    plain = fmean(
+        timed(partial(generate, instruction(parse_request(r), result.words), len(tokenizer.encode(result.text))))[0]
+        for r, (_, result) in zip(records, runs[efforts[-1]], strict=True)
     )
-    for network in plain.values():
-        generate(network, model.tokenizer.encode("Warm up."), 2)
-
-    seconds = dict.fromkeys(["guided", *plain], 0.0)
-    for request in requests:
-        took, result = timed(partial(guided, request))
-        seconds["guided"] += took
-        prompt = build_prompt(model, request, result.settings["words"]).tokens
-        tokens = len(model.tokenizer.encode(result.text))
-        for dtype, network in plain.items():
-            seconds[dtype] += timed(partial(generate, network, prompt, tokens))[0]
-    print(f"{len(requests)} requests, {torch.get_num_threads()} threads, {model.precision}")
-    for name, total in seconds.items():
-        print(f"{name}: {total / len(requests):.1f} s each")
-    print(f"guided / fastest plain: {seconds['guided'] / min(seconds[dtype] for dtype in plain):.2f}")
+    print(f"{len(records)} requests, {card.precision}; plain generate in {network.dtype}: {plain:.1f} s each")
+    for effort, own in runs.items():
+        seconds = fmean(took for took, _ in own)
+        print(f"{effort}: {seconds:.1f} s each, {seconds / plain:.2f}x ({', '.join(f'{t:.0f}' for t, _ in own)})")
 
 
-def length() -> None:
-    writer = Writer()
-    writer.story(words=4)
-    per_word = {}
-    for words, repeats in ((50, 3), (500, 1)):
-        runs = [timed(partial(writer.story, STORY, words=(words, words + 4), seed=seed)) for seed in range(repeats)]
-        per_word[words] = sum(took for took, _ in runs) / sum(result.words for _, result in runs)
-        print(f"{words} words: {1000 * per_word[words]:.0f} ms a word")
-    print(f"500 / 50: {per_word[500] / per_word[50]:.2f}")
+def interfaces(records: list[Record], efforts: list[str]) -> None:
+    """The command and `batch` start cold; Python and HTTP are warm. Peak memory is the child's own."""
+    records = [record | {"effort": efforts[0]} for record in records]
 
-
-def memory(document: Path) -> None:
-    for arguments in (["story", *STORY, "--words", "50-54"], ["summarize", str(document), "--words", "50"]):
+    def run(arguments: list[str], given: str = "") -> None:
         start = time.perf_counter()
-        process = subprocess.Popen([sys.executable, "-m", "keywright", *arguments, "--seed", "1"])
+        process = subprocess.Popen([*COMMAND, *arguments], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True)
+        process.stdin.write(given)
+        process.stdin.close()
         _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            sys.exit(f"{arguments[0]} failed")
         peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-        print(f"{arguments[0]}: peak {peak / 1e9:.2f} GB, {time.perf_counter() - start:.0f} s from a cold start")
+        print(f"{arguments[0]}: {time.perf_counter() - start:.1f} s, peak {peak / 1e9:.2f} GB, status {status}")
+
+    run(shlex.split(shell_command(parse_request(records[0]), None, None))[1:])
+    run(["batch", "-"], "".join(json.dumps(record) + "\n" for record in records))
+
+    with subprocess.Popen([*COMMAND, "serve", "--port", "0"], stderr=subprocess.PIPE, text=True) as server:
+        address = re.search(r"http://\S+/", server.stderr.readline()).group()
+
+        def post(record: Record) -> None:
+            body, headers = json.dumps(record).encode(), {"Content-Type": "application/json"}
+            urllib.request.urlopen(urllib.request.Request(f"{address}api/generate", body, headers)).read()
+
+        try:
+            post(WARM_UP | {"effort": efforts[0]})
+            print(f"HTTP: {fmean(timed(partial(post, record))[0] for record in records):.1f} s each")
+        finally:
+            server.terminate()
+
+    writer = Writer()
+    write(writer, WARM_UP | {"effort": efforts[0]})
+    print(f"Python: {fmean(timed(partial(write, writer, record))[0] for record in records):.1f} s each")
+
+
+def claims(records: list[Record], efforts: list[str]) -> None:
+    """Requests with a source, with the sentence test and without it. The first warms up."""
+    writer = Writer()
+    write(writer, records[0] | {"effort": efforts[-1]})
+    tested, untested = (
+        fmean(timed(partial(write, writer, r | {"effort": efforts[-1], "allow_new": lifted}))[0] for r in records[1:])
+        for lifted in (False, True)
+    )
+    print(f"{len(records) - 1} requests: {tested:.1f} s tested, {untested:.1f} s not, {tested / untested:.2f}x")
 
 
 if __name__ == "__main__":
+    measures = {"plain": against_plain, "interfaces": interfaces, "claims": claims}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("measure", choices=["stories", "summaries", "length", "memory"])
-    parser.add_argument("file", nargs="?", type=Path)
+    parser.add_argument("measure", choices=measures)
+    parser.add_argument("file", type=Path)
     parser.add_argument("--count", type=int, default=10)
+    parser.add_argument("--efforts", nargs="+", default=["fast", "normal"])
     args = parser.parse_args()
-    if args.measure == "length":
-        length()
-    elif args.file is None:
-        parser.error(f"{args.measure} needs a file")
-    elif args.measure == "memory":
-        memory(args.file)
-    else:
-        against_plain("story" if args.measure == "stories" else "summary", args.file, args.count)
+    with args.file.open(encoding="utf-8") as lines:
+        measures[args.measure]([json.loads(line) for line in islice(lines, args.count)], args.efforts)

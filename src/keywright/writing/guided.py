@@ -77,7 +77,7 @@ class Guided:
         return sorted(dict.fromkeys(map(tidy, replies)), key=lambda draft: len(self._plan.check(draft).faults))
 
     def _chosen_or_fitted(self, drafts: list[Written], rng: np.random.Generator) -> Job[list[Written]]:
-        """A draft that meets the rules is taken, unless a better one stands before it and is still better once fitted."""
+        """A draft that meets the rules is taken, unless a better one is still better once fitted."""
         valid = yield from self._judge.supported([d.text for d in drafts if self._plan.check(d.text).satisfied])
         sound = [draft for draft in drafts if draft.text in valid]
         if self._team.remote and (sound := (yield from self._chosen(sound))):  # the local drafter judges its own

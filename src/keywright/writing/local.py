@@ -135,5 +135,6 @@ class LocalWriter:
         shorter = f"the source may not fill {shortest} words, so ask for about {true_words}, or "
         return KeywrightError(
             f'no text was found that keeps to its source: the last try said "{sentence}"; '
-            f"{shorter * (0 < true_words < shortest)}give more facts, change the keywords, or set allow_new (--allow-new)"
+            + shorter * (0 < true_words < shortest)
+            + "give more facts, change the keywords, or set allow_new (--allow-new)"
         )
