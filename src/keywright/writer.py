@@ -1,17 +1,15 @@
 """The public calls. No model, and nothing heavy, is loaded until a request has been found sound."""
 
-import logging
-import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from keywright import plugins
-from keywright.engines.defaults import DEFAULT_MODEL, default_model, named_tester
-from keywright.engines.gguf.locating import is_gguf
+from keywright.engines.defaults import default_model
 from keywright.engines.remote.endpoint import Endpoint, EndpointError
 from keywright.errors import InputError, KeywrightError, ModelError
+from keywright.roster import Roster
 from keywright.rules.checking import Rules
 from keywright.rules.parsing import parse_request
 from keywright.rules.planning import Plan, plan
@@ -20,16 +18,13 @@ from keywright.rules.result import Result, Step, Verdict
 from keywright.rules.text import count_words
 
 if TYPE_CHECKING:
-    from keywright.engines.protocol import Card, Engine
-    from keywright.engines.remote.client import Client
+    from keywright.engines.protocol import Card
     from keywright.writing.team import Team
 
 Keywords = Sequence[str | Mapping[str, Any] | Keyword]
 Asked = Plan | Request | Mapping[str, Any]
 
 _LONGEST_TEXT = 3 * MAX_WORDS  # to fit, or to test against a source
-
-_log = logging.getLogger(__name__)
 
 
 class Writer:
@@ -55,29 +50,8 @@ class Writer:
         endpoint: str | Endpoint | None = None,
         local_model: Any = None,
     ) -> None:
-        self._endpoint = endpoint if isinstance(endpoint, Endpoint | None) else Endpoint(endpoint)
-        served = None
-        if self._endpoint:
-            if not isinstance(model, str) or not model.strip():
-                raise InputError("an endpoint needs the name of one of its models; give it with --model NAME")
-            served, model = model, local_model
-        elif local_model is not None:
-            raise InputError("a local model is named only beside an endpoint; without one, use --model")
-        if isinstance(model, str) and "://" in model:
-            raise InputError("a URL is not a model; give a server's as --endpoint URL --model NAME")
-        model = default_model() if model is None else os.fspath(model) if isinstance(model, os.PathLike) else model
-        if isinstance(model, str):
-            if tokenizer is not None:
-                raise InputError("a model given by name brings its own tokenizer; pass one only with a loaded model")
-        elif tokenizer is None:
-            raise InputError("a loaded model needs its tokenizer: Writer(model, tokenizer)")
-        elif device is not None:
-            raise InputError("a loaded model stays where it is; move it with model.to(device) first")
-        own_name = model if isinstance(model, str) else model.name_or_path or type(model).__name__
-        self.model_name: str = served or own_name
-        self._model, self._tokenizer = model, tokenizer
-        self._device, self._tuned = device, tuned
-        self._engines: dict[tuple[Any, bool], Engine] = {}
+        self._roster = Roster(model, tokenizer, device, tuned, endpoint, local_model)
+        self.model_name = self._roster.name
 
     def story(self, keywords: Keywords = (), *, about: str | None = None, **options: Any) -> Any:
         return self._answer({"prompt": about, **options, "task": "story", "keywords": keywords})
@@ -103,7 +77,7 @@ class Writer:
         from keywright.writing.claims import Tester, claim_faults
         from keywright.writing.jobs import run_alone
 
-        team = self._team(request)
+        team = self._roster.team(request)
         claims = run_alone(Tester(team.tester(), request.source, lambda: None).claims(text))
         if team.remote and team.remote.take_usage()["unusable"]:
             raise ModelError(f'"{team.name}" answered neither Yes nor No about a sentence; choose another model')
@@ -115,7 +89,7 @@ class Writer:
         from keywright.writing.jobs import run_alone
         from keywright.writing.rewording import rewordings
 
-        return run_alone(rewordings(planned, self._team(planned.request), offset))
+        return run_alone(rewordings(planned, self._roster.team(planned.request), offset))
 
     def run(self, request: Asked, progress: Callable[[Step], None] | None = None) -> Iterator[Result]:
         """Check a request record at once, then yield its drafts as they are written.
@@ -138,17 +112,11 @@ class Writer:
             raise InputError(f"together must be at least 1, not {together}")
         from keywright.writing.jobs import run_together
 
-        if not self._endpoint and is_gguf(self._model):
-            together = 1  # one request's candidates fill llama.cpp's cache, and its passes
-        return _until_outage(run_together(map(self._job, requests), together))
+        return _until_outage(run_together(map(self._job, requests), self._roster.most_together(together)))
 
     def load(self) -> "Card":
         """Load the model now, and say what it is. Of an endpoint's, only the name is known."""
-        if self._endpoint:
-            from keywright.engines.protocol import Card
-
-            return Card(self.model_name, None, "endpoint", "unknown", window=0, parameters=0, chats=True)
-        return self._engine(self._model, self._tuned).card
+        return self._roster.card()
 
     def _job(self, request: Asked) -> Any:
         try:
@@ -161,73 +129,17 @@ class Writer:
 
     def _servable(self, request: Asked) -> Plan:
         planned = _planned(request)
-        if self._endpoint and (method := planned.request.method) != "guided":
-            raise InputError(f'the method "{method}" needs a local model; leave out --method or --endpoint')
-        if planned.request.method == "pplm" and is_gguf(self._model):
-            raise InputError(
-                'the method "pplm" needs gradients, which a GGUF model does not give; choose another model'
-            )
+        self._roster.check_method(planned.request.method)
         return planned
 
     def _ready_team(self, planned: Plan) -> "Team":
         """With the models that the request is sure to need loaded."""
-        request, team = planned.request, self._team(planned.request)
+        request, team = planned.request, self._roster.team(planned.request)
         if request.source and request.method == "guided" and not request.allow_new:
             team.tester()
         if not team.remote and (request.text is None or not planned.check(request.text).satisfied):
             team.engine()
         return team
-
-    def _team(self, request: Request) -> "Team":
-        from keywright.writing.remote import RemoteAssistant
-        from keywright.writing.team import Team
-
-        if self._endpoint:
-            return Team(self.model_name, self._net, self._tester, bool(named_tester()), RemoteAssistant(self._client))
-        tuned = self._tuned and request.method != "pplm"  # packed weights pass no gradient
-        return Team(self.model_name, lambda: self._engine(self._model, tuned), self._tester, bool(named_tester()))
-
-    @cached_property
-    def _client(self) -> "Client":
-        from keywright.engines.remote.client import Client
-
-        assert self._endpoint is not None
-        return Client(self._endpoint, self.model_name)
-
-    def _net(self) -> "Engine":
-        need = f'no text by "{self.model_name}" could be fitted to the rules'
-        if all(model != self._model for model, _ in self._engines):
-            _log.warning("%s; loading the local model to finish it", need)
-        try:
-            return self._engine(self._model, self._tuned)
-        except KeywrightError as error:
-            raise ModelError(
-                f"{need}, and the local model that would finish it could not be loaded: {error}. "
-                "Name another with --local-model, or loosen the rules"
-            ) from error
-
-    def _tester(self) -> "Engine":
-        name = named_tester() or DEFAULT_MODEL
-        try:
-            engine = self._engine(name, tuned=True)
-            if not engine.card.chats:
-                raise ModelError(f'"{name}" has no chat template')
-        except KeywrightError as error:
-            raise ModelError(
-                f"the model that tests sentences against their source could not be loaded: {error}. "
-                "Name another in KEYWRIGHT_TESTER, or go without the test by setting allow_new (--allow-new)"
-            ) from error
-        return engine
-
-    def _engine(self, model: Any, tuned: bool) -> "Engine":
-        key = model, tuned or not isinstance(model, str)
-        if key not in self._engines:
-            from keywright.engines.opening import open_engine
-
-            self._engines[key] = open_engine(model, self._tokenizer, self._device, tuned)
-        if begin_request := getattr(self._engines[key], "begin_request", None):
-            begin_request()
-        return self._engines[key]
 
     def _answer(self, record: Mapping[str, Any]) -> Result | list[Result]:
         request = parse_request(record)

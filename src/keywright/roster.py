@@ -1,0 +1,123 @@
+"""The models that a writer calls on: which they are, and loading each when it is first needed."""
+
+import logging
+import os
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from keywright.engines.defaults import DEFAULT_MODEL, default_model, named_tester
+from keywright.engines.gguf.locating import is_gguf
+from keywright.engines.remote.endpoint import Endpoint
+from keywright.errors import InputError, KeywrightError, ModelError
+from keywright.rules.request import Request
+
+if TYPE_CHECKING:
+    from keywright.engines.protocol import Card, Engine
+    from keywright.engines.remote.client import Client
+    from keywright.writing.team import Team
+
+_log = logging.getLogger(__name__)
+
+
+class Roster:
+    def __init__(
+        self,
+        model: Any,
+        tokenizer: Any,
+        device: str | None,
+        tuned: bool,
+        endpoint: str | Endpoint | None,
+        local_model: Any,
+    ) -> None:
+        """The arguments are `Writer`'s."""
+        self._endpoint = endpoint if isinstance(endpoint, Endpoint | None) else Endpoint(endpoint)
+        served = None
+        if self._endpoint:
+            if not isinstance(model, str) or not model.strip():
+                raise InputError("an endpoint needs the name of one of its models; give it with --model NAME")
+            served, model = model, local_model
+        elif local_model is not None:
+            raise InputError("a local model is named only beside an endpoint; without one, use --model")
+        if isinstance(model, str) and "://" in model:
+            raise InputError("a URL is not a model; give a server's as --endpoint URL --model NAME")
+        model = default_model() if model is None else os.fspath(model) if isinstance(model, os.PathLike) else model
+        if isinstance(model, str):
+            if tokenizer is not None:
+                raise InputError("a model given by name brings its own tokenizer; pass one only with a loaded model")
+        elif tokenizer is None:
+            raise InputError("a loaded model needs its tokenizer: Writer(model, tokenizer)")
+        elif device is not None:
+            raise InputError("a loaded model stays where it is; move it with model.to(device) first")
+        own_name = model if isinstance(model, str) else model.name_or_path or type(model).__name__
+        self.name: str = served or own_name
+        self._model, self._tokenizer = model, tokenizer
+        self._device, self._tuned = device, tuned
+        self._engines: dict[tuple[Any, bool], Engine] = {}
+
+    def card(self) -> "Card":
+        if self._endpoint:
+            from keywright.engines.protocol import Card
+
+            return Card(self.name, None, "endpoint", "unknown", window=0, parameters=0, chats=True)
+        return self._engine(self._model, self._tuned).card
+
+    def check_method(self, method: str) -> None:
+        if self._endpoint and method != "guided":
+            raise InputError(f'the method "{method}" needs a local model; leave out --method or --endpoint')
+        if method == "pplm" and is_gguf(self._model):
+            raise InputError('the method "pplm" needs gradients, which a GGUF model lacks; choose another model')
+
+    def most_together(self, asked: int) -> int:
+        """The candidates of more requests would push one another out of llama.cpp's cache."""
+        return min(asked, 4 if self._endpoint else 1) if is_gguf(self._model) else asked
+
+    def team(self, request: Request) -> "Team":
+        from keywright.writing.remote import RemoteAssistant
+        from keywright.writing.team import Team
+
+        if self._endpoint:
+            return Team(self.name, self._net, self._tester, bool(named_tester()), RemoteAssistant(self._client))
+        tuned = self._tuned and request.method != "pplm"  # packed weights pass no gradient
+        return Team(self.name, lambda: self._engine(self._model, tuned), self._tester, bool(named_tester()))
+
+    @cached_property
+    def _client(self) -> "Client":
+        from keywright.engines.remote.client import Client
+
+        assert self._endpoint is not None
+        return Client(self._endpoint, self.name)
+
+    def _net(self) -> "Engine":
+        need = f'no text by "{self.name}" could be fitted to the rules'
+        if all(model != self._model for model, _ in self._engines):
+            _log.warning("%s; loading the local model to finish it", need)
+        try:
+            return self._engine(self._model, self._tuned)
+        except KeywrightError as error:
+            raise ModelError(
+                f"{need}, and the local model that would finish it could not be loaded: {error}. "
+                "Name another with --local-model, or loosen the rules"
+            ) from error
+
+    def _tester(self) -> "Engine":
+        name = named_tester() or DEFAULT_MODEL
+        try:
+            engine = self._engine(name, tuned=True)
+            if not engine.card.chats:
+                raise ModelError(f'"{name}" has no chat template')
+        except KeywrightError as error:
+            raise ModelError(
+                f"the model that tests sentences against their source could not be loaded: {error}. "
+                "Name another in KEYWRIGHT_TESTER, or go without the test by setting allow_new (--allow-new)"
+            ) from error
+        return engine
+
+    def _engine(self, model: Any, tuned: bool) -> "Engine":
+        key = model, tuned or not isinstance(model, str)
+        if key not in self._engines:
+            from keywright.engines.opening import open_engine
+
+            self._engines[key] = open_engine(model, self._tokenizer, self._device, tuned)
+        if begin_request := getattr(self._engines[key], "begin_request", None):
+            begin_request()
+        return self._engines[key]
