@@ -1,0 +1,106 @@
+"""Staying true to a source."""
+
+import re
+
+import pytest
+from fake_engine import WORDS, FakeEngine
+from writing.scripted import Scripted, bigrams
+
+from keywright import KeywrightError
+from keywright.prompts.rewording import TRUER
+
+FACTS = "The bottle is made of steel. It keeps tea hot all day.\nWash it by hand, and dry it well."
+TRUE, FALSE = "This steel bottle keeps your tea hot all day.", "This steel bottle is safe in the oven too."
+
+
+def knowing(*scripts, **card):
+    return Scripted(*scripts, approves=lambda line: "oven" not in line, knows=f"{TRUE} {FALSE}", **card)
+
+
+def test_each_sentence_has_its_verdict_and_the_passage_that_bears_on_it(writer_of):
+    text = f"Dry it by hand.\n\n{FALSE} Your tea stays hot."
+    verdict = writer_of(knowing()).check(text, source=FACTS)
+    assert [(text[c.start : c.end], c.supported, FACTS[slice(*c.evidence)]) for c in verdict.claims] == [
+        ("Dry it by hand.", True, "Wash it by hand, and dry it well."),
+        (FALSE, False, "The bottle is made of steel."),
+        ("Your tea stays hot.", True, "It keeps tea hot all day."),
+    ]
+    assert verdict.claims[0].score > verdict.claims[1].score
+    assert [fault.rule for fault in verdict.faults if FALSE in fault.message] == ["claim"]
+
+
+def test_a_sentence_is_tested_against_the_part_of_a_long_source_that_bears_on_it(writer_of):
+    engine, filler = knowing(), "Nothing much happened on that day. " * 2000
+    source = f"{filler}A heron nested on the crane. {filler}"
+    (claim,) = writer_of(engine).check("The crane held a heron.", source=source).claims
+    assert source[slice(*claim.evidence)] == claim.passage == "A heron nested on the crane."
+    assert claim.passage in max(engine.asked, key=len)
+    assert max(map(len, engine.asked)) < len(source) / 10
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_unsupported_draft_is_passed_over(writer_of, seed):
+    writer = writer_of(knowing(lambda _: FALSE, lambda _: TRUE))
+    result = writer.write("Describe it.", ["steel"], facts=FACTS, words=(8, 10), seed=seed, effort="fast")
+    assert (result.text, [claim.supported for claim in result.claims]) == (TRUE, [True])
+
+
+def test_passages_that_join_into_one_sentence_are_tested_as_one(writer_of):
+    sequel = "iced tea stays cold in it just as long."
+    engine = Scripted(
+        lambda message: TRUE if FACTS in message else sequel,
+        approves=lambda line: not (TRUE in line and sequel in line),
+        knows=f"{TRUE} {sequel}",
+    )
+    result = writer_of(engine).write("Describe it.", facts=FACTS, words=(18, 18), beams=2, seed=0)
+    assert sequel not in result.text
+    assert all(claim.supported for claim in result.claims)
+
+
+def test_a_fit_writes_an_unsupported_sentence_again(writer_of):
+    writer = writer_of(knowing(lambda message: TRUE * (TRUER in message)))
+    result = writer.fit(f"Wash it by hand. {FALSE}", facts=FACTS, words=(12, 14))
+    assert (result.text, [change.before for change in result.changes]) == (f"Wash it by hand. {TRUE}", [FALSE])
+
+
+@pytest.mark.parametrize("chats", [False, True])
+def test_a_source_that_cannot_fill_the_length_fails_with_the_sentence_and_a_length_that_would_do(writer_of, chats):
+    begin, card = "The bottle is made of steel.", {"chats": chats, "parameters": 10**6, "words": [" A", *WORDS]}
+    tester = Scripted(approves=lambda line: line.endswith(begin), name="tester")
+    prose = bigrams(lambda last: {" A": 0} if last == "." else dict.fromkeys([" cat", " dog", " sat", "."], 0), **card)
+    writer = writer_of(prose, tester)
+    options = {"facts": FACTS, "begin": begin, "words": (12, 14), "beams": 2, "seed": 0}
+    with pytest.raises(KeywrightError, match="ask for about 6") as failure:
+        writer.write("Describe it.", **options)
+    quoted = re.search('said "(.+)";', str(failure.value))[1]
+    assert any(question.endswith(quoted) for question in tester.asked)
+    assert writer.write("Describe it.", **options, allow_new=True).claims == ()
+
+
+def test_a_draft_that_contradicts_its_instruction_is_passed_over(writer_of):
+    writer = writer_of(knowing(lambda _: FALSE, lambda _: TRUE))
+    assert writer.write(f"Describe it. {FACTS}", words=(8, 10), seed=0, effort="fast").text == TRUE
+
+
+@pytest.mark.parametrize(
+    ("card", "named", "testers"),
+    [
+        ({"chats": True}, False, ["fake"]),
+        ({"chats": True}, True, ["tester"]),
+        ({"chats": True, "parameters": 10**8}, False, ["tester"]),
+        ({"chats": False}, False, ["tester"]),
+    ],
+)
+def test_another_model_tests_if_the_writer_cannot_or_one_is_named(writer_of, loaded, monkeypatch, card, named, testers):
+    writer = writer_of(FakeEngine(**card), knowing(name="tester"))
+    if named:
+        monkeypatch.setenv("KEYWRIGHT_TESTER", "tester")
+    assert writer.check(TRUE, source=FACTS).claims
+    assert loaded[-1:] == testers
+
+
+def test_no_tester_is_loaded_where_none_is_needed(writer_of, loaded):
+    writer = writer_of(FakeEngine(), knowing(name="tester"))
+    writer.story(["cat"], words=4, beams=1)
+    writer.summarize(FACTS, words=4, beams=1, allow_new=True)
+    assert loaded == ["fake"]
