@@ -1,6 +1,6 @@
 """Whether rank matters: swap the first and last of four keywords, and see which way the story moves.
 
-python benchmarks/rank.py STORIES.jsonl [--pairs N]
+python benchmarks/rank.py STORIES.jsonl [--pairs N] [--effort LEVEL]
 
 The keywords are the four most important words of a story, shuffled. A text leans toward a keyword by the cosine of
 their all-MiniLM-L6-v2 embeddings. A pair counts if the swap raises the lean toward the new first, less that toward
@@ -20,12 +20,12 @@ from keywright.files.corpus import read_corpus
 EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
-def main(stories: str, pairs: int) -> None:
+def main(stories: str, pairs: int, effort: str) -> None:
     requests = []
     for seed, record in enumerate(read_corpus(stories).spread(pairs)):
         first, *middle, last = Random(seed).sample(find_keywords(record.text)[:4], 4)
         requests += [
-            {"keywords": order, "words": [35, 60], "seed": seed}
+            {"keywords": order, "words": [35, 60], "seed": seed, "effort": effort}
             for order in ([first, *middle, last], [last, *middle, first])
         ]
     tokenizer, embedder = AutoTokenizer.from_pretrained(EMBEDDER), AutoModel.from_pretrained(EMBEDDER)
@@ -46,5 +46,6 @@ def main(stories: str, pairs: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("stories")
-    parser.add_argument("--pairs", type=int, default=50)
+    parser.add_argument("--pairs", type=int, default=40)
+    parser.add_argument("--effort", default="normal")
     main(**vars(parser.parse_args()))

@@ -85,7 +85,7 @@ def interfaces(records: list[Record], efforts: list[str]) -> None:
         peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
         print(f"{arguments[0]}: {time.perf_counter() - start:.1f} s, peak {peak / 1e9:.2f} GB, status {status}")
 
-    run(shlex.split(shell_command(parse_request(records[0]), None, None))[1:])
+    run(shlex.split(shell_command(parse_request(records[0])))[1:])
     run(["batch", "-"], "".join(json.dumps(record) + "\n" for record in records))
 
     with subprocess.Popen([*COMMAND, "serve", "--port", "0"], stderr=subprocess.PIPE, text=True) as server:

@@ -10,7 +10,7 @@ import torch
 from keywright.engines.pytorch.tree import Tree, TreePass, TreeState
 
 _TOKENS_PER_PASS = 128
-_PREAMBLES_KEPT = 4
+_PREAMBLES_KEPT = 12  # one for each kind of prompt
 
 
 class TreeDecoder:
