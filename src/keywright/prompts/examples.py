@@ -72,7 +72,7 @@ _LONG_STORIES = (
         (
             'Nadia was late for football practice, so she asked to borrow her brother\'s new bike. "Be careful with it," Sami said.',
             "On the way home, she took a narrow path through the woods. The front wheel hit a root and bent.",
-            "Nadia felt anxious as she pushed it up their street. How could she give back a broken bike?",
+            "Nadia felt anxious as she pushed it up their street. She did not want to give back a broken bike.",
             "She thought about hiding it in the shed, but she decided to be honest. She found Sami and told him everything.",
             "Sami frowned, then fetched his tools and showed her how to repair the wheel. By supper, it was spinning straight again.",
         ),

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from keywright.engines.protocol import Message
 from keywright.keywords.topic import topic_of
+from keywright.keywords.verbs import is_bare_verb
 from keywright.prompts import examples
 from keywright.prompts.instructions import in_text_order, reader_of
 from keywright.rules.matching import find_first
@@ -89,10 +90,15 @@ def cue_text(cue: Cue, kind: str) -> str:
         part += ", short" * (cue.words < _SHORT_SENTENCE) + ", long" * (cue.words > _LONG_SENTENCE)
     else:
         part += f", {cue.words} words"
-    asked = [f'"{text}"' for text in cue.using]
+
+    def quoted(text: str) -> str:
+        # Asked for "hesitate", a model writes "hesitated" again and again, and at last "he hesitate".
+        return f'"to {text}"' if kind.endswith("story") and is_bare_verb(text) else f'"{text}"'
+
+    asked = list(map(quoted, cue.using))
     if cue.how_many:
         many = _NUMBERS[cue.how_many - 1] if cue.how_many <= len(_NUMBERS) else cue.how_many
-        asked.append(f"{many} of: {', '.join(cue.some_of)}")
+        asked.append(f"{many} of: {', '.join(map(quoted, cue.some_of))}")
     return f"{part}{', with ' * bool(asked)}{' and '.join(asked)}."
 
 

@@ -12,7 +12,7 @@ from keywright.rules.text import count_words, normalize, sentence_spans
 from keywright.writing.assistant import Assistant, Pulse
 from keywright.writing.jobs import Job
 
-SUPPORTED = 0.0  # log odds; `benchmarks/claims.py` sets it
+SUPPORTED = 2.0  # log odds; `benchmarks/claims.py` sets it
 _MOST_WORDS_READ = 500  # a longer source is read by passage
 _WORDS_OF_PASSAGES = 300
 _LONGEST_PASSAGE = 80  # words

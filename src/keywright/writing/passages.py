@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from keywright.engines.protocol import Engine, State
+from keywright.keywords.verbs import other_forms
 from keywright.prompts.turns import Cue
 from keywright.rules.guard import Progress
+from keywright.rules.matching import members
 from keywright.writing.jobs import Job, advance
 from keywright.writing.policy import Policy
 from keywright.writing.sampler import draw, log_softmax
@@ -53,7 +55,8 @@ class Draft:
 
     @property
     def is_as_asked(self) -> bool:
-        return not self.missed and (self.progress.complete or not self.cue.is_last)
+        """Near enough: of several free keywords, the others can come later."""
+        return self.progress.complete if self.cue.is_last else self.missed < max(self.cue.how_many, 1)
 
 
 def sample_passages(
@@ -118,10 +121,20 @@ def _grow(
             return draft
         piece = (piece.lstrip() if opens else piece).replace(b"\n", b"") or b" "
         after = policy.guard.advance(before, draft.passage + piece if opens else piece)
+        if after and _misses_by_a_form(policy, after):
+            return None
         if after and (after.owed != before.owed or reads_well(after.text, piece)):
             grown = replace(strained, unread=(token,), progress=after, passage=draft.passage + piece)
             return replace(grown, tokens=draft.tokens + 1, surprisal=draft.surprisal + surprisal)
     return None
+
+
+def _misses_by_a_form(policy: Policy, progress: Progress) -> bool:
+    """Once a story has "hesitated", it has no natural place left for "hesitate"."""
+    rules = policy.moves.layout.rules
+    owed = members(progress.owed) if rules.request.task == "story" else ()
+    forms = (form for keyword in owed for form in other_forms(rules.keywords[keyword].text))
+    return progress.text.endswith(tuple(f" {form}" for form in forms))
 
 
 def _pulled(log_probs: np.ndarray, policy: Policy, draft: Draft, pull: float) -> np.ndarray:
