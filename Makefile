@@ -4,7 +4,7 @@ PYTHON ?= python3
 TORCH ?= torch
 # For the tests. With dev,gguf, llama.cpp is built and its tests run too.
 DEV ?= dev
-ARGS ?= lighthouse@10 violin@50 forgave@90 --words 50-54 --seed 2
+ARGS ?= lighthouse@10 violin@50 forgave@90 --words 50-54 --seed 1
 
 .PHONY: story test lint
 
