@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from writing.babbler import Babbler
 from writing.scripted import Scripted
 
 from keywright.writing.digest import digest, is_long
@@ -57,3 +58,16 @@ def test_a_summary_is_drafted_from_notes_on_the_whole_document(writer_of):
     (result,) = writer.run({"task": "summary", "document": text, "keywords": [], "words": [8, 10]}, steps.append)
     assert result.text == summary
     assert steps[0].fraction == 0
+
+
+def test_a_later_draft_does_not_take_notes_on_the_notes(writer_of, monkeypatch):
+    read = []
+
+    def long_digest(assistant, source, *_):
+        yield from ()
+        read.append(source)
+        return document(200)
+
+    monkeypatch.setattr("keywright.writing.guided.digest", long_digest)
+    writer_of(Babbler(chats=True)).summarize(document(300), words=(6, 12), n=5, beams=1, allow_new=True, seed=0)
+    assert read == [document(300)]

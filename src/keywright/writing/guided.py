@@ -65,7 +65,9 @@ class Guided:
         return not self._request.source or (yield from self._judge.first_false(text)) is None
 
     def _read_source(self) -> Job[None]:
-        if self._source and is_long(self._source) and (assistant := self._team.assistant()):
+        """Once for all drafts: the notes, with their passages, may themselves be long."""
+        is_unread = self._source is self._request.source
+        if is_unread and self._source and is_long(self._source) and (assistant := self._team.assistant()):
             keywords = [keyword.text for keyword in self._request.keywords]
             self._source = yield from digest(assistant, self._source, keywords, self._show)
 
