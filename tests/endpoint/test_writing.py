@@ -71,12 +71,12 @@ def test_a_seed_repeats_the_calls_and_each_draft_counts_its_own(server, remote):
 
 def test_the_server_tests_claims(server, remote):
     def answer(body):
-        chance = {"No": -0.1, "Yes": -3.1} if "dragon" in last_line(body) else {"Yes": -0.5, "No": -1.5}
+        chance = {"No": -0.1, "Yes": -3.1} if "dragon" in last_line(body) else {"Yes": -0.5, "No": -5.5}
         return completion(next(iter(chance)), top=chance)
 
     server.answer = answer
     verdict = remote().check("It rained. A dragon came.", source="It rained all day.")
-    assert [(claim.supported, claim.score) for claim in verdict.claims] == [(True, 1.0), (False, -3.0)]
+    assert [(claim.supported, claim.score) for claim in verdict.claims] == [(True, 5.0), (False, -3.0)]
     server.answer = lambda _: "It depends."
     with pytest.raises(ModelError, match="neither Yes nor No"):
         remote().check("It rained.", source="It rained all day.")
