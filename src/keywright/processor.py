@@ -23,7 +23,7 @@ _CONTEXT_TOKENS = 40  # of a prompt, which the text is kept from repeating
 _BANNED = -1e4  # a log probability; `remove_invalid_values` turns a ban into a finite number
 _LOWEST = -30.0  # beam sampling loses a beam whose probability rounds to nothing
 
-Row = tuple[int, tuple[int, ...]]  # the number of its request, and its tokens from the prompt on
+_History = tuple[int, tuple[int, ...]]  # the number of its request, and its tokens from the prompt on
 
 
 class KeywordProcessor(LogitsProcessor):
@@ -69,8 +69,8 @@ class KeywordProcessor(LogitsProcessor):
             except (InputError, ModelError) as error:
                 error.args = (f"row {number}: {error}",) if len(records) > 1 else error.args
                 raise
-        self._prompts: set[Row] = set()
-        self._last_step: list[tuple[Row, Choices]] = []
+        self._prompts: set[_History] = set()
+        self._last_step: list[tuple[_History, Choices]] = []
 
     def __call__(self, input_ids: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
         rows = self._rows(input_ids)
@@ -101,21 +101,21 @@ class KeywordProcessor(LogitsProcessor):
         possible = (log_probs > _BANNED).nonzero()
         return len(possible) == 1 and possible.item() in self._start_tokens
 
-    def _rows(self, input_ids: torch.Tensor) -> list[Row]:
+    def _rows(self, input_ids: torch.Tensor) -> list[_History]:
         """`generate` repeats each row of the batch in place, once for each beam or sample."""
         copies, left_over = divmod(len(input_ids), len(self._gates))
         if left_over:
             raise self._wrong_batch()
         return [(number // copies, tuple(tokens)) for number, tokens in enumerate(input_ids.tolist())]
 
-    def _follow(self, rows: list[Row]) -> list[Ways | None] | None:
+    def _follow(self, rows: list[_History]) -> list[Ways | None] | None:
         """Where each row's last token has led, or None if these rows are the prompts of a new call.
 
         A row has no prefix once it has ended, or if it took a banned token, as a beam does for want of any other.
         """
         if len(rows) != len(self._last_step):
             return None
-        offered: dict[Row, Choices] = {}
+        offered: dict[_History, Choices] = {}
         for row, choices in self._last_step:
             offered[row] = choices | offered.get(row, {})
         prefixes = []
@@ -128,7 +128,7 @@ class KeywordProcessor(LogitsProcessor):
         is_last_output = not any(prefixes) and len(set(rows)) <= len(self._prompts)
         return None if is_last_output else prefixes
 
-    def _begin(self, rows: list[Row]) -> list[Ways | None]:
+    def _begin(self, rows: list[_History]) -> list[Ways | None]:
         if len(self._gates) > 1 and len(set(rows)) > len(self._gates):
             raise self._wrong_batch()
         if self._goes_back(rows[0][1]):

@@ -23,7 +23,7 @@ COMMANDS = {
     "write": "write a short text to an instruction",
     "fit": "change any text as little as will meet the rules",
     "batch": "answer a file of requests",
-    "check": "check any text against keywords, positions and length",
+    "check": "check any text against the rules, or against a source",
     "keywords": "find a text's keywords, the most important first",
     "serve": "open the writing page and its HTTP API",
     "mcp": "offer checking, fitting and writing to a chat assistant",

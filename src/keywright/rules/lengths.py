@@ -81,7 +81,8 @@ def _around(layout: Layout, text: str) -> Iterator[tuple[int, int]]:
     rules, words = layout.rules, count_words(text)
     if words > MAX_WORDS:
         raise InputError(
-            f"the text to fit has {words:,} words, and the limit of a whole text is {MAX_WORDS:,}; fit it in parts"
+            f"the text to fit has {words:,} words, and the limit of a whole text is {MAX_WORDS:,}; "
+            "fit it in parts, or ask for a shorter length"
         )
     sentence = max(_SHORT_SENTENCE, words // 10, *map(count_words, split_sentences(text)))
     plain = normalize(text)
