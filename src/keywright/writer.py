@@ -69,6 +69,8 @@ class Writer:
         """Judge any text by the rules. Only a `source`, against which each sentence is tested, needs the model."""
         if not isinstance(text, str):
             raise InputError(f"the text to check must be a string, not {type(text).__name__}")
+        if source is not None and options.get("facts") is not None:
+            raise InputError("a text is tested against one source; give source or facts, not both")
         request = parse_request({**options, **({} if source is None else {"facts": source}), "keywords": keywords})
         verdict = Rules(request).check(text)
         if request.source is None or request.allow_new:

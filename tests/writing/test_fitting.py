@@ -117,3 +117,34 @@ def test_rewordings_need_a_sentence_and_a_chat_model(writer, writer_of):
         writer.rewordings(request, 500)
     with pytest.raises(ModelError, match="chat model"):
         writer_of(FakeEngine()).rewordings(request, 0)
+
+
+WRAPPED = (
+    "Mia found a violin in the attic of the old house where her\n"
+    "grandmother had lived for many years before the war. She played it in\n"
+    "June, although the people in the flat below did not\n"
+    "like the noise at all. They moved."
+)
+
+
+def test_a_wrapped_line_is_not_dropped_as_if_it_were_a_sentence(writer_of):
+    result = writer_of(FakeEngine()).fit(WRAPPED, avoid=["flat"])
+    assert result.text == WRAPPED[: WRAPPED.index("She played")] + "They moved."
+
+
+def test_wrapped_lines_hide_no_long_sentence_and_titles_and_lists_make_none(writer):
+    assert [fault.rule for fault in writer.check(WRAPPED, level="A2").faults] == ["level", "level"]
+    listed = "What we need to take with us on the day we go\nWe need:\n" + "a red hat\n" * 8 + "Then we go."
+    assert writer.check(listed, level="A1").satisfied
+
+
+def test_a_mark_in_the_sentence_or_a_keyword_is_not_markup(writer_of):
+    wording = "She practised C# every day."
+    engine = Scripted(lambda message: wording * message.endswith(f"{SECOND} {including('C#')}."), knows=wording)
+    assert writer_of(engine).fit(TEXT, ["C#"], seed=0).text == TEXT.replace(SECOND, wording)
+    assert usable("A 5* **hotel**.", "A 5* inn.") is None
+
+
+def test_a_check_does_not_set_aside_one_of_two_sources(writer):
+    with pytest.raises(InputError, match="not both"):
+        writer.check(TEXT, source=TEXT, facts="Mia is ten.")

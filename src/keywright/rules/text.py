@@ -27,6 +27,7 @@ _ABBREVIATION = re.compile(
 _DOTTED_INITIALS = re.compile(r"(?:\b[A-Za-z]\.){2,}$")
 _BEFORE_NUMBER = re.compile(r"\b(?:No|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec|approx)\.$")
 _SENTENCE_BREAK = re.compile(rf"(?P<closing>{_CLOSING}’?)[^\S\n]++(?![a-z\n])(?=(?P<next>\w*))|\n")
+_FULL_LINE = re.compile(r"^(.{30,}+)\n(?=[^\S\n]*+([^\s-]))", re.MULTILINE)  # a shorter one was ended on purpose
 _PILED_MARKS = regex.compile(r"(\p{M}{30})")  # no script has so many, and sorting a long pile takes quadratic time
 # Short enough to search within, and never cut where folding would join characters.
 _PIECE = regex.compile(rf"[^\s\x1c-\x1f]{{1,100}}[\p{{M}}\u1160-\u11ff{INVISIBLE}]{{0,100}}")
@@ -124,10 +125,21 @@ def capitalize(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def unwrapped(text: str) -> str:
+    """With a space for each line break that only wraps a sentence, as in an email."""
+
+    def joined(match: re.Match[str]) -> str:
+        line = match[1].rstrip()
+        goes_on = match[2].islower() or line.endswith(",") or line.rpartition(" ")[2] in STOP_WORDS
+        return match[1] + (" " if goes_on and not ends_sentence(line) else "\n")
+
+    return _FULL_LINE.sub(joined, text) if "\n" in text else text
+
+
 def sentence_spans(text: str) -> list[tuple[int, int]]:
-    """The start and end of each sentence, without the space around it. A line break ends one too."""
+    """The start and end of each sentence, without the space around it. A line break ends one, unless it wraps it."""
     spans, start = [], 0
-    for end in (*_sentence_ends(text), len(text)):
+    for end in (*_sentence_ends(unwrapped(text)), len(text)):
         if sentence := text[start:end].strip():
             start = text.index(sentence[0], start)
             spans.append((start, start + len(sentence)))

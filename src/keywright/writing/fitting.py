@@ -79,7 +79,7 @@ class Fitter:
         found = [
             (ask.sentence, f"{self._sentences[ask.sentence]} {reply}" if ask.adds else reply)
             for ask, own in zip(asks, replies, strict=True)
-            for reply in filter(None, map(usable, own))
+            for reply in filter(None, (usable(reply, sentences[ask.sentence] + ask.change) for reply in own))
             if ends_sentence(reply) or self._plan.request.headline
             if not _runs(reply) & runs - (set() if ask.adds else _runs(sentences[ask.sentence]))
         ]

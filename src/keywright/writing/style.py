@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from keywright.rules.text import ends_in_title, ends_sentence
+from keywright.rules.text import ends_in_title, ends_sentence, unwrapped
 
 _LONGEST_WORD = 40  # characters
 _STALLING = rf"[\W_]{{6}}|^\S{{{_LONGEST_WORD}}}|[\u2190-\u2bff\ufe0f\U0001f000-\U0001ffff]"
@@ -39,7 +39,7 @@ def reads_well(text: str, piece: bytes, context: str | None = None) -> bool:
 
 
 def tidy(text: str) -> str:
-    paragraphs = re.split(r"\n\s*", unicodedata.normalize("NFC", text).strip())
+    paragraphs = re.split(r"\n\s*", unicodedata.normalize("NFC", unwrapped(text)).strip())
     return "\n\n".join(" ".join(paragraph.split()) for paragraph in paragraphs)
 
 

@@ -14,7 +14,7 @@ from keywright.rules.text import count_words, normalize
 
 _MOST_PLACES = 4  # tried for a keyword
 _MOST_RESHAPED = 8  # sentences
-_REMARK = re.compile(r"^(?:Sentence|Text|Here is|Here's)\b.*:|[*#\n]")
+_REMARK = re.compile(r"^(?:Sentence|Text|Here is|Here's)\b.*:|\n")
 
 
 @dataclass(frozen=True)
@@ -47,11 +47,12 @@ def asks_for(plan: Plan, sentences: list[str], false: Collection[int], rng: np.r
     return list(dict.fromkeys(asks))
 
 
-def usable(reply: str) -> str | None:
-    """A reply without the quotation marks that wrap it, unless it holds a label or markup."""
+def usable(reply: str, own: str = "") -> str | None:
+    """A reply without the quotation marks that wrap it, unless it holds a label, or markup that `own` lacks."""
     if reply[:1] + reply[-1:] in ('""', "“”") and not re.search('["“”]', reply[1:-1]):
         reply = reply[1:-1]
-    return None if _REMARK.search(reply) else " ".join(reply.split())
+    has_markup = any(mark in reply and mark not in own for mark in ("*", "**", "#"))
+    return None if has_markup or _REMARK.search(reply) else " ".join(reply.split())
 
 
 def _for_words(plan: Plan, sentences: list[str]) -> Iterator[Ask]:
