@@ -36,7 +36,11 @@ def digest(assistant: Assistant, document: str, keywords: Sequence[str], watch: 
                 np.random.default_rng(0),
                 lambda line=line: watch(f"({line})", 0),  # type: ignore[misc]
             )
-            taken += [own[0] if own else part[: 4 * _NOTE_TOKENS] for own, part in zip(replies, batch, strict=True)]
+            # Where the notes run on, the part's own most central sentences stand for it.
+            taken += [
+                own[0] if own else select_passages(part, (), _NOTE_TOKENS // 2, _size)
+                for own, part in zip(replies, batch, strict=True)
+            ]
         notes = "\n".join(taken)
     quoted = select_passages(document, keywords, _QUOTED_WORDS, _size)
     return f"Notes on the whole: {notes}\nPassages: {quoted}"

@@ -17,7 +17,7 @@ from keywright.writing.judging import Judge, Passage
 from keywright.writing.passages import Draft, sample_passages
 from keywright.writing.policy import Policy
 from keywright.writing.settings import GuidedSettings
-from keywright.writing.style import tidy
+from keywright.writing.style import FEWEST_WORDS_FOR_PARAGRAPHS, tidy
 
 Course = Callable[[str, bool], bool]  # whether a text so far, or a whole one, would need no fitting
 
@@ -30,7 +30,6 @@ _SENSE = 2.0  # times the judge's score
 
 _FEWEST_JUDGED = 3  # where facts must be tested, even at the least effort
 _PARAGRAPH_WORDS = 55
-_FEWEST_WORDS_FOR_PARAGRAPHS = 110
 _TOKENS_PER_WORD = 5  # with the cues
 
 
@@ -101,7 +100,7 @@ class Drafter:
     def _cued(self, draft: Draft, kind: str) -> Draft:
         text, progress, request = draft.whole.rstrip(), draft.progress, self.plan.request
         cue = next_cue(self.plan, progress, draft.cue.number + 1)
-        has_paragraphs = self.plan.lengths[0] >= _FEWEST_WORDS_FOR_PARAGRAPHS and not (
+        has_paragraphs = self.plan.lengths[0] >= FEWEST_WORDS_FOR_PARAGRAPHS and not (
             request.max_chars or request.headline
         )
         is_full = count_words(text.rpartition("\n")[2]) >= _PARAGRAPH_WORDS - cue.words / 2

@@ -36,11 +36,19 @@ class _Way:
 
 
 class Fitter:
-    def __init__(self, plan: Plan, text: str, assistant: Assistant | None, tester: Tester | None, pulse: Pulse) -> None:
-        """Without an assistant, sentences can only be dropped."""
+    def __init__(
+        self,
+        plan: Plan,
+        text: str,
+        source: str | None,
+        assistant: Assistant | None,
+        tester: Tester | None,
+        pulse: Pulse,
+    ) -> None:
+        """`source` is as much of it as a prompt holds. Without an assistant, sentences can only be dropped."""
         self._plan, self._assistant, self._tester, self._pulse = plan, assistant, tester, pulse
         self._guard = Guard(plan.layout, plan.lengths)
-        self._text = text
+        self._text, self._source = text, source
         self._spans = sentence_spans(text)
         self._sentences = [text[start:end] for start, end in self._spans]
         self._gaps = [
@@ -66,12 +74,11 @@ class Fitter:
         """Each with the number of the sentence that it can replace."""
         assert self._assistant is not None
         sentences = list(map(normalize, self._sentences))
-        source = self._plan.request.facts
         conversations = []
         for ask in asks:
             first = ask.sentence - ask.sentence % _CONTEXT_SENTENCES
             context = " ".join(sentences[first : first + _CONTEXT_SENTENCES])
-            conversations.append(rewording(context, sentences[ask.sentence], ask.change, source))
+            conversations.append(rewording(context, sentences[ask.sentence], ask.change, self._source))
         most_tokens = 2 * max(len(sentences[ask.sentence].split()) for ask in asks) + 24
         count = max(_ROWS // len(asks), 1)
         replies = yield from self._assistant.replies(conversations, count, most_tokens, settings, rng, self._pulse)

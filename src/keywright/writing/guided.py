@@ -22,6 +22,7 @@ from keywright.writing.team import Team
 _WORDS_PER_NAT = 6  # changed by a fit, against the judge's score
 _DRAFTS_FITTED = 2
 _TOKENS_PER_WORD = 3
+_REWRITTEN = "no rewording of its sentences met the rules, so the changed part was written anew; read it for meaning"
 
 
 class Guided:
@@ -48,6 +49,7 @@ class Guided:
         if (text := self._request.text) is not None:
             if (yield from self._may_stay(text)):
                 return [Written(text, ())]
+            yield from self._read_source()
             drafts, fitted = [Written(text, ())], (yield from self._fitted(Written(text, ()), rng))
         else:
             yield from self._read_source()
@@ -57,7 +59,10 @@ class Guided:
                 texts = yield from (local := self._local(rng)).loose_drafts()
             drafts = [Written(text, by) for text in texts if self._is_new(text)]
             fitted = yield from self._chosen_or_fitted(drafts, rng)
-        return fitted or (yield from (local or self._local(rng)).finish(drafts[0] if drafts else None, self._given))
+        if fitted:
+            return fitted
+        finished = yield from (local or self._local(rng)).finish(drafts[0] if drafts else None, self._given)
+        return [replace(own, notes=(*own.notes, _REWRITTEN)) if self._request.text else own for own in finished]
 
     def _may_stay(self, text: str) -> Job[bool]:
         if self._given or not self._plan.check(text).satisfied:
@@ -95,7 +100,7 @@ class Guided:
     def _fitted(self, draft: Written, rng: np.random.Generator) -> Job[list[Written]]:
         self._show(draft.text, 0.5)
         assistant = self._team.assistant()
-        fitter = Fitter(self._plan, draft.text, assistant, self._judge.tester, self._pulse)
+        fitter = Fitter(self._plan, draft.text, self._source, assistant, self._judge.tester, self._pulse)
         by = (*draft.by, f"fit: {assistant.name}") if assistant else draft.by
         fitted = {text: cost for text, cost in (yield from fitter.fit(self._settings, rng)) if self._is_new(text)}
         return (yield from self._chosen([Written(text, by) for text in fitted], list(fitted.values())))

@@ -13,13 +13,12 @@ from keywright.rules.guard import Guard, Progress
 from keywright.rules.layout import Layout
 from keywright.writing.moves import Move, Moves
 from keywright.writing.outlook import outlook
-from keywright.writing.style import at_sentence_end, is_open, reads_well
+from keywright.writing.style import FEWEST_WORDS_FOR_PARAGRAPHS, at_sentence_end, is_open, reads_well
 
 TOKENS_PER_WORD = 1.4
 _FLOOR = -20.0  # the log probability of a token that the rules need and the model rules out
 _STOPPING_FLOOR = -8.0  # a model with no notion of an end never asks for one
 _QUEUED_TOKEN = 1.0  # the nats that one can be expected to cost
-_FEWEST_WORDS_FOR_PARAGRAPHS = 100
 _CONTINUATION_BYTES = (b"\x99", b"\xa0")  # one of them can continue any character
 
 
@@ -135,7 +134,7 @@ class Policy:
 def _suits(before: Progress, after: Progress, piece: bytes) -> bool:
     """Only a long text has paragraphs, no headline has sentences, and no mark follows a finished text."""
     if b"\n" in piece:
-        is_long = after.longest >= _FEWEST_WORDS_FOR_PARAGRAPHS
+        is_long = after.longest >= FEWEST_WORDS_FOR_PARAGRAPHS
         return is_long and after.words < after.longest and after.text != before.text and at_sentence_end(after.text)
     if after.headline and at_sentence_end(after.text):
         return False

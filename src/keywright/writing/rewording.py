@@ -6,6 +6,7 @@ from keywright.errors import InputError, ModelError
 from keywright.prompts.rewording import LONGER, REORDERED, SHORTER
 from keywright.rules.planning import Plan
 from keywright.rules.text import sentence_spans
+from keywright.writing.digest import is_long
 from keywright.writing.fitting import Fitter
 from keywright.writing.jobs import Job
 from keywright.writing.judging import Judge
@@ -24,7 +25,8 @@ def rewordings(plan: Plan, team: Team, offset: int) -> Job[list[str]]:
         raise InputError(f"the text has no sentence at character {offset}; give a fit's text, and an offset within it")
     if (assistant := team.assistant()) is None:
         raise ModelError(f'"{team.name}" takes no instructions, and so cannot reword a sentence; choose a chat model')
-    fitter = Fitter(plan, text, assistant, Judge(plan.request, team, False, lambda: None).tester, lambda: None)
+    source = None if is_long(plan.request.source or "") else plan.request.source
+    fitter = Fitter(plan, text, source, assistant, Judge(plan.request, team, False, lambda: None).tester, lambda: None)
     asks = [Ask(number, change) for change in (REORDERED, SHORTER, LONGER)]
     found = yield from fitter.wordings(asks, guided_settings(plan.request), np.random.default_rng(plan.seed))
     start, end = spans[number]
