@@ -8,7 +8,7 @@ from playwright.sync_api import sync_playwright
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("address")
-parser.add_argument("--seed", default="2")
+parser.add_argument("--seed", default="1")
 parser.add_argument("--out", type=Path, default=Path(__file__).parents[1] / "docs" / "page.png")
 args = parser.parse_args()
 

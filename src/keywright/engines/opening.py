@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from keywright.engines import bundled
 from keywright.engines.gguf.locating import is_gguf
 from keywright.engines.protocol import Engine
 from keywright.errors import InputError
@@ -19,7 +20,7 @@ def open_engine(model: Any, tokenizer: Any, device: str | None, tuned: bool) -> 
         from keywright.engines.gguf.engine import GgufEngine
 
         return GgufEngine(model, device)
-    if isinstance(model, str) and _OLLAMA_NAME.fullmatch(model) and not Path(model).exists():
+    if isinstance(model, str) and _OLLAMA_NAME.fullmatch(model) and model != bundled.NAME and not Path(model).exists():
         raise InputError(f'"{model}" looks like a model of Ollama\'s; add --endpoint http://localhost:11434/v1')
     from keywright.engines.pytorch.loading import engine_around, load_engine
 
