@@ -73,7 +73,7 @@ def test_the_keyboard_alone_writes_and_rewrites(visit, writer):
     expect(page.locator(".in-progress")).to_have_count(0)
     page.locator("#write").focus()
     press(page, "Tab Tab Tab Tab Tab Tab Tab Control+Home" + " ArrowRight" * 5)
-    expect(page.locator(".reword").first).to_be_visible()  # once the server has found the sentences
+    expect(page.locator(".reword").first).to_be_enabled()  # once the server has found the sentences
     press(page, "Tab Tab Enter")
     expect(page.locator(".draft")).to_have_count(6)
     assert vars(writer.started[1]) == vars(writer.started[0]) | {"begin": "The sun"}
