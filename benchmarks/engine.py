@@ -1,34 +1,27 @@
 """Time the engine's steps, prompt reading and start-up on the CPU, beside llama.cpp's in the same run.
 
-python benchmarks/engine.py MODEL [--gguf FILE...] [--threads N]
+python benchmarks/engine.py MODEL [--gguf FILE...]
 
 Each reads a prompt, forks it into rows, and adds a token to every row at each step. Figures are means.
-A GGUF file, of the same model, needs llama.cpp's `llama-batched-bench` on PATH.
+A GGUF file of the same model runs on llama.cpp, through the `gguf` extra. Use MODEL once first, to convert it.
 """
 
 import argparse
-import json
-import os
 import platform
 import random
-import re
 import resource
-import shutil
-import subprocess
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
-import psutil
-
-from keywright.engines import conversions
+from keywright.engines.opening import open_engine
 
 ROWS = (1, 8, 16)
 PROMPT_TOKENS = 128
-STEPS = 12
-LLAMA_BENCH = "llama-batched-bench"
+STEPS = 10
 
 
 @dataclass
@@ -40,17 +33,9 @@ class Timings:
     peak: float  # bytes
 
 
-def time_keywright(model: str, threads: int) -> Timings:
-    if not conversions.is_converted(conversions.source_of(model)):  # so that converting is in no figure
-        program = "import sys, keywright; keywright.Writer(sys.argv[1], device='cpu').load()"
-        subprocess.run([sys.executable, "-c", program, model], check=True)
+def time_engine(model: str) -> Timings:
     began = time.perf_counter()
-    import torch
-
-    from keywright.engines.pytorch.loading import load_engine
-
-    torch.set_num_threads(threads)
-    engine, rng = load_engine(model, "cpu"), random.Random(0)
+    engine, rng = open_engine(model, None, "cpu", True), random.Random(0)
     tokens = range(len(engine.vocabulary.pieces))
     engine.start(rng.choices(tokens, k=16))
     start_up, prompts, steps = time.perf_counter() - began, [], []
@@ -62,28 +47,8 @@ def time_keywright(model: str, threads: int) -> Timings:
             states = engine.advance([(state, [rng.choice(tokens)]) for state in states])
         prompts.append(read - began)
         steps.append((time.perf_counter() - read) / STEPS)
-    peak = peak_bytes(resource.getrusage(resource.RUSAGE_SELF))
-    return Timings(f"Keywright, {engine.card.precision}", steps, fmean(prompts), start_up, peak)
-
-
-def time_llama_cpp(file: Path, threads: int) -> Timings:
-    sizes = ["-npp", PROMPT_TOKENS, "-ntg", STEPS, "-npl", ",".join(map(str, ROWS)), "-c", 1024]
-    command = [LLAMA_BENCH, "-m", file, "-t", threads, "-ngl", 0, "-pps", "-kvu", *sizes, "--output-format", "jsonl"]
-    began = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-    output = process.stdout.read().decode(errors="replace")
-    _, status, usage = os.wait4(process.pid, 0)
-    elapsed = time.perf_counter() - began
-    runs = [json.loads(line) for line in re.findall(r'\{"n_kv_max.*\}', output)]
-    if status or len(runs) != len(ROWS):
-        sys.exit(f"{output[-2000:]}\n{LLAMA_BENCH} failed on {file}")
-    steps, prompts = [run["t_tg"] / STEPS for run in runs], [run["t_pp"] for run in runs]
-    start_up = elapsed - sum(run["t_pp"] + run["t_tg"] for run in runs)
-    return Timings(f"llama.cpp, {file.name}", steps, fmean(prompts), start_up, peak_bytes(usage))
-
-
-def peak_bytes(usage: resource.struct_rusage) -> int:
-    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return Timings(f"{Path(model).name}, {engine.card.precision}", steps, fmean(prompts), start_up, peak)
 
 
 def processor() -> str:
@@ -112,12 +77,9 @@ def report(ours: Timings, others: list[Timings]) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("model")
-    parser.add_argument("--gguf", nargs="+", type=Path, default=[], metavar="FILE")
-    parser.add_argument("--threads", type=int, default=psutil.cpu_count(logical=False), help="default: %(default)s")
+    parser.add_argument("--gguf", nargs="+", default=[], metavar="FILE")
     args = parser.parse_args()
-    if args.gguf and not shutil.which(LLAMA_BENCH):
-        parser.error(f"--gguf needs {LLAMA_BENCH} on PATH")
-    others = [time_llama_cpp(file, args.threads) for file in args.gguf]  # first: a child's peak includes its parent's
-    ours = time_keywright(args.model, args.threads)
-    print(f"{args.model} on {processor()}, {args.threads} threads; {PROMPT_TOKENS} prompt tokens, {STEPS} steps\n")
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as fresh:  # so that each has its own start-up and peak
+        ours, *others = fresh.map(time_engine, [args.model, *args.gguf])
+    print(f"{args.model} on {processor()}; {PROMPT_TOKENS} prompt tokens, {STEPS} steps\n")
     report(ours, others)
