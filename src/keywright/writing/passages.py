@@ -116,10 +116,17 @@ def _grow(
         if token in vocabulary.end_tokens or not piece.strip(b"\n"):
             if can_end:
                 return strained
+            if words and token == log_probs.argmax():  # made to go on, it would write the next cue itself
+                return None
             continue
         if can_end and not cue.is_last and words >= _LONG_ENOUGH * cue.words and piece[:2].strip()[:1].isupper():
             return draft
-        piece = (piece.lstrip() if opens else piece).replace(b"\n", b"") or b" "
+        if b"\n" in piece:  # likewise if it read a line break after its full stop
+            piece = piece.replace(b"\n", b"")
+            if (plain := vocabulary.token_of(piece)) is None:
+                continue
+            token = plain
+        piece = (piece.lstrip() if opens else piece) or b" "
         after = policy.guard.advance(before, draft.passage + piece if opens else piece)
         if after and _misses_by_a_form(policy, after):
             return None
