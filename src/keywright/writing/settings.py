@@ -1,6 +1,6 @@
 """Decoding settings, and where each comes from: the request, else the model's recipe, else the task."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from keywright.engines.manifest import Manifest
 from keywright.rules.request import Request
@@ -16,6 +16,7 @@ class Settings:
 
 @dataclass(frozen=True)
 class GuidedSettings(Settings):
+    temperature: float = 0.6
     drafts: int = 1  # how many go on after each passage
     judged: int = 0  # how many candidates for each passage the model is asked to judge
 
@@ -29,15 +30,15 @@ class SampleSettings(Settings):
 
 
 _EFFORTS = {
-    "fast": {"beams": 8, "drafts": 1, "judged": 0},
-    "normal": {"beams": 12, "drafts": 3, "judged": 6},
-    "best": {"beams": 32, "drafts": 8, "judged": 20},
+    "fast": GuidedSettings(beams=8),
+    "normal": GuidedSettings(beams=12, drafts=3, judged=6),
+    "best": GuidedSettings(beams=32, drafts=8, judged=20),
 }
 
 
 def guided_settings(request: Request) -> GuidedSettings:
     given = {name: value for name, value in request.decoding.given().items() if name != "max_tokens"}
-    return GuidedSettings(**{"temperature": 0.6} | _EFFORTS[request.effort] | given)
+    return replace(_EFFORTS[request.effort], **given)
 
 
 def sample_settings(request: Request, manifest: Manifest | None) -> SampleSettings:
