@@ -37,9 +37,9 @@ def test_a_model_that_falls_silent_is_finished_by_the_search_from_what_it_had_wr
     assert result.written_by == ("draft: fake", "search: fake")
 
 
-@pytest.mark.parametrize("opening", ["Mia took her old violin to the lake of Dr.", 'Mia said, "Play my old violin.'])
-def test_a_model_that_stops_in_the_middle_is_not_made_to_run_on_into_a_cue(writer_of, opening):
-    engine = drafter(f"{opening}\nSentence 2 of 4: She played.", SOUND)
+@pytest.mark.parametrize("opening", ["Mia took her old violin to the U.S. ", 'Mia said, "Play my old violin.\n'])
+def test_a_draft_that_runs_on_into_a_cue_is_dropped(writer_of, opening):
+    engine = drafter(f"{opening}Sentence 2 of 4, she played.", SOUND, approves=lambda story: "village" not in story)
     for seed in range(3):
         assert writer_of(engine).story(["violin"], words=(10, 18), seed=seed).text == SOUND
 

@@ -1,5 +1,6 @@
 """The conversation in which a chat model drafts a text, a passage to a turn."""
 
+import re
 from dataclasses import dataclass
 
 from keywright.engines.protocol import Message
@@ -16,6 +17,7 @@ _LONGEST_SHORT_STORY = 85  # words
 _PASSAGE_WORDS = {"short story": 14, "long story": 26, "text": 14, "summary": 17}
 _SHORT_SENTENCE, _LONG_SENTENCE = 11, 17
 _PLACES = ((25, "beginning"), (70, "middle"), (100, "end"))
+_CUE_OPENING = re.compile(r"\b(?:Sentence \d+|Part \d+ of|Last sentence|The ending, \d+|All of it, \d+)$")
 _NUMBERS = ("one", "two", "three", "four", "five")
 
 _TOGETHER = (
@@ -100,6 +102,11 @@ def cue_text(cue: Cue, kind: str) -> str:
         many = _NUMBERS[cue.how_many - 1] if cue.how_many <= len(_NUMBERS) else cue.how_many
         asked.append(f"{many} of: {', '.join(map(quoted, cue.some_of))}")
     return f"{part}{', with ' * bool(asked)}{' and '.join(asked)}."
+
+
+def echoes_cue(text: str) -> bool:
+    """Whether a text has run on into a cue, as it may where the model is denied the word that it wanted."""
+    return _CUE_OPENING.search(text[-20:]) is not None
 
 
 def _brief_text(brief: Brief) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from keywright.engines.protocol import Engine, State
 from keywright.keywords.verbs import other_forms
-from keywright.prompts.turns import Cue
+from keywright.prompts.turns import Cue, echoes_cue
 from keywright.rules.guard import Progress
 from keywright.rules.matching import members
 from keywright.writing.jobs import Job, advance
@@ -128,7 +128,7 @@ def _grow(
             token = plain
         piece = (piece.lstrip() if opens else piece) or b" "
         after = policy.guard.advance(before, draft.passage + piece if opens else piece)
-        if after and _misses_by_a_form(policy, after):
+        if after and (_misses_by_a_form(policy, after) or (echoes_cue(after.text) and after.owed == before.owed)):
             return None
         if after and (after.owed != before.owed or reads_well(after.text, piece)):
             grown = replace(strained, unread=(token,), progress=after, passage=draft.passage + piece)

@@ -8,7 +8,7 @@ from keywright.rules.text import ends_in_title, ends_sentence, unwrapped
 FEWEST_WORDS_FOR_PARAGRAPHS = 110
 _LONGEST_WORD = 40  # characters
 _STALLING = rf"[\W_]{{6}}|^\S{{{_LONGEST_WORD}}}|[\u2190-\u2bff\ufe0f\U0001f000-\U0001ffff]"
-_LINK_OR_LABEL = r"\bhttps?|\bwww|(?:^|[.!?] )[A-Z]\w*(?: \d+(?: of \d+)?)?:"
+_LINK_OR_LABEL = r"\bhttps?|\bwww|(?:^|[.!?] )[A-Z]\w*:"
 _STRAY_MARK = r" [.,]|[^.]\.\."
 _DEBRIS = re.compile(f"(?:{_STALLING}|{_LINK_OR_LABEL}|{_STRAY_MARK})$")
 _MARKUP = re.compile(rb"[#*<=>\[\\\]^_`{|}~]")
