@@ -31,7 +31,9 @@ def copied(page):
 def test_dragging_ranks_and_places_and_the_drafts_show_where(visit, writer):
     page = visit()
     add_keywords(page, "violin, lighthouse, gull@end")
+    expect(page.locator(".keyword")).to_have_count(3)
     set_length(page, 50, 50)
+    page.wait_for_timeout(600)  # the form's own check may still move what is about to be measured
     violin, lighthouse = (page.get_by_label(f"Position of {name}") for name in ("violin", "lighthouse"))
     drag(page, point(violin, 20), point(violin, 45))
     drag(page, point(violin, 45), point(violin, 55))
@@ -41,6 +43,7 @@ def test_dragging_ranks_and_places_and_the_drafts_show_where(visit, writer):
     page.get_by_label("Let it fall anywhere").last.click()
     page.get_by_label("Words to avoid").fill('"storm"; bad luck')
     draft = write(page)
+    expect(page.locator(".in-progress")).to_have_count(0)
 
     (request,) = writer.started
     placed = (Keyword("lighthouse", position=(10, 20)), Keyword("violin", position=(50, 70)), Keyword("gull"))
