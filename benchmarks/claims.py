@@ -85,6 +85,58 @@ PRODUCTS = [
         ],
         ["Take calls with ease.", "They block out the noise around you.", "The battery lasts all day."],
     ),
+    (
+        "Tide kite: nylon; 120 cm wide; 30 m line; not for children under 8",
+        [
+            "The Tide is a nylon kite that is 120 cm wide.",
+            "It is great fun at the beach or in the park.",
+            "It is meant for ages 8 and up.",
+        ],
+        [
+            "It is made of tough, tear-resistant nylon.",
+            "It is an ideal first kite for preschoolers.",
+            "With its 30 m line, it is easy to control.",
+        ],
+    ),
+    (
+        "Ember jug: glass; 1 litre; cork lid; cold drinks only",
+        [
+            "This elegant glass jug holds 1 litre.",
+            "Fill it with water or lemonade for the table.",
+            "It has a cork lid, and is for cold drinks only.",
+        ],
+        [
+            "The Ember is a durable glass jug with a cork lid.",
+            "Use it to serve juice or your morning tea.",
+            "The cork lid keeps drinks fresh.",
+        ],
+    ),
+    (
+        "Wisp slippers: felt; suede sole; sizes 36 to 44; indoor use only",
+        [
+            "These felt slippers come in sizes 36 to 44.",
+            "Slip them on for a quiet evening at home.",
+            "They have a suede sole, and are for indoors.",
+        ],
+        [
+            "The suede sole gives excellent grip.",
+            "They are just right for a stroll in the garden.",
+            "These lightweight, breathable slippers are made of felt.",
+        ],
+    ),
+    (
+        "Crumb bars: oats, honey and peanuts; box of six; not gluten free",
+        [
+            "Crumb bars are made with oats, honey and peanuts.",
+            "Pop one in your bag for a tasty snack.",
+            "There are six in a box, and they are not gluten free.",
+        ],
+        [
+            "These healthy, all-natural bars come in a box of six.",
+            "They are a treat that suits every diet.",
+            "They are packed with protein from peanuts.",
+        ],
+    ),
 ]
 
 Scored = list[tuple[float, bool]]

@@ -76,7 +76,7 @@ def test_the_server_tests_claims(server, remote):
 
     server.answer = answer
     verdict = remote().check("It rained. A dragon came.", source="It rained all day.")
-    assert [(claim.supported, claim.score) for claim in verdict.claims] == [(True, 5.0), (False, -3.0)]
+    assert [(claim.supported, claim.score) for claim in verdict.claims] == [(True, 6.0), (False, -2.0)]
     server.answer = lambda _: "It depends."
     with pytest.raises(ModelError, match="neither Yes nor No"):
         remote().check("It rained.", source="It rained all day.")

@@ -7,76 +7,111 @@ from typing import Any
 @dataclass(frozen=True)
 class Example:
     request: dict[str, Any]
-    passages: tuple[str, ...]
-    plot: str | None = None
+    sentences: tuple[str, ...]
+    hero: str | None = None
 
 
-_SHORT_STORIES = (
+# Plain on purpose. A small model copies the shape of a twist or a joke, but not its sense.
+_PLAIN_STORIES = (
     Example(
         {"keywords": ["wallet@start", "embarrassed@middle", "car@end"]},
         (
-            "Tom could not find his wallet when the bill came for his sister's birthday lunch.",
-            "He searched every pocket twice while the waiter stood and watched.",
-            "Seeing how embarrassed he was, his sister laughed and paid for them both.",
-            "That evening he found it in his car and paid her back.",
+            "Tom took his sister to a cafe, but left his wallet at home.",
+            "The bill came, and he had no way to pay it.",
+            "He felt embarrassed and asked his sister for help.",
+            "She kindly paid for them both and drove him home in her car.",
         ),
+        "Tom",
     ),
     Example(
         {"keywords": ["beekeeper", "honey", "canoe", "flood", "worry"]},
         (
-            "Ruth, a beekeeper, woke one spring to see a flood creeping toward her hives.",
-            "She could not carry them through the deep water, and she began to worry.",
-            "Then her neighbor paddled up in his canoe and offered to help.",
-            "Together they moved every hive to the top of the hill.",
-            "In August, she gave him the first jar of honey.",
+            "Ruth was a beekeeper who lived beside a river.",
+            "One spring there was a flood, and she began to worry about her hives.",
+            "She asked her neighbor for help, and he came over in his canoe.",
+            "Together they moved the hives to a dry hill.",
+            "The bees were safe, and Ruth thanked him with a jar of honey.",
         ),
+        "Ruth",
     ),
     Example(
         {"keywords": ["magnet@end"]},
         (
-            "Ben dropped his house key down a drain, far out of reach.",
-            "His sister thought for a moment and ran next door.",
-            "She fished it out with a magnet on a string.",
+            "Ben dropped his house key down a drain.",
+            "He tried to reach it, but his arm was too short.",
+            "Luckily, his sister fished it out with a magnet on a string.",
         ),
+        "Ben",
+    ),
+    Example(
+        {"keywords": ["pyramid", "photograph", "glue", "toothache"]},
+        (
+            "Nina had always wanted to see a pyramid, so she flew to Egypt.",
+            "On her first morning there, she woke up with a toothache.",
+            "A dentist found a loose crown and fixed it with special glue.",
+            "By the afternoon, Nina felt well enough to join the tour.",
+            "She took a photograph to remember the day.",
+        ),
+        "Nina",
     ),
     Example(
         {"keywords": ["plumber@start", "fireworks@middle", "admitted@end"]},
         (
-            "Dev was a new plumber, working late on his first job alone.",
-            "When the fireworks went off outside, he jumped and cracked the sink.",
-            "The owner never noticed, but Dev could not sleep that night.",
-            "In the morning he admitted everything and fitted a new one.",
+            "Dev was a plumber, and he was working late in a customer's kitchen.",
+            "He had nearly finished fitting the new sink.",
+            "Suddenly some fireworks went off outside, and he dropped his wrench.",
+            "It left a long crack in the sink.",
+            "Dev admitted his mistake and replaced the sink for free.",
         ),
+        "Dev",
     ),
 )
-_LONG_STORIES = (
+_STORIES = (
     Example(
         {
-            "keywords": ["harbor@start", "key@middle", "footprints@end"],
-            "prompt": "A mystery, in the first person and the present tense.",
-        },
-        (
-            "I am the night guard at the harbor, and every morning one boat is tied up with a different knot.",
-            "Tonight I hide behind the nets and wait. At two, an old man in slippers comes down the steps.",
-            "He has his own key. I know him now: he sold that boat last year, after his wife died.",
-            "He rows out to the buoy, drops a rose on the water, and rows slowly back. I stay where I am.",
-            "When he has gone, I tie the knot the usual way. Then I take my broom and sweep away his footprints.",
-        ),
-        "A harbor guard noticed that someone took a boat out each night. He watched, and saw its old owner row out to mourn his wife. He kept the secret and swept away the footprints.",
-    ),
-    Example(
-        {
-            "keywords": ["borrow", "anxious", "repair", "give back", "narrow", "honest"],
+            "keywords": ["borrow", "anxious", "although", "narrow", "honest", "tools"],
             "prompt": "A story for nine-year-olds.",
         },
         (
-            'Nadia was late for football practice, so she asked to borrow her brother\'s new bike. "Be careful with it," Sami said.',
-            "On the way home, she took a narrow path through the woods. The front wheel hit a root and bent.",
-            "Nadia felt anxious as she pushed it up their street. She did not want to give back a broken bike.",
-            "She thought about hiding it in the shed, but she decided to be honest. She found Sami and told him everything.",
-            "Sami frowned, then fetched his tools and showed her how to repair the wheel. By supper, it was spinning straight again.",
+            "Nadia was late for football practice, so she asked to borrow her brother's new bike.",
+            '"Be careful with it," Sami said.',
+            "On the way home, she took a narrow path through the woods and hit a root.",
+            "The front wheel was bent, and Nadia felt anxious as she pushed the bike home.",
+            "Although she was afraid that Sami would be angry, she decided to be honest.",
+            "She told him what had happened and said that she was sorry.",
+            "Sami fetched his tools and showed her how to fix the wheel.",
+            "By supper, it was as good as new, and Nadia was glad that she had told the truth.",
         ),
-        "Nadia borrowed her brother's new bike and bent its wheel in the woods. She was afraid to tell him, but she did. He showed her how to fix it.",
+    ),
+    Example(
+        {
+            "keywords": ["wake up", "hurry", "crowded", "call back", "explain", "get off"],
+            "prompt": "A story for adults who are learning English.",
+        },
+        (
+            "Today I have a job interview, but I wake up late.",
+            "I hurry to the bus stop without any breakfast.",
+            "The bus is crowded, and the traffic is very slow.",
+            "I phone the office and explain my problem to the secretary.",
+            "She promises to call back in five minutes.",
+            "Soon my phone rings, and she says that the manager can wait.",
+            "I get off the bus, take a deep breath, and walk into the office.",
+            "The interview goes well, and the manager offers me the job.",
+        ),
+    ),
+    Example(
+        {
+            "keywords": ["harbor@start", "key@middle", "footprints@end"],
+            "prompt": "A mystery, in the second person and the present tense.",
+        },
+        (
+            "You are the night guard at the harbor, and somebody keeps taking a boat out after dark.",
+            "Tonight you hide behind the nets and wait.",
+            "At two o'clock, an old man comes down the steps and unlocks the boat with his own key.",
+            '"It used to be mine," he says when you stop him, "and I miss the sea."',
+            "You feel sorry for him, so you let him row around the bay one last time.",
+            "When he has gone home, you sweep away his footprints and keep his secret.",
+        ),
     ),
 )
 _TEXTS = (
@@ -92,6 +127,19 @@ _TEXTS = (
             "It holds 18 litres of shopping, and has a zip pocket on the inside.",
             "Please note that it is not machine washable.",
             "If you like to keep things simple, make it your everyday bag.",
+        ),
+    ),
+    Example(
+        {
+            "task": "text",
+            "keywords": ["desk lamp@start", "reading"],
+            "prompt": "Write a listing for this.",
+            "facts": "Nook lamp: brass; 30 cm tall; indoor use only",
+        },
+        (
+            "Meet the Nook, a brass desk lamp that stands 30 cm tall.",
+            "Set it beside your favourite chair for an evening of reading.",
+            "It is for indoor use only, and would make a lovely gift.",
         ),
     ),
     Example(
@@ -131,4 +179,4 @@ _SUMMARIES = (
     ),
 )
 
-BY_KIND = {"short story": _SHORT_STORIES, "long story": _LONG_STORIES, "text": _TEXTS, "summary": _SUMMARIES}
+BY_KIND = {"plain story": _PLAIN_STORIES, "story": _STORIES, "text": _TEXTS, "summary": _SUMMARIES}

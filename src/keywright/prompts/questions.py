@@ -20,6 +20,20 @@ _SENSE_EXAMPLES = {
     "Story: Sue sold her bicycle to pay for the ticket. Then she rode her bicycle to the show, a symbol of her dream.": False,
 }
 
+_GRAMMAR = (
+    "You are a strict English teacher. Answer Yes if the sentence is correct and natural. "
+    "Answer No if any word is in the wrong form, is misused, or has been stuck in where it does not belong."
+)
+_GRAMMAR_EXAMPLES = {
+    "She began to shiver as the wind grew colder.": True,
+    "He heard her to sing in the next room, and smile.": False,
+    "They ran down to the beach, laughing, to wander.": False,
+    "One rainy morning, Leo finally fixed the old gate.": True,
+    "Yesterday she convince her father to buy a puppy.": False,
+    "The box was very heavy enough, a kettle of surprise.": False,
+    "I feed the hens and collect their eggs, though I am tired.": True,
+}
+
 _SUPPORT = (
     "You are a fact checker. Answer Yes if the source supports the sentence. Answer No if the sentence contradicts it, "
     "or adds any event, property, number or promise. Greetings, thanks and vague praise need no support."
@@ -33,6 +47,30 @@ _SUPPORT_EXAMPLES = (
     (_BAG, "It is easy to wash, and has a zip pocket.", False),
     (_BRIDGE, "Engineers closed the bridge on Monday.", False),
     (_BRIDGE, "The bridge, in which cracks were found, is to close in June.", True),
+)
+
+# Against a few facts, the usual fault is a quality that sounds harmless, or a use that a limit rules out.
+_FEW_FACTS = (
+    "You check a seller's text against the facts. Answer No if the sentence claims any quality, ability, number or "
+    "promise that the facts do not state, or suggests a use that they rule out. Otherwise answer Yes: greetings, "
+    "ordinary uses and matters of taste need no support."
+)
+_LAMP = "Nook lamp: brass; 30 cm tall; bulb not included; indoor use only"
+_FEW_FACTS_EXAMPLES = (
+    (_BAG, "This handy cotton bag holds 18 litres of shopping.", True),
+    (_BAG, "It is made of strong, soft cotton canvas.", False),
+    (_BAG, "Perfect for a trip to the market, it has a zip pocket.", True),
+    (_BAG, "It is easy to care for, and has a zip pocket.", False),
+    (_BAG, "Please note that it is not machine washable.", True),
+    (_BAG, "It is a comfortable and long-lasting bag for every day.", False),
+    (_LAMP, "It would look lovely on a desk, and makes a great gift for any reader.", True),
+    (_LAMP, "It is a fine choice for a bedroom or a patio.", False),
+    (_LAMP, "This stylish brass lamp is 30 cm tall.", True),
+    (_LAMP, "This sturdy, lightweight lamp is made of brass.", False),
+    (_LAMP, "Switch it on and enjoy your evening.", True),
+    (_LAMP, "The brass lamp gives a bright, even light.", False),
+    ("The pool is closed for repairs until Tuesday.", "We are sorry, and thank you for your patience.", True),
+    ("The pool is closed for repairs until Tuesday.", "We will call you as soon as it opens.", False),
 )
 
 _AGREEMENT = (
@@ -49,6 +87,15 @@ _AGREEMENT_EXAMPLES = (
 
 def makes_sense(story: str, is_whole: bool) -> list[Message]:
     return _asked(_SENSE, _SENSE_EXAMPLES, f"{'Story' if is_whole else 'Opening'}: {story}")
+
+
+def is_correct(sentence: str) -> list[Message]:
+    return _asked(_GRAMMAR, _GRAMMAR_EXAMPLES, sentence)
+
+
+def keeps_to(facts: str, sentence: str) -> list[Message]:
+    examples = {_pair("Facts", *example): answer for *example, answer in _FEW_FACTS_EXAMPLES}
+    return _asked(_FEW_FACTS, examples, _pair("Facts", facts, sentence))
 
 
 def is_supported(source: str, sentence: str) -> list[Message]:

@@ -1,21 +1,27 @@
 """Asking a chat model for one sentence of a text in other words, for notes, or for a whole draft."""
 
 from keywright.engines.protocol import Message
+from keywright.keywords.verbs import is_bare_verb
 from keywright.prompts.instructions import instruction
 from keywright.rules.request import Request
 
 SHORTER = "Say it in fewer words"
-LONGER = "Say it in a few more words"
+LONGER = "Add two or three words"
 REORDERED = "Say it another way, starting differently"
 SIMPLER = "Say it in short sentences of easy words"
 TRUER = "Say only what the source supports"
 
-_EDITOR = "You are a careful editor. You change one sentence of a text, and keep its meaning, tense and voice. Reply with the new wording alone."
+_EDITOR = "You are a careful editor. You change one sentence of a text as little as you can, in plain words, and keep its meaning, tense and voice. Reply with the new wording alone."
 _TEXT = "Text: Tom took his sister out for lunch. When the bill came, he could not find his wallet. She laughed and paid for them both."
 
 
 def including(word: str) -> str:
     return f'Work in "{word}", exactly as spelled'
+
+
+def recasts(word: str) -> list[str]:
+    """For a sentence that has the word in another form. Asked only for "scatter", a model keeps "scattered"."""
+    return [including(f"{lead} {word}") for lead in ("to", "began to")] if is_bare_verb(word) else [including(word)]
 
 
 def without(word: str) -> str:
@@ -31,8 +37,9 @@ def sequel(word: str | None = None) -> str:
 
 
 _EXAMPLES = (
-    (SHORTER, "When the bill came, he could not find his wallet.", "At the till, his wallet was missing."),
-    (LONGER, "Tom took his sister out for lunch.", "One Saturday, Tom took his younger sister out for lunch."),
+    (SHORTER, "When the bill came, he could not find his wallet.", "He could not find his wallet."),
+    (LONGER, "Tom took his sister out for lunch.", "One Saturday, Tom took his little sister out for lunch."),
+    (SHORTER, "She laughed and paid for them both.", "She laughed and paid."),
     (
         REORDERED,
         "When the bill came, he could not find his wallet.",
@@ -48,6 +55,7 @@ _EXAMPLES = (
         "When the bill came, he could not find his wallet.",
         "When the bill came, he could not find his money.",
     ),
+    (including("to pay"), "She laughed and paid for them both.", "She laughed and offered to pay for them both."),
     (sequel("blushed"), "When the bill came, he could not find his wallet.", "He blushed and checked every pocket."),
 )
 

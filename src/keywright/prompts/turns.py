@@ -1,11 +1,11 @@
 """The conversation in which a chat model drafts a text, a passage to a turn."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from keywright.engines.protocol import Message
 from keywright.keywords.topic import topic_of
-from keywright.keywords.verbs import is_bare_verb
+from keywright.keywords.verbs import is_bare_verb, suits_present
 from keywright.prompts import examples
 from keywright.prompts.instructions import in_text_order, reader_of
 from keywright.rules.matching import find_first
@@ -13,9 +13,12 @@ from keywright.rules.parsing import parse_request
 from keywright.rules.request import Keyword, Request
 from keywright.rules.text import count_words
 
-_LONGEST_SHORT_STORY = 85  # words
-_PASSAGE_WORDS = {"short story": 14, "long story": 26, "text": 14, "summary": 17}
-_SHORT_SENTENCE, _LONG_SENTENCE = 11, 17
+SENTENCE_WORDS = {"story": 12, "fit": 12, "text": 14, "summary": 17}  # by task
+_LONGEST_PLAIN_STORY = 85  # words
+_SHORT_SENTENCE, _LONG_SENTENCE = 9, 16
+_PLACES = 62, 36
+_SHORT_SENTENCE, _LONG_SENTENCE = 9, 16
+
 _PLACES = ((25, "beginning"), (70, "middle"), (100, "end"))
 _CUE_OPENING = re.compile(r"\b(?:Sentence \d+|Part \d+ of|Last sentence|The ending, \d+|All of it, \d+)$")
 _NUMBERS = ("one", "two", "three", "four", "five")
@@ -23,13 +26,13 @@ _NUMBERS = ("one", "two", "three", "four", "five")
 _TOGETHER = (
     "We write {} together, a part at a time. Reply with that part alone. Use the words asked for exactly as spelled. "
 )
-_PLOTTER = "Give the plot of a story in three short sentences, in the third person and the past tense. One named character has one believable problem, and the ending settles it. It need not hold the words to come."
+_STORY = _TOGETHER.format("a story") + "Use plain sentences, each following from the last. "
 _SYSTEM = {
-    "short story": "We write a very short story together, one sentence at a time. It is about ordinary life and makes complete sense: the first sentence names the main character, each one follows from the ones before, and the last one settles the problem.",
-    "long story": _TOGETHER.format("a story")
-    + "It follows its plot, and each event follows from the last. It keeps to the reader, person, tense and genre of its brief; if none is named, it is in the third person and the past tense.",
+    "plain story": _STORY + "One named person has one ordinary problem and solves it. No jokes or twists.",
+    "story": _STORY
+    + "It has one main character and a simple plot, and keeps to the reader, person, tense and genre of its brief.",
     "text": _TOGETHER.format("a short text")
-    + "State only the facts given, each once, and keep every limit that they state. Invent no feature, number or promise.",
+    + "State only the facts given, each once, and keep every limit that they state. Invent no feature, quality, number or promise.",
     "summary": _TOGETHER.format("a summary") + "Give the main news first. State only what the article says.",
 }
 
@@ -51,51 +54,43 @@ class Cue:
 @dataclass(frozen=True)
 class Brief:
     request: Request
-    lengths: tuple[int, int]
+    kind: str
     source: str | None  # as much of it as the model is to read
-    plot: str | None = None
+    hero: str | None = None
     foretells: bool = True  # the keywords, before each is due
-
-    @property
-    def kind(self) -> str:
-        return kind_of(self.request, self.lengths)
 
 
 def kind_of(request: Request, lengths: tuple[int, int]) -> str:
-    if request.task == "story":
-        return "short story" if sum(lengths) / 2 <= _LONGEST_SHORT_STORY else "long story"
-    return "summary" if request.document else "text"
+    if request.task != "story":
+        return "summary" if request.document else "text"
+    return "plain story" if sum(lengths) / 2 <= _LONGEST_PLAIN_STORY and not request.prompt else "story"
 
 
-def passage_size(request: Request, lengths: tuple[int, int]) -> int:
-    return _PASSAGE_WORDS[kind_of(request, lengths)]
+def opening_keyword(request: Request) -> Keyword | None:
+    """The one that the first passage must hold. A story's premise names its subject better than a word list does."""
+    return None if request.ordered or (request.task == "story" and request.prompt) else topic_of(request)
 
 
 def conversation(brief: Brief, first: Cue) -> list[Message]:
     messages = [Message("system", _SYSTEM[brief.kind])]
     for example in examples.BY_KIND[brief.kind]:
-        messages += _example_turns(example)
-    return [*messages, Message("user", f"{_brief_text(brief)}\n{cue_text(first, brief.kind)}")]
+        messages += _example_turns(example, brief.kind)
+    return [*messages, Message("user", _first_message(brief, first))]
 
 
-def plotting(brief: Brief) -> list[Message]:
-    messages = [Message("system", _PLOTTER)]
-    for example in examples.BY_KIND["long story"]:
-        messages += [Message("user", _brief_text(_example_brief(example))), Message("assistant", example.plot or "")]
-    return [*messages, Message("user", _brief_text(brief))]
-
-
-def cue_text(cue: Cue, kind: str) -> str:
-    unit, last = ("Sentence", "Last sentence") if kind == "short story" else ("Part", "The ending")
+def cue_text(cue: Cue, brief: Brief) -> str:
+    is_story, in_present = brief.request.task == "story", brief.kind == "story" and suits_present(brief.request)
+    unit, last = ("Sentence", "Last sentence") if is_story else ("Part", "The ending")
     part = "All of it" if cue.count == 1 else last if cue.is_last else f"{unit} {cue.number} of {cue.count}"
-    if kind == "short story":  # told a number, it pads a sentence with a stray clause
+    if is_story:  # told a number, it pads a sentence with a stray clause
         part += ", short" * (cue.words < _SHORT_SENTENCE) + ", long" * (cue.words > _LONG_SENTENCE)
+        part += ', told by "I" in the present tense' * (in_present and cue.number == 1)
     else:
         part += f", {cue.words} words"
 
     def quoted(text: str) -> str:
         # Asked for "hesitate", a model writes "hesitated" again and again, and at last "he hesitate".
-        return f'"to {text}"' if kind.endswith("story") and is_bare_verb(text) else f'"{text}"'
+        return f'"to {text}"' if is_story and not in_present and is_bare_verb(text) else f'"{text}"'
 
     asked = list(map(quoted, cue.using))
     if cue.how_many:
@@ -109,50 +104,40 @@ def echoes_cue(text: str) -> bool:
     return _CUE_OPENING.search(text[-20:]) is not None
 
 
-def _brief_text(brief: Brief) -> str:
+def _first_message(brief: Brief, cue: Cue) -> str:
     request, topic = brief.request, topic_of(brief.request)
     is_story = request.task == "story"
     lines = {
         "Article" if request.document else "Facts": brief.source,
         "Brief": " ".join(filter(None, [request.prompt, reader_of(request)])),
         "Form": request.headline and "One line, a headline, with no full stop.",
-        "Subject": is_story and not request.prompt and topic and topic.text,
+        "Main character": brief.hero,
+        "Subject": is_story and not request.prompt and topic and not topic.position and topic.text,
         "Words to come": brief.foretells
         and ", ".join(keyword.text + _place(keyword) for keyword in in_text_order(request)),
         "Never say": ", ".join(request.avoid[:12]),
-        "Plot": brief.plot,
     }
     head = f"New {'story' if is_story else brief.kind}."
-    return "\n".join([head, *(f"{label}: {value}" for label, value in lines.items() if value)])
+    return "\n".join([head, *(f"{label}: {value}" for label, value in lines.items() if value), cue_text(cue, brief)])
 
 
 def _place(keyword: Keyword) -> str:
     return f" ({next(n for edge, n in _PLACES if sum(keyword.position) / 2 <= edge)})" if keyword.position else ""
 
 
-def _example_brief(example: examples.Example, plot: str | None = None) -> Brief:
-    request, words = parse_request(example.request), count_words(" ".join(example.passages))
-    return Brief(request, (words, words), request.source, plot)
-
-
-def _example_turns(example: examples.Example) -> list[Message]:
-    brief = _example_brief(example, example.plot)
-    owed, messages = list(brief.request.keywords), list[Message]()
-    for number, passage in enumerate(example.passages, 1):
+def _example_turns(example: examples.Example, kind: str) -> list[Message]:
+    request, passages = parse_request(example.request), example.sentences
+    brief = Brief(request, kind, request.source, example.hero)
+    owed, messages = list(request.keywords), list[Message]()
+    for number, passage in enumerate(passages, 1):
         used = [keyword for keyword in owed if find_first(passage, [keyword.text])]
-        free = [keyword for keyword in owed if not keyword.position and keyword is not topic_of(brief.request)]
+        free = [keyword for keyword in owed if not keyword.position and keyword is not opening_keyword(request)]
         chosen = [keyword for keyword in used if keyword in free and not set(free) <= set(used)]
-        spares = [keyword for keyword in free if keyword not in used][: len(chosen) + 1]
         using = tuple(keyword.text for keyword in used if keyword not in chosen)
-        cue = Cue(
-            number,
-            len(example.passages),
-            count_words(passage),
-            using,
-            tuple(k.text for k in free if k in chosen + spares),
-            len(chosen),
-        )
-        asked = cue_text(cue, brief.kind) if messages else f"{_brief_text(brief)}\n{cue_text(cue, brief.kind)}"
+        cue = Cue(number, len(passages), count_words(passage), using)
+        if chosen:
+            cue = replace(cue, some_of=tuple(keyword.text for keyword in free), how_many=len(chosen))
+        asked = cue_text(cue, brief) if messages else _first_message(brief, cue)
         messages += [Message("user", asked), Message("assistant", passage)]
         owed = [keyword for keyword in owed if keyword not in used]
     return messages

@@ -42,9 +42,11 @@ class Assistant(Protocol):
 class LocalAssistant:
     """Serves one job. It remembers the last source that it read: all of a conversation but its last line."""
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, show: Callable[[str], None] | None = None) -> None:
+        """`show` is given a reply as it grows."""
         self.name = engine.card.name
         self._engine = engine
+        self._show = show
         self._stem: tuple[list[int], Any] = [], None
 
     def replies(
@@ -69,6 +71,8 @@ class LocalAssistant:
                     elif reply := vocabulary.join(written).decode(errors="replace").strip():
                         replies[number].append(reply)
                 pulse()
+                if self._show and going:
+                    self._show(vocabulary.join(going[0][2]).decode(errors="ignore"))
                 states = yield from advance(self._engine, [(state, written[-1:]) for _, state, written in going])
                 if not (rows := [(row[0], state, row[2]) for row, state in zip(going, states, strict=True)]):
                     break

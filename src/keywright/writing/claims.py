@@ -13,6 +13,8 @@ from keywright.writing.assistant import Assistant, Pulse
 from keywright.writing.jobs import Job
 
 SUPPORTED = 2.0  # log odds; `benchmarks/claims.py` sets it
+_MOST_WORDS_OF_FEW_FACTS = 80
+_FEW_FACTS_OFFSET = 1.0  # their question is the stricter; this brings its answers to the same threshold
 _MOST_WORDS_READ = 500  # a longer source is read by passage
 _WORDS_OF_PASSAGES = 300
 _LONGEST_PASSAGE = 80  # words
@@ -26,6 +28,7 @@ class Tester:
         self._source = source
         self._pulse = pulse
         self._is_long = count_words(source) > _MOST_WORDS_READ
+        self._is_few = count_words(source) <= _MOST_WORDS_OF_FEW_FACTS
         self._spans = [
             (match.start(), match.start() + len(match.group().rstrip()))
             for start, end in sentence_spans(source)
@@ -41,8 +44,10 @@ class Tester:
         """Of each text's least supported sentence."""
         sentences = [[normalize(text[start:end]) for start, end in sentence_spans(text)] for text in texts]
         new = list(dict.fromkeys(sentence for own in sentences for sentence in own if sentence not in self._scores))
-        asked = [questions.is_supported(self._bearing_on(sentence), sentence) for sentence in new]
-        self._scores.update(zip(new, (yield from self._assistant.leanings(asked, self._pulse)), strict=True))
+        question, offset = (questions.keeps_to, _FEW_FACTS_OFFSET) if self._is_few else (questions.is_supported, 0)
+        asked = [question(self._bearing_on(sentence), sentence) for sentence in new]
+        leanings = yield from self._assistant.leanings(asked, self._pulse)
+        self._scores.update((sentence, leaning + offset) for sentence, leaning in zip(new, leanings, strict=True))
         return [min((self._scores[sentence] for sentence in own), default=SUPPORTED) for own in sentences]
 
     def claims(self, text: str) -> Job[tuple[Claim, ...]]:

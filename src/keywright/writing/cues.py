@@ -4,8 +4,7 @@ import math
 from dataclasses import replace
 
 from keywright.errors import InputError
-from keywright.keywords.topic import topic_of
-from keywright.prompts.turns import Cue, passage_size
+from keywright.prompts.turns import SENTENCE_WORDS, Cue, opening_keyword
 from keywright.rules.guard import Progress
 from keywright.rules.matching import members
 from keywright.rules.planning import Plan, plan
@@ -13,12 +12,12 @@ from keywright.rules.request import MAX_WORDS
 
 _LEAD_IN = 4  # words that a sentence usually has before a word that it was asked to use
 _SHORTEST_SENTENCE = 5
-_SLACK = 6  # words
+_SLACK = 4  # words
 _SHORTEST_LOOSENED = 25
 
 
 def next_cue(plan: Plan, progress: Progress, number: int) -> Cue:
-    request, size = plan.request, passage_size(plan.request, plan.lengths)
+    request, size = plan.request, SENTENCE_WORDS[plan.request.task]
     # Made to fill a length, a model invents; so a text that has facts to keep to aims low.
     total = round(progress.shortest + (progress.longest - progress.shortest) / (2 if request.task == "story" else 4))
     left, windows = total - progress.words, plan.layout.windows(total)
@@ -41,8 +40,7 @@ def next_cue(plan: Plan, progress: Progress, number: int) -> Cue:
         words, due = left, placed
 
     free = [keyword for keyword in members(progress.wanted) if keyword not in placed]
-    topic = topic_of(request)
-    due += [k for k in free if request.keywords[k] is topic and progress.owed >> k & 1 and not request.ordered]
+    due += [k for k in free if request.keywords[k] is opening_keyword(request) and progress.owed >> k & 1]
     free = [keyword for keyword in free if keyword not in due]
     uses = len(free) + sum(repeats - 1 for _, repeats in progress.repeats)
     # The last passage is left free to end the text.
@@ -56,7 +54,7 @@ def next_cue(plan: Plan, progress: Progress, number: int) -> Cue:
         count=number if is_last else number + max(round((left - words) / size), 1),
         words=max(round(words), 1),
         using=tuple(texts[keyword] for keyword in due),
-        some_of=tuple(texts[keyword] for keyword in free[: 2 * share + 1]),
+        some_of=tuple(texts[keyword] for keyword in free[: 2 * share + 3]),
         how_many=share,
     )
 
@@ -73,7 +71,7 @@ def loosened(strict: Plan) -> Plan | None:
         replace(k, position=(max(k.position[0] - points, 0), min(k.position[1] + points, 100))) if k.position else k
         for k in request.keywords
     )
-    lengths = min(shortest, round(middle - _SLACK)), min(max(longest, round(middle + 1.5 * _SLACK)), MAX_WORDS)
+    lengths = min(shortest, round(middle - _SLACK)), min(max(longest, round(middle + 2 * _SLACK)), MAX_WORDS)
     if middle < _SHORTEST_LOOSENED or request.max_chars or (keywords, lengths) == (request.keywords, strict.lengths):
         return None
     try:

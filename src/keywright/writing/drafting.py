@@ -1,5 +1,6 @@
 """Drafting a passage at a time: the model is cued with what is due, writes freely, and the best candidates go on."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -24,7 +25,8 @@ Course = Callable[[str, bool], bool]  # whether a text so far, or a whole one, w
 # In nats.
 _PULLS = (0.0, 5.0, 9.0)  # toward the cued keywords, at each try
 _OFF_CUE = 3.0  # for a keyword missed or crammed in, a false ending, or leaving the next sentence no room
-_OFF_COURSE = 4.0
+_OFF_COURSE = 3.0
+_SIBLING = 2.0
 _FLUENCY = 5.0  # times a passage's surprisal for each token
 _SENSE = 2.0  # times the judge's score
 
@@ -60,9 +62,13 @@ class Drafter:
         finished: list[Draft] = []
         while drafts and (candidates := (yield from self._candidates(drafts, course, retry=not finished))):
             finished += filter(self._is_over, candidates)
-            bar = max(map(_worth, finished), default=-np.inf)
-            going = [draft for draft in candidates if not self._is_over(draft) and _worth(draft) > bar]
-            drafts = [self._cued(draft, brief.kind) for draft in _best(going, self.settings.drafts)]
+            going = [draft for draft in candidates if not self._is_over(draft)]
+            if len(finished) > len(going) / 2:
+                break
+            drafts = [self._cued(draft, brief) for draft in _best(going, self.settings.drafts)]
+        # Facts are tested as they are written. Sense shows only in a whole story, so unlike drafts go on until then.
+        if not self.judge.has_facts:
+            finished = yield from self._judged(finished)
         texts = [tidy(draft.whole) for draft in sorted(finished, key=_worth, reverse=True)]
         return Drafted(texts, drafts[0].text if drafts else text)
 
@@ -75,7 +81,8 @@ class Drafter:
             sampled = yield from sample_passages(
                 self.engine, self.policy, drafts, self.settings, pull, self.rng, self._show
             )
-            candidates += yield from self._judged([self._charged(draft, course) for draft in sampled])
+            charged = [self._charged(draft, course) for draft in sampled]
+            candidates += (yield from self._judged(charged)) if self.judge.has_facts else charged
             if not retry or any(draft.is_as_asked and not self._is_stuck(draft) for draft in candidates):
                 break
         return candidates
@@ -92,12 +99,12 @@ class Drafter:
         drafts = _best(drafts, max(self.settings.judged, _FEWEST_JUDGED))
         scores = yield from self.judge.scores([Passage(d.passage.decode(), d.text, self._is_over(d)) for d in drafts])
         return [
-            replace(draft, sense=(draft.sense + score) / 2 if draft.text else score)
+            replace(draft, sense=(draft.sense + score) / 2 if draft.sense else score)
             for draft, score in zip(drafts, scores, strict=True)
             if score is not None
         ]
 
-    def _cued(self, draft: Draft, kind: str) -> Draft:
+    def _cued(self, draft: Draft, brief: turns.Brief) -> Draft:
         text, progress, request = draft.whole.rstrip(), draft.progress, self.plan.request
         cue = next_cue(self.plan, progress, draft.cue.number + 1)
         has_paragraphs = self.plan.lengths[0] >= FEWEST_WORDS_FOR_PARAGRAPHS and not (
@@ -105,7 +112,7 @@ class Drafter:
         )
         is_full = count_words(text.rpartition("\n")[2]) >= _PARAGRAPH_WORDS - cue.words / 2
         gap = b"\n\n" if has_paragraphs and is_full and not cue.is_last else b" "
-        unread = tuple(next_turn(self.engine, turns.cue_text(cue, kind)))
+        unread = tuple(next_turn(self.engine, turns.cue_text(cue, brief)))
         return Draft(draft.state, unread, text, progress, cue, progress, gap, cost=draft.cost, sense=draft.sense)
 
     def _is_over(self, draft: Draft) -> bool:
@@ -123,10 +130,9 @@ def _worth(draft: Draft) -> float:
 
 
 def _best(drafts: list[Draft], count: int) -> list[Draft]:
-    """At most half of them go on from the same draft, while there are others."""
-    seen: dict[str, int] = {}
-    ahead, behind = list[Draft](), list[Draft]()
+    """Each is charged for the better ones that go on from the same draft."""
+    siblings, worths = Counter[str](), list[tuple[float, Draft]]()
     for draft in sorted(drafts, key=_worth, reverse=True):
-        seen[draft.text] = seen.get(draft.text, 0) + 1
-        (ahead if 2 * seen[draft.text] <= count + 1 else behind).append(draft)
-    return (ahead + behind)[:count]
+        worths.append((_worth(draft) - _SIBLING * siblings[draft.text], draft))
+        siblings[draft.text] += 1
+    return [draft for _, draft in sorted(worths, key=lambda pair: -pair[0])[:count]]

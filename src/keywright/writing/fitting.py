@@ -1,7 +1,7 @@
 """Making a text meet the rules by choosing among wordings of its sentences, with the least change."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
 import numpy as np
@@ -13,15 +13,19 @@ from keywright.rules.planning import Plan
 from keywright.rules.result import Change
 from keywright.rules.text import count_words, ends_sentence, normalize, sentence_spans, split_sentences
 from keywright.writing.assistant import Assistant, Pulse
-from keywright.writing.claims import SUPPORTED, Tester
+from keywright.writing.claims import SUPPORTED
 from keywright.writing.jobs import Job
+from keywright.writing.judging import Judge
 from keywright.writing.settings import Settings
 from keywright.writing.wordings import Ask, asks_for, usable
 
 _ROUNDS = 3
 _ROWS = 32  # wordings in a round, if each ask can have one
+_MOST_ALIKE = 8  # wordings for one ask
+_BOLDER = 1.3  # than a draft, or the wordings would all be the same
 _TOUCH = 3  # what it costs to change a sentence at all, in words changed
 _DROPPED_WORD = 2  # a lost sentence is lost meaning
+_INCORRECT = 10**5  # more than any text has words to change
 _WAYS_KEPT = 200  # after each sentence
 _CHOICES = 6
 _CONTEXT_SENTENCES = 30
@@ -42,11 +46,12 @@ class Fitter:
         text: str,
         source: str | None,
         assistant: Assistant | None,
-        tester: Tester | None,
+        judge: Judge,
         pulse: Pulse,
     ) -> None:
         """`source` is as much of it as a prompt holds. Without an assistant, sentences can only be dropped."""
-        self._plan, self._assistant, self._tester, self._pulse = plan, assistant, tester, pulse
+        self._plan, self._assistant, self._pulse = plan, assistant, pulse
+        self._judge, self._tester = judge, judge.tester
         self._guard = Guard(plan.layout, plan.lengths)
         self._text, self._source = text, source
         self._spans = sentence_spans(text)
@@ -62,11 +67,12 @@ class Fitter:
         options = [self._plain_options(number, number in false) for number in range(len(self._sentences))]
         if fitted := [way for way in self._cheapest(options) if way[1] < _TOUCH]:
             return fitted
-        for _ in range(_ROUNDS if self._assistant else 0):
-            asks = asks_for(self._plan, self._sentences, false, rng)
+        for attempt in range(_ROUNDS if self._assistant else 0):
+            offered = [wording for own in options for wording, cost in own.items() if _TOUCH < cost < _INCORRECT]
+            asks = asks_for(self._plan, self._sentences, false, offered if attempt else None, rng)
             for number, wording in (yield from self.wordings(asks, settings, rng)):
                 options[number].setdefault(wording, _TOUCH + _words_changed(self._sentences[number], wording))
-            if fitted := self._cheapest(options):
+            if fitted := (yield from self._cheapest_correct(options)):
                 return fitted
         return self._cheapest(options)
 
@@ -80,7 +86,8 @@ class Fitter:
             context = " ".join(sentences[first : first + _CONTEXT_SENTENCES])
             conversations.append(rewording(context, sentences[ask.sentence], ask.change, self._source))
         most_tokens = 2 * max(len(sentences[ask.sentence].split()) for ask in asks) + 24
-        count = max(_ROWS // len(asks), 1)
+        count = min(max(_ROWS // len(asks), 1), _MOST_ALIKE)
+        settings = replace(settings, temperature=settings.temperature * _BOLDER)
         replies = yield from self._assistant.replies(conversations, count, most_tokens, settings, rng, self._pulse)
         runs = _runs(self._text)  # a model may take the next sentence along, which would then stand twice
         found = [
@@ -107,6 +114,23 @@ class Fitter:
                 options[f"{request.begin.strip()} {sentence}"] = 1
             options[sentence] = 0
         return options
+
+    def _cheapest_correct(self, options: list[dict[str, int]]) -> Job[list[tuple[str, int]]]:
+        """Only the wordings that are about to be used are proofread. One that fails is kept, but as a last resort."""
+        while fitted := [way for way in self._cheapest(options) if way[1] < _INCORRECT]:
+            used = (sentence for text, _ in fitted for sentence in split_sentences(text))
+            incorrect = yield from self._judge.incorrect(sentence for sentence in used if sentence not in self._text)
+            flawed = [
+                (own, wording)
+                for own in options
+                for wording, cost in own.items()
+                if cost < _INCORRECT and incorrect.intersection(split_sentences(wording))
+            ]
+            if not flawed:
+                break
+            for own, wording in flawed:
+                own[wording] += _INCORRECT
+        return fitted
 
     def _cheapest(self, options: list[dict[str, int]]) -> list[tuple[str, int]]:
         start = self._guard.start()

@@ -57,6 +57,7 @@ class Guided:
                 texts = yield from self._remote_drafts(self._team.remote, rng)
             else:
                 texts = yield from (local := self._local(rng)).loose_drafts()
+                by = (f"draft: {self._team.engine().card.name}",)
             drafts = [Written(text, by) for text in texts if self._is_new(text)]
             fitted = yield from self._chosen_or_fitted(drafts, rng)
         if fitted:
@@ -94,13 +95,17 @@ class Guided:
                 break
             if fitted := (yield from self._fitted(draft, rng)):
                 rivals = (yield from self._chosen([fitted[0], sound[0]])) if sound else []
-                return list(dict.fromkeys(rivals + fitted + sound))
-        return sound
+                return (yield from self._proofread(rivals + fitted + sound))
+        return (yield from self._proofread(sound))
+
+    def _proofread(self, candidates: list[Written]) -> Job[list[Written]]:
+        by_text = {written.text: written for written in candidates}
+        return [by_text[text] for text in (yield from self._judge.proofread(list(by_text)))]
 
     def _fitted(self, draft: Written, rng: np.random.Generator) -> Job[list[Written]]:
         self._show(draft.text, 0.5)
         assistant = self._team.assistant()
-        fitter = Fitter(self._plan, draft.text, self._source, assistant, self._judge.tester, self._pulse)
+        fitter = Fitter(self._plan, draft.text, self._source, assistant, self._judge, self._pulse)
         by = (*draft.by, f"fit: {assistant.name}") if assistant else draft.by
         fitted = {text: cost for text, cost in (yield from fitter.fit(self._settings, rng)) if self._is_new(text)}
         return (yield from self._chosen([Written(text, by) for text in fitted], list(fitted.values())))

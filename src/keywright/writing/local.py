@@ -8,24 +8,25 @@ import numpy as np
 from keywright.engines.protocol import Engine
 from keywright.errors import KeywrightError
 from keywright.prompts.building import build_prompt
-from keywright.prompts.turns import Brief, plotting
+from keywright.prompts.heroes import hero_for
+from keywright.prompts.turns import Brief, kind_of
 from keywright.rules.guard import Progress
 from keywright.rules.planning import Plan
 from keywright.rules.result import Claim
 from keywright.rules.text import count_words, normalize, sentence_spans, split_sentences
-from keywright.writing.assistant import LocalAssistant
 from keywright.writing.cues import is_cramped, loosened
 from keywright.writing.drafting import Drafter
 from keywright.writing.fitting import progress_of
+from keywright.writing.free_drafts import can_go_free, free_drafts
 from keywright.writing.jobs import Job, Watcher
-from keywright.writing.judging import Judge, Passage
+from keywright.writing.judging import Judge
 from keywright.writing.policy import Policy
 from keywright.writing.search import search
 from keywright.writing.settings import GuidedSettings
 from keywright.writing.style import tidy
 
+_WORDS_PER_KEYWORD = 9
 _TRIES = 3  # at a text whose every sentence is supported
-_PLOT_TOKENS = 110
 
 
 @dataclass(frozen=True)
@@ -52,16 +53,22 @@ class LocalWriter:
         self._engine, self._plan, self._request = engine, plan, plan.request
         self._judge, self._settings, self._rng, self._watch = judge, settings, rng, watch
         self._policy = Policy(plan.layout, plan.lengths, engine.vocabulary)
-        self._brief = Brief(plan.request, plan.lengths, source)
+        self._brief = Brief(plan.request, kind_of(plan.request, plan.lengths), source, hero_for(plan.request, rng))
 
     def loose_drafts(self) -> Job[list[str]]:
         """Stories that are near the rules, the most promising first; none where it is better to keep to them."""
         suits = self._engine.card.chats and self._request.task == "story" and self._settings.judged
+        if suits and can_go_free(self._plan):
+            return (
+                yield from free_drafts(
+                    self._engine, self._plan, self._brief, self._judge, self._settings, self._rng, self._watch
+                )
+            )
         if not (loose := suits and loosened(self._plan)):
             return []
         policy = Policy(loose.layout, loose.lengths, self._engine.vocabulary)
         drafter = self._drafter(loose, policy)
-        for brief in (yield from self._briefs()):
+        for brief in self._briefs():
             drafted = yield from drafter.draft(brief, (self._opening("")[0], policy.start), self._is_on_course)
             if drafted.texts:
                 return drafted.texts
@@ -72,14 +79,14 @@ class LocalWriter:
         engine, taken = self._engine, list(map(normalize, given))
         opening = self._opening(start.text[: (yield from self._judge.first_false(start.text))] if start else "")
         by = start.by if start and opening[1].words > self._policy.start.words else ()
-        drafter, briefs = self._drafter(self._plan, self._policy), (yield from self._briefs())
+        drafter, briefs = self._drafter(self._plan, self._policy), self._briefs()
         for _ in range(_TRIES):
             for brief in briefs:
                 drafted = yield from drafter.draft(brief, opening)
                 by_drafter = tuple(dict.fromkeys((*by, f"draft: {engine.card.name}")))
                 new = [text for text in drafted.texts if normalize(text) not in taken]
                 if texts := (yield from self._judge.supported(new)):
-                    return [Written(text, by_drafter) for text in texts]
+                    return [Written(text, by_drafter) for text in (yield from self._judge.proofread(texts))]
                 stalled = self._opening(drafted.stalled)
                 by, opening = by_drafter if stalled[1].words > opening[1].words else by, stalled
             prompt = build_prompt(engine, self._request, self._plan.lengths)
@@ -95,22 +102,9 @@ class LocalWriter:
     def _drafter(self, plan: Plan, policy: Policy) -> Drafter:
         return Drafter(self._engine, plan, policy, self._judge, self._settings, self._rng, self._watch)
 
-    def _briefs(self) -> Job[list[Brief]]:
+    def _briefs(self) -> list[Brief]:
         """To be tried in turn: a model that keeps saying a keyword too early is not told of it until it is due."""
-        if not self._engine.card.chats:
-            return []
-        if self._brief.kind == "long story" and self._brief.plot is None:
-            self._brief = replace(self._brief, plot=(yield from self._plot()))
-        return [self._brief, replace(self._brief, foretells=False)]
-
-    def _plot(self) -> Job[str]:
-        """The one of several that makes most sense."""
-        asked, count = [plotting(self._brief)], self._settings.judged or 1
-        (plots,) = yield from LocalAssistant(self._engine).replies(
-            asked, count, _PLOT_TOKENS, self._settings, self._rng, lambda: self._watch("", 0)
-        )
-        scores = yield from self._judge.scores([Passage(plot) for plot in plots])
-        return normalize(max(zip((score or 0 for score in scores), plots, strict=True), default=(0, ""))[1])
+        return [self._brief, replace(self._brief, foretells=False)] if self._engine.card.chats else []
 
     def _is_on_course(self, text: str, is_over: bool) -> bool:
         progress = progress_of(self._policy.guard, text)
@@ -122,9 +116,14 @@ class LocalWriter:
             text = normalize(text)  # as the guard will count it
         for _, end in reversed(sentence_spans(text)):
             progress = progress_of(self._policy.guard, text[:end])
-            if progress and progress.safe and not is_cramped(self._plan, progress):
+            if progress and progress.safe and not is_cramped(self._plan, progress) and self._has_room(progress):
                 return tidy(text[:end]), progress
         return tidy(" ".join((self._request.begin or "").split())), self._policy.start
+
+    def _has_room(self, progress: Progress) -> bool:
+        """For a short sentence for each keyword that is still owed, or for their share of the text, if that is less."""
+        each = min(_WORDS_PER_KEYWORD, progress.shortest / max(len(self._request.keywords), 1))
+        return progress.longest - progress.words >= each * progress.owed.bit_count()
 
     def _untrue(self, text: str, false: int) -> KeywrightError:
         sentence, true_words, shortest = (

@@ -16,7 +16,8 @@ from keywright.writing.sampler import draw, log_softmax
 from keywright.writing.settings import Settings
 from keywright.writing.style import at_sentence_end, is_open, reads_well
 
-_IMPLAUSIBLE = -6.0  # the log probability below which a token is not taken
+_IMPLAUSIBLE = -6.0  # the log probability below which no token stands in for a refused one
+_LEEWAY = 1.5  # nats below the likeliest token
 _UNSURPRISING = 3.5  # nats; a token that costs more is a strain
 _ENOUGH = 0.6  # of the rows; the others would only hold up the step
 _OVERRUN = 2.0  # times the words that were asked for
@@ -105,30 +106,37 @@ def _grow(
     log_probs = log_softmax(draft.state.logits)
     scores = _pulled(log_probs, policy, draft, pull)
     # A word that breaks a rule as it stands may grow only as the model meant it to: no "ladders" for a "ladder".
-    is_bound = before.must_grow and not policy.moves.layout.rules.wording
+    has_wording = bool(policy.moves.layout.rules.wording)
+    is_bound = before.must_grow and not has_wording
     is_closed = before.complete if before.headline else at_sentence_end(before.text) and not is_open(before.text)
     can_end, opens = before.safe and is_closed and words > 0, draft.passage.isspace()
-    for token in [int(log_probs.argmax())] if is_bound else draw(scores, settings, rng):
-        if scores[token] < _IMPLAUSIBLE:
+    drawn, *spares = [int(log_probs.argmax())] if is_bound else draw(scores, settings, rng)
+    # Made to take an unlikely stand-in, a model pads or misspells; but another whole word for a word does no harm.
+    floor = _IMPLAUSIBLE if has_wording else scores.max() - _LEEWAY - pull / 2
+    for token in [drawn, *spares]:
+        if token != drawn and scores[token] < floor:
             continue
         piece, surprisal = vocabulary.pieces[token], -float(log_probs[token])
         strained = replace(draft, strain=draft.strain + max(surprisal - _UNSURPRISING, 0))
         if token in vocabulary.end_tokens or not piece.strip(b"\n"):
             if can_end:
                 return strained
-            if words and token == log_probs.argmax():  # made to go on, it would write the next cue itself
-                return None
             continue
         if can_end and not cue.is_last and words >= _LONG_ENOUGH * cue.words and piece[:2].strip()[:1].isupper():
             return draft
-        if b"\n" in piece:  # likewise if it read a line break after its full stop
+        if b"\n" in piece:  # if it read one after its full stop, it would write the next cue itself
             piece = piece.replace(b"\n", b"")
             if (plain := vocabulary.token_of(piece)) is None:
                 continue
             token = plain
         piece = (piece.lstrip() if opens else piece) or b" "
         after = policy.guard.advance(before, draft.passage + piece if opens else piece)
-        if after and (_misses_by_a_form(policy, after) or (echoes_cue(after.text) and after.owed == before.owed)):
+        if after and after.must_grow and not has_wording and (opens or piece[:1].isspace()):
+            floor = _IMPLAUSIBLE if token == drawn else floor
+            continue
+        if after and (
+            _misses_by_a_form(policy, before, after) or (echoes_cue(after.text) and after.owed == before.owed)
+        ):
             return None
         if after and (after.owed != before.owed or reads_well(after.text, piece)):
             grown = replace(strained, unread=(token,), progress=after, passage=draft.passage + piece)
@@ -136,12 +144,18 @@ def _grow(
     return None
 
 
-def _misses_by_a_form(policy: Policy, progress: Progress) -> bool:
-    """Once a story has "hesitated", it has no natural place left for "hesitate"."""
+def _misses_by_a_form(policy: Policy, before: Progress, after: Progress) -> bool:
+    """Once a story has "hesitated" or "helicopters", it has no natural place left for "hesitate" or "helicopter"."""
     rules = policy.moves.layout.rules
-    owed = members(progress.owed) if rules.request.task == "story" else ()
-    forms = (form for keyword in owed for form in other_forms(rules.keywords[keyword].text))
-    return progress.text.endswith(tuple(f" {form}" for form in forms))
+    for keyword in members(after.owed) if rules.request.task == "story" else ():
+        text = rules.keywords[keyword].text
+        for form in other_forms(text):
+            if text.startswith(form):  # "confess" may yet become "confessed"
+                if before.text.endswith(f" {form}") and not after.text[len(before.text) :][:1].isalpha():
+                    return True
+            elif after.text.endswith(f" {form}"):
+                return True
+    return False
 
 
 def _pulled(log_probs: np.ndarray, policy: Policy, draft: Draft, pull: float) -> np.ndarray:

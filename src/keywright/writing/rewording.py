@@ -26,7 +26,7 @@ def rewordings(plan: Plan, team: Team, offset: int) -> Job[list[str]]:
     if (assistant := team.assistant()) is None:
         raise ModelError(f'"{team.name}" takes no instructions, and so cannot reword a sentence; choose a chat model')
     source = None if is_long(plan.request.source or "") else plan.request.source
-    fitter = Fitter(plan, text, source, assistant, Judge(plan.request, team, False, lambda: None).tester, lambda: None)
+    fitter = Fitter(plan, text, source, assistant, Judge(plan.request, team, False, lambda: None), lambda: None)
     asks = [Ask(number, change) for change in (REORDERED, SHORTER, LONGER)]
     found = yield from fitter.wordings(asks, guided_settings(plan.request), np.random.default_rng(plan.seed))
     start, end = spans[number]

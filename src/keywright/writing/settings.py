@@ -31,8 +31,8 @@ class SampleSettings(Settings):
 
 _EFFORTS = {
     "fast": GuidedSettings(beams=8),
-    "normal": GuidedSettings(beams=12, drafts=3, judged=6),
-    "best": GuidedSettings(beams=32, drafts=8, judged=20),
+    "normal": GuidedSettings(beams=12, drafts=6, judged=7),
+    "best": GuidedSettings(beams=32, drafts=16, judged=20),
 }
 
 

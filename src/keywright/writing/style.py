@@ -39,6 +39,12 @@ def reads_well(text: str, piece: bytes, context: str | None = None) -> bool:
     return not (opens_midway and context is None) and not _repeats(f"{context or ''} {text}")
 
 
+def is_prose(text: str) -> bool:
+    """Whether a whole text is free of markup, titles and labels."""
+    has_debris = _MARKUP.search(text.encode()) or re.search(_LINK_OR_LABEL, text, re.MULTILINE)
+    return not has_debris and all(map(ends_sentence, text.split("\n\n")))
+
+
 def tidy(text: str) -> str:
     paragraphs = re.split(r"\n\s*", unicodedata.normalize("NFC", unwrapped(text)).strip())
     return "\n\n".join(" ".join(paragraph.split()) for paragraph in paragraphs)

@@ -8,11 +8,15 @@ from itertools import accumulate
 
 import numpy as np
 
+from keywright.keywords.verbs import other_forms
 from keywright.prompts import rewording
+from keywright.rules.matching import find_first
 from keywright.rules.planning import Plan
 from keywright.rules.text import count_words, normalize
 
 _MOST_PLACES = 4  # tried for a keyword
+_WORDS_PER_MEND = 4  # that mending a keyword or a word may add or take
+_ASKED_AGAIN = 0.3  # the chance, for a keyword that some wording already holds
 _MOST_RESHAPED = 8  # sentences
 _REMARK = re.compile(r"^(?:Sentence|Text|Here is|Here's)\b.*:|\n")
 
@@ -24,26 +28,68 @@ class Ask:
     adds: bool = False  # the reply follows the sentence, and does not replace it
 
 
-def asks_for(plan: Plan, sentences: list[str], false: Collection[int], rng: np.random.Generator) -> list[Ask]:
-    """`false` are the sentences that their source does not support."""
+def asks_for(
+    plan: Plan, sentences: list[str], false: Collection[int], offered: list[str] | None, rng: np.random.Generator
+) -> list[Ask]:
+    """`false` are the sentences that their source does not support. `offered` are the wordings of earlier rounds.
+
+    The first round, in which that is None, asks only for what is surely needed.
+    """
+    if offered is None and not false and (nudges := _nudges(plan, sentences)):
+        return nudges
     verdict = plan.check(" ".join(sentences))
     broken = {fault.rule for fault in verdict.faults}
     asks = [
         *(Ask(number, rewording.TRUER) for number in false),
         *_for_words(plan, sentences),
-        *_for_keywords(plan, sentences, rng),
+        *_for_keywords(plan, sentences, offered, rng),
     ]
     if "begin" in broken:
         asks.append(Ask(0, rewording.beginning(plan.rules.opening.text)))
 
     shortest, longest = plan.lengths
-    is_tight = any(keyword.position for keyword in plan.request.keywords) or longest - verdict.words < 3 * len(asks)
-    changes = [rewording.SHORTER] * (is_tight or verdict.words > longest or bool(broken & {"characters", "headline"}))
-    changes += [rewording.LONGER] * (is_tight or verdict.words < shortest)
-    reshaped = sorted(rng.permutation(len(sentences))[:_MOST_RESHAPED].tolist())
-    asks += [Ask(number, change) for number in reshaped for change in changes or [rewording.REORDERED]]
+    is_placed, slack = any(keyword.position for keyword in plan.request.keywords), _WORDS_PER_MEND * bool(asks)
+    is_long = verdict.words + slack > longest or bool(broken & {"characters", "headline"})
+    changes = [rewording.SHORTER] * (is_placed or is_long)
+    changes += [rewording.LONGER] * (is_placed or verdict.words - slack < shortest)
+    reshaped = sorted(
+        rng.permutation(len(sentences))[: _MOST_RESHAPED // (2 if asks and not is_placed else 1)].tolist()
+    )
+    asks += [Ask(number, change) for number in reshaped for change in changes or [rewording.REORDERED] * (not asks)]
     if shortest - verdict.words > 2 * len(reshaped):
         asks += [Ask(number, rewording.sequel(), adds=True) for number in reshaped]
+    return list(dict.fromkeys(asks))
+
+
+def _nudges(plan: Plan, sentences: list[str]) -> list[Ask]:
+    """For a text that is wrong only in its length and its keywords' places: the few asks that push the right way."""
+    verdict = plan.check(" ".join(sentences))
+    if any(fault.rule not in ("length", "position") for fault in verdict.faults):
+        return []
+    places = sorted((own.word, number) for number, own in enumerate(verdict.keywords) if own.word is not None)
+
+    def stretches(total: int) -> list[tuple[int, int, int]]:
+        """Between one keyword and the next: its first word, its last, and how many words it is to gain."""
+        found, start, moved = [], 0, 0
+        windows = plan.layout.windows(total)
+        for word, (low, high) in [
+            *((word, windows[number]) for word, number in places),
+            (verdict.words, (total, total)),
+        ]:
+            gain = min(max(word + moved, low), high) - word - moved
+            found.append((start, word - 1, gain))
+            start, moved = word, moved + gain
+        return found
+
+    totals = range(plan.lengths[0], plan.lengths[1] + 1)
+    easiest = min(map(stretches, totals), key=lambda found: sum(abs(gain) for _, _, gain in found))
+    ends = list(accumulate(map(count_words, sentences)))
+    asks = [
+        Ask(number, rewording.LONGER if gain > 0 else rewording.SHORTER)
+        for first, last, gain in easiest
+        if gain
+        for number in range(bisect_right(ends, first), bisect_right(ends, last) + 1)[-_MOST_RESHAPED:]
+    ]
     return list(dict.fromkeys(asks))
 
 
@@ -65,7 +111,9 @@ def _for_words(plan: Plan, sentences: list[str]) -> Iterator[Ask]:
                 yield Ask(number, rewording.SIMPLER if name == "level" else rewording.TRUER)
 
 
-def _for_keywords(plan: Plan, sentences: list[str], rng: np.random.Generator) -> Iterator[Ask]:
+def _for_keywords(
+    plan: Plan, sentences: list[str], offered: list[str] | None, rng: np.random.Generator
+) -> Iterator[Ask]:
     rules, text = plan.rules, normalize(" ".join(sentences))
     ends = list(accumulate(map(count_words, sentences)))
     verdict, uses = plan.check(text), rules.uses(text)
@@ -82,9 +130,15 @@ def _for_keywords(plan: Plan, sentences: list[str], rng: np.random.Generator) ->
                 yield Ask(at, rewording.without(found[at][number].group()))
             if misplaced:
                 yield Ask(at, rewording.REORDERED)
-        if misplaced or uses[number] < rules.least_uses.get(number, 0):
+        is_offered = not keyword.position and any(number in rules.keyword_finder.find(own) for own in offered or ())
+        if (misplaced and (disordered or not is_offered or rng.random() < _ASKED_AGAIN)) or uses[
+            number
+        ] < rules.least_uses.get(number, 0):
             places = rng.permutation([at for at in range(first, last + 1) if at not in holders]).tolist()
-            for at in places[:_MOST_PLACES]:
+            near = [at for at in places if find_first(sentences[at], other_forms(keyword.text))]
+            for at in near[: _MOST_PLACES // 2]:
+                yield from (Ask(at, change) for change in rewording.recasts(keyword.text))
+            for at in places[: _MOST_PLACES * (not near or offered is not None)]:
                 yield Ask(at, rewording.including(keyword.text))
             for at in places[: _MOST_PLACES // 2]:
                 yield Ask(max(at - 1, 0) if keyword.position else at, rewording.sequel(keyword.text), adds=True)
