@@ -104,3 +104,10 @@ def test_no_tester_is_loaded_where_none_is_needed(writer_of, loaded):
     writer.story(["cat"], words=4, beams=1)
     writer.summarize(FACTS, words=4, beams=1, allow_new=True)
     assert loaded == ["fake"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_of_two_supported_descriptions_the_one_without_new_qualities_is_taken(writer_of, seed):
+    praised = "This sturdy and durable bottle keeps your tea hot."
+    engine = Scripted(lambda _: praised, lambda _: TRUE, knows=f"{TRUE} {praised}")
+    assert writer_of(engine).write("Describe it.", ["bottle"], facts=FACTS, words=(8, 10), seed=seed).text == TRUE

@@ -1,12 +1,15 @@
+import numpy as np
 import pytest
 from fake_engine import FakeEngine
 from writing.scripted import Scripted
 
 from keywright import InputError, ModelError
 from keywright.prompts.rewording import LONGER, REORDERED, SHORTER, including, without
+from keywright.rules.parsing import parse_request
+from keywright.rules.planning import plan
 from keywright.rules.text import count_words
 from keywright.writing.fitting import changes
-from keywright.writing.wordings import usable
+from keywright.writing.wordings import asks_for, usable
 
 FIRST, SECOND, THIRD = "Mia found a violin in the attic.", "She practised every day.", "In June she played at school."
 TEXT = f"{FIRST}  {SECOND}\n\n{THIRD}"
@@ -148,3 +151,28 @@ def test_a_mark_in_the_sentence_or_a_keyword_is_not_markup(writer_of):
 def test_a_check_does_not_set_aside_one_of_two_sources(writer):
     with pytest.raises(InputError, match="not both"):
         writer.check(TEXT, source=TEXT, facts="Mia is ten.")
+
+
+@pytest.mark.parametrize(
+    ("options", "asked"),
+    [
+        ({"words": (20, 20)}, {(0, LONGER), (1, LONGER), (2, LONGER)}),
+        ({"keywords": ["violin@5-15"], "words": (14, 17)}, {(0, SHORTER)}),
+        ({"keywords": ["practised@40-55"], "words": (19, 20)}, {(1, LONGER), (2, LONGER)}),
+    ],
+)
+def test_a_text_that_is_only_out_by_some_words_is_first_pushed_just_where_that_helps(options, asked):
+    planned = plan(parse_request({"keywords": []} | options))
+    asks = asks_for(planned, [FIRST, SECOND, THIRD], (), None, np.random.default_rng(0))
+    assert {(ask.sentence, ask.change) for ask in asks} == asked
+
+
+@pytest.mark.parametrize("has_other", [True, False])
+def test_an_incorrect_wording_is_used_only_if_there_is_no_other(writer_of, has_other):
+    jammed, sound = "She practised patience every day.", WORDINGS[SECOND, including("patience")]
+    scripts = [
+        lambda message, new=new: new * message.endswith(f"{SECOND} {including('patience')}.")
+        for new in [jammed, sound][: 1 + has_other]
+    ]
+    engine = Scripted(*scripts, approves=lambda line: not line.endswith(f") {jammed}"), knows=f"{TEXT} {sound}")
+    assert writer_of(engine).fit(TEXT, ["patience"], seed=0).text == TEXT.replace(SECOND, sound if has_other else jammed)

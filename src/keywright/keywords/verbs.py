@@ -1,4 +1,4 @@
-"""Telling a keyword that is a verb's bare form, which a story in the past tense cannot use as it stands."""
+"""A keyword's grammatical form. A story in the past tense cannot use a bare verb as it stands."""
 
 import re
 from functools import lru_cache

@@ -38,7 +38,7 @@ def sequel(word: str | None = None) -> str:
 
 _EXAMPLES = (
     (SHORTER, "When the bill came, he could not find his wallet.", "He could not find his wallet."),
-    (LONGER, "Tom took his sister out for lunch.", "One Saturday, Tom took his little sister out for lunch."),
+    (LONGER, "Tom took his sister out for lunch.", "Tom took his little sister out for a late lunch."),
     (SHORTER, "She laughed and paid for them both.", "She laughed and paid."),
     (
         REORDERED,

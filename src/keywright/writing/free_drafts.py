@@ -5,6 +5,7 @@ import numpy as np
 
 from keywright.engines.protocol import Engine
 from keywright.keywords.verbs import other_forms
+from keywright.prompts.building import chat_prompt
 from keywright.prompts.turns import Brief
 from keywright.prompts.whole_story import whole_stories
 from keywright.rules.matching import find_first
@@ -20,6 +21,7 @@ _SHORTEST = 25  # words
 _FULL_EFFORT_WORDS = 110  # a longer story is drafted fewer times
 _FEWEST_DRAFTS = 4
 _TOKENS_PER_WORD = 1.5
+_TOKENS_TO_JUDGE = 700  # for the examples that come with the question
 
 # What a fit is expected to take from the judge's score.
 _FAULT = 1.6
@@ -44,14 +46,15 @@ def free_drafts(
     rng: np.random.Generator,
     watch: Watcher,
 ) -> Job[list[str]]:
-    """The most promising first."""
+    """The most promising first; none if the model's window is too short."""
     longest, asked = plan.lengths[1], whole_stories(brief, plan.lengths)
+    most_tokens = round(_TOKENS_PER_WORD * longest) + 10
+    if engine.card.room_after(len(chat_prompt(engine, asked[0]).tokens)) < most_tokens + _TOKENS_TO_JUDGE:
+        return []
     share = min(_FULL_EFFORT_WORDS / longest, 1) ** 0.5
     count = max(round(share * settings.beams), min(settings.beams, _FEWEST_DRAFTS))
     writer = LocalAssistant(engine, lambda text: watch(tidy(text), count_words(text) / longest / 2))
-    replies = yield from writer.replies(
-        asked, -(-count // len(asked)), round(_TOKENS_PER_WORD * longest) + 10, settings, rng, lambda: None
-    )
+    replies = yield from writer.replies(asked, -(-count // len(asked)), most_tokens, settings, rng, lambda: None)
     distances = {draft: _distance(plan, draft) for own in replies for draft in map(tidy, own) if is_prose(draft)}
     nearest = sorted(distances, key=distances.__getitem__)[: max(round(share * settings.judged), 2)]
     scores = yield from judge.scores([Passage(draft) for draft in nearest])
@@ -64,7 +67,5 @@ def _distance(plan: Plan, draft: str) -> float:
     missing = [placement.text for placement in verdict.keywords if placement.word is None]
     inflected = sum(bool(find_first(draft, other_forms(text))) for text in missing)
     faults = sum(fault.rule != "length" for fault in verdict.faults) - inflected
-    tenths = 10 * max(
-        _TENTH_TOO_SHORT * (1 - verdict.words / shortest), _TENTH_TOO_LONG * (verdict.words / longest - 1), 0
-    )
-    return _FAULT * faults + _WRONG_FORM * inflected + tenths
+    short, long = 1 - verdict.words / shortest, verdict.words / longest - 1
+    return _FAULT * faults + _WRONG_FORM * inflected + 10 * max(_TENTH_TOO_SHORT * short, _TENTH_TOO_LONG * long, 0)

@@ -105,8 +105,8 @@ def _grow(
         return None
     log_probs = log_softmax(draft.state.logits)
     scores = _pulled(log_probs, policy, draft, pull)
-    # A word that breaks a rule as it stands may grow only as the model meant it to: no "ladders" for a "ladder".
     has_wording = bool(policy.moves.layout.rules.wording)
+    # A word that breaks a rule as it stands may grow only as the model meant it to: no "ladders" for a "ladder".
     is_bound = before.must_grow and not has_wording
     is_closed = before.complete if before.headline else at_sentence_end(before.text) and not is_open(before.text)
     can_end, opens = before.safe and is_closed and words > 0, draft.passage.isspace()

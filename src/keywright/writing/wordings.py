@@ -12,6 +12,7 @@ from keywright.keywords.verbs import other_forms
 from keywright.prompts import rewording
 from keywright.rules.matching import find_first
 from keywright.rules.planning import Plan
+from keywright.rules.request import Keyword
 from keywright.rules.text import count_words, normalize
 
 _MOST_PLACES = 4  # tried for a keyword
@@ -52,9 +53,8 @@ def asks_for(
     is_long = verdict.words + slack > longest or bool(broken & {"characters", "headline"})
     changes = [rewording.SHORTER] * (is_placed or is_long)
     changes += [rewording.LONGER] * (is_placed or verdict.words - slack < shortest)
-    reshaped = sorted(
-        rng.permutation(len(sentences))[: _MOST_RESHAPED // (2 if asks and not is_placed else 1)].tolist()
-    )
+    most = _MOST_RESHAPED // 2 if asks and not is_placed else _MOST_RESHAPED
+    reshaped = sorted(rng.permutation(len(sentences))[:most].tolist())
     asks += [Ask(number, change) for number in reshaped for change in changes or [rewording.REORDERED] * (not asks)]
     if shortest - verdict.words > 2 * len(reshaped):
         asks += [Ask(number, rewording.sequel(), adds=True) for number in reshaped]
@@ -72,10 +72,8 @@ def _nudges(plan: Plan, sentences: list[str]) -> list[Ask]:
         """Between one keyword and the next: its first word, its last, and how many words it is to gain."""
         found, start, moved = [], 0, 0
         windows = plan.layout.windows(total)
-        for word, (low, high) in [
-            *((word, windows[number]) for word, number in places),
-            (verdict.words, (total, total)),
-        ]:
+        marks = [*((word, windows[number]) for word, number in places), (verdict.words, (total, total))]
+        for word, (low, high) in marks:
             gain = min(max(word + moved, low), high) - word - moved
             found.append((start, word - 1, gain))
             start, moved = word, moved + gain
@@ -131,14 +129,18 @@ def _for_keywords(
             if misplaced:
                 yield Ask(at, rewording.REORDERED)
         is_offered = not keyword.position and any(number in rules.keyword_finder.find(own) for own in offered or ())
-        if (misplaced and (disordered or not is_offered or rng.random() < _ASKED_AGAIN)) or uses[
-            number
-        ] < rules.least_uses.get(number, 0):
+        is_wanted = misplaced and (disordered or not is_offered or rng.random() < _ASKED_AGAIN)
+        if is_wanted or uses[number] < rules.least_uses.get(number, 0):
             places = rng.permutation([at for at in range(first, last + 1) if at not in holders]).tolist()
-            near = [at for at in places if find_first(sentences[at], other_forms(keyword.text))]
-            for at in near[: _MOST_PLACES // 2]:
-                yield from (Ask(at, change) for change in rewording.recasts(keyword.text))
-            for at in places[: _MOST_PLACES * (not near or offered is not None)]:
-                yield Ask(at, rewording.including(keyword.text))
-            for at in places[: _MOST_PLACES // 2]:
-                yield Ask(max(at - 1, 0) if keyword.position else at, rewording.sequel(keyword.text), adds=True)
+            yield from _bringing_in(keyword, sentences, places, is_first=offered is None)
+
+
+def _bringing_in(keyword: Keyword, sentences: list[str], places: list[int], is_first: bool) -> Iterator[Ask]:
+    """A sentence that has the keyword in another form is its best place."""
+    near = [at for at in places if find_first(sentences[at], other_forms(keyword.text))]
+    for at in near[: _MOST_PLACES // 2]:
+        yield from (Ask(at, change) for change in rewording.recasts(keyword.text))
+    for at in [] if near and is_first else places[:_MOST_PLACES]:
+        yield Ask(at, rewording.including(keyword.text))
+    for at in places[: _MOST_PLACES // 2]:
+        yield Ask(max(at - 1, 0) if keyword.position else at, rewording.sequel(keyword.text), adds=True)
