@@ -80,7 +80,7 @@ class Writer:
         from keywright.writing.jobs import run_alone
 
         team = self._roster.team(request)
-        claims = run_alone(Tester(team.tester(), request.source, lambda: None).claims(text))
+        claims = run_alone(Tester(team.tester(), request.source, request, lambda: None).claims(text))
         if team.remote and team.remote.take_usage()["unusable"]:
             raise ModelError(f'"{team.name}" answered neither Yes nor No about a sentence; choose another model')
         return replace(verdict, claims=claims, faults=verdict.faults + claim_faults(text, claims))

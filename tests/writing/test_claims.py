@@ -106,8 +106,27 @@ def test_no_tester_is_loaded_where_none_is_needed(writer_of, loaded):
     assert loaded == ["fake"]
 
 
+@pytest.mark.parametrize(
+    "given", [{"prompt": "Describe it.", "facts": FACTS}, {"prompt": f"Describe it, using only these facts. {FACTS}"}]
+)
 @pytest.mark.parametrize("seed", range(3))
-def test_of_two_supported_descriptions_the_one_without_new_qualities_is_taken(writer_of, seed):
+def test_a_description_claims_no_quality_that_its_facts_lack(writer_of, given, seed):
     praised = "This sturdy and durable bottle keeps your tea hot."
     engine = Scripted(lambda _: praised, lambda _: TRUE, knows=f"{TRUE} {praised}")
-    assert writer_of(engine).write("Describe it.", ["bottle"], facts=FACTS, words=(8, 10), seed=seed).text == TRUE
+    assert writer_of(engine).write(keywords=["bottle"], words=(8, 10), seed=seed, **given).text == TRUE
+
+
+def test_a_new_quality_lowers_a_score_but_praise_and_keywords_do_not(writer_of):
+    text = "It keeps tea hot. It is a lovely bottle. It is lightweight. It is durable."
+    *others, durable = writer_of(knowing()).check(text, ["lightweight"], source=FACTS).claims
+    assert {claim.score for claim in others} == {round(durable.score + 1.2, 2)}
+
+
+def test_a_prompt_that_gives_its_facts_gets_no_sentence_that_they_plainly_lack(writer_of):
+    def approves(line):
+        return "oven" not in line or "Request:" in engine.asked[-1]
+
+    engine = Scripted(lambda _: FALSE, approves=approves, knows=FALSE)
+    assert writer_of(engine).write(f"Describe it. {FACTS}", words=(8, 10), seed=0).text == FALSE
+    with pytest.raises(KeywrightError, match="keeps to its source"):
+        writer_of(engine).write(f"Use these facts. {FACTS}", words=(8, 10), seed=0, beams=2)

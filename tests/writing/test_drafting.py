@@ -91,6 +91,8 @@ def test_a_text_is_cramped_when_its_next_sentence_must_open_with_a_keyword(text,
 @pytest.mark.parametrize("early", ["helicopters", "borrow"])
 def test_a_draft_that_says_a_keyword_early_in_another_form_is_dropped(writer_of, early):
     ending = "and then she borrowed a helicopter."
-    engine = drafter(f"Mia liked {early} a lot {ending}", f"Mia ran to the field {ending}", approves=lambda s: early + " " in s)
+    engine = drafter(
+        f"Mia liked {early} a lot {ending}", f"Mia ran to the field {ending}", approves=lambda s: early + " " in s
+    )
     result = writer_of(engine).story(["borrowed@60-100", "helicopter@80-100"], words=(11, 11), seed=0)
     assert result.text == f"Mia ran to the field {ending}"

@@ -175,4 +175,6 @@ def test_an_incorrect_wording_is_used_only_if_there_is_no_other(writer_of, has_o
         for new in [jammed, sound][: 1 + has_other]
     ]
     engine = Scripted(*scripts, approves=lambda line: not line.endswith(f") {jammed}"), knows=f"{TEXT} {sound}")
-    assert writer_of(engine).fit(TEXT, ["patience"], seed=0).text == TEXT.replace(SECOND, sound if has_other else jammed)
+    assert writer_of(engine).fit(TEXT, ["patience"], seed=0).text == TEXT.replace(
+        SECOND, sound if has_other else jammed
+    )

@@ -37,7 +37,7 @@ def other_forms(phrase: str) -> tuple[str, ...]:
 
 def suits_present(request: Request) -> bool:
     """Whether a story's keywords go best with "I" or "we" in the present tense, and its premise leaves that open."""
-    if request.task != "story" or request.begin or _TELLING.search(request.prompt or ""):
+    if request.task != "story" or request.begin or request.inflect or _TELLING.search(request.prompt or ""):
         return False
     fixed = [keyword.text for keyword in request.keywords if not keyword.forms]
     return sum(map(is_bare_verb, fixed)) >= _FEWEST_FOR_PRESENT and not any(map(_is_past, fixed))

@@ -5,8 +5,10 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from keywright.keywords.qualities import lemmas, new_qualities
 from keywright.prompts import questions
 from keywright.rules.inflection import content_words
+from keywright.rules.request import Request
 from keywright.rules.result import Claim, Fault
 from keywright.rules.text import count_words, normalize, sentence_spans
 from keywright.writing.assistant import Assistant, Pulse
@@ -15,20 +17,24 @@ from keywright.writing.jobs import Job
 SUPPORTED = 2.0  # log odds; `benchmarks/claims.py` sets it
 _MOST_WORDS_OF_FEW_FACTS = 80
 _FEW_FACTS_OFFSET = 1.0  # their question is the stricter; this brings its answers to the same threshold
+_NEW_QUALITY = 1.2  # taken from a score for each
 _MOST_WORDS_READ = 500  # a longer source is read by passage
 _WORDS_OF_PASSAGES = 300
 _LONGEST_PASSAGE = 80  # words
 _STEM_LETTERS = 5
+_NAMED_FACTS = re.compile(r"\b(?:these|following|given) facts\b|\bfacts:", re.IGNORECASE)
 _PASSAGE = re.compile(rf"(?:[^\s;]+[^\S\n]*){{1,{_LONGEST_PASSAGE}}}")
 
 
 class Tester:
-    def __init__(self, assistant: Assistant, source: str, pulse: Pulse) -> None:
+    def __init__(self, assistant: Assistant, source: str, request: Request, pulse: Pulse) -> None:
         self._assistant = assistant
         self._source = source
         self._pulse = pulse
         self._is_long = count_words(source) > _MOST_WORDS_READ
         self._is_few = count_words(source) <= _MOST_WORDS_OF_FEW_FACTS
+        given = [source, request.prompt or "", *(keyword.text for keyword in request.keywords)]
+        self._given = lemmas(" ".join(given)) if self._is_few and (request.source or names_its_facts(request)) else None
         self._spans = [
             (match.start(), match.start() + len(match.group().rstrip()))
             for start, end in sentence_spans(source)
@@ -47,8 +53,14 @@ class Tester:
         question, offset = (questions.keeps_to, _FEW_FACTS_OFFSET) if self._is_few else (questions.is_supported, 0)
         asked = [question(self._bearing_on(sentence), sentence) for sentence in new]
         leanings = yield from self._assistant.leanings(asked, self._pulse)
-        self._scores.update((sentence, leaning + offset) for sentence, leaning in zip(new, leanings, strict=True))
+        for sentence, leaning in zip(new, leanings, strict=True):
+            self._scores[sentence] = leaning + offset - _NEW_QUALITY * len(self._new_qualities(sentence))
         return [min((self._scores[sentence] for sentence in own), default=SUPPORTED) for own in sentences]
+
+    def opens_new_quality(self, letters: str) -> bool:
+        """Whether a word that begins so is taken for one: not "soft", if the source has "software"."""
+        begun = letters.strip().lower()
+        return bool(self._new_qualities(begun)) and not any(word.startswith(begun) for word in self._given or ())
 
     def claims(self, text: str) -> Job[tuple[Claim, ...]]:
         spans = sentence_spans(text)
@@ -59,6 +71,10 @@ class Tester:
             passage = self._source[slice(*evidence)]
             claims.append(Claim(start, end, score >= SUPPORTED, round(score, 2), evidence, passage))
         return tuple(claims)
+
+    def _new_qualities(self, text: str) -> set[str]:
+        """Only of a few facts: a longer source says many a thing in other words."""
+        return set() if self._given is None else new_qualities(text, self._given)
 
     def _bearing_on(self, sentence: str) -> str:
         if not self._is_long:
@@ -79,6 +95,10 @@ class Tester:
             for number in (holders := self._holders.get(stem, [])):
                 shared[number] += math.log1p(len(self._spans) / len(holders))
         return sorted(shared, key=lambda number: (-shared[number], number)) or [0]
+
+
+def names_its_facts(request: Request) -> bool:
+    return bool(_NAMED_FACTS.search(request.prompt or ""))
 
 
 def claim_faults(text: str, claims: Sequence[Claim]) -> tuple[Fault, ...]:

@@ -15,7 +15,7 @@ from keywright.rules.text import count_words
 from keywright.writing.cues import is_cramped, next_cue
 from keywright.writing.jobs import Job, Watcher, advance
 from keywright.writing.judging import Judge, Passage
-from keywright.writing.passages import Draft, sample_passages
+from keywright.writing.passages import Draft, PassageSampler
 from keywright.writing.policy import Policy
 from keywright.writing.settings import GuidedSettings
 from keywright.writing.style import FEWEST_WORDS_FOR_PARAGRAPHS, tidy
@@ -77,10 +77,9 @@ class Drafter:
         states = yield from advance(self.engine, [(draft.state, draft.unread) for draft in drafts])
         drafts = [replace(draft, state=state, unread=()) for draft, state in zip(drafts, states, strict=True)]
         candidates: list[Draft] = []
+        sampler = PassageSampler(self.engine, self.policy, self.settings, self.judge.shuns, self.rng)
         for pull in _PULLS:
-            sampled = yield from sample_passages(
-                self.engine, self.policy, drafts, self.settings, pull, self.rng, self._show
-            )
+            sampled = yield from sampler.sample(drafts, pull, self._show)
             charged = [self._charged(draft, course) for draft in sampled]
             candidates += (yield from self._judged(charged)) if self.judge.has_facts else charged
             if not retry or any(draft.is_as_asked and not self._is_stuck(draft) for draft in candidates):

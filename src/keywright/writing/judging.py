@@ -1,23 +1,22 @@
 """A model's judgement of candidates: of their sense, or of their truth where there are facts to keep to."""
 
+import math
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from keywright.prompts import questions
-from keywright.rules.inflection import analyse, content_words
 from keywright.rules.request import Request
 from keywright.rules.text import normalize, sentence_spans, split_sentences
 from keywright.writing.assistant import Pulse
-from keywright.writing.claims import SUPPORTED, Tester
+from keywright.writing.claims import SUPPORTED, Tester, names_its_facts
 from keywright.writing.jobs import Job
 from keywright.writing.team import Team
 
 _CONTRADICTED = -2.0  # log odds
+_BASELESS = 0.0  # likewise; the least support, where an instruction says that it gives the facts
 _CORRECT = 1.5  # likewise; sound sentences score about 4, and jammed ones below 0
 _MOST_PROOFREAD = 3  # texts
 _SURE = 3.0  # above the threshold; more support says only that a sentence was copied
-_NEW_QUALITY = 0.7
 _SENTENCES_READ = 8  # the last so many, for sense
 
 
@@ -29,17 +28,20 @@ class Passage(NamedTuple):
 
 class Judge:
     def __init__(self, request: Request, team: Team, for_sense: bool, pulse: Pulse) -> None:
-        self._request, self._pulse = request, pulse
+        self._pulse = pulse
         self._assistant = assistant = team.assistant()
         source = None if request.allow_new else request.source
-        self.tester = Tester(team.tester(), source, pulse) if source else None
+        self.tester = Tester(team.tester(), source, request, pulse) if source else None
         self._for_sense = for_sense and assistant is not None and request.task in ("story", "fit")
         self._proofreads = self._for_sense and not request.headline and team.can_test()
         self._grammar: dict[str, float] = {}
-        # An instruction may hold facts or none. Its support is preferred, and only a contradiction is ruled out.
+        # An instruction may hold facts or none. Its support is preferred, and a contradiction is ruled out.
         may_hold_facts = request.task == "text" and not source and not request.allow_new and team.can_test()
         self._instruction = normalize(request.prompt or "") if may_hold_facts else ""
-        self._checker = Tester(assistant, self._instruction, pulse) if assistant and self._instruction else self.tester
+        self._checker = self.tester
+        if assistant and self._instruction:
+            self._checker = Tester(assistant, self._instruction, request, pulse)
+        self._least = SUPPORTED if self.tester else _BASELESS if names_its_facts(request) else -math.inf
 
     @property
     def has_facts(self) -> bool:
@@ -53,13 +55,11 @@ class Judge:
         """In nats; None for a passage that may not stand."""
         if self._checker:
             support = yield from self._checker.scores([passage.text for passage in passages])
-            doubted = [passage.text for passage, score in zip(passages, support, strict=True) if score < SUPPORTED]
-            refused = yield from self._refused(doubted)
-            pairs = zip(passages, support, strict=True)
-            return [
-                None if text in refused else min(score - SUPPORTED, _SURE) - _NEW_QUALITY * self._new_qualities(text)
-                for (text, _, _), score in pairs
-            ]
+            pairs = list(zip(passages, support, strict=True))
+            doubted = [passage.text for passage, score in pairs if self._least <= score < SUPPORTED]
+            refused = [passage.text for passage, score in pairs if score < self._least]
+            refused += yield from self._contradicting(doubted)
+            return [None if passage.text in refused else min(score - SUPPORTED, _SURE) for passage, score in pairs]
         if not (self._for_sense and self._assistant):
             return [0.0] * len(passages)
         asked = [
@@ -67,6 +67,10 @@ class Judge:
             for text, after, is_last in passages
         ]
         return list((yield from self._assistant.leanings(asked, self._pulse)))
+
+    def shuns(self, word: str) -> bool:
+        """Whether a sentence would be doubted for this word alone, so that it is better left out."""
+        return bool(self._checker and self._checker.opens_new_quality(word))
 
     def incorrect(self, sentences: Iterable[str]) -> Job[set[str]]:
         """Those that are bad English. One jammed word hardly moves the score of a whole story."""
@@ -98,19 +102,9 @@ class Judge:
         scores = yield from self.tester.scores(texts)
         return [text for text, score in zip(texts, scores, strict=True) if score >= SUPPORTED]
 
-    def _new_qualities(self, text: str) -> int:
-        """In a description, an invented quality is mostly an adjective, and the test lets a mild one through."""
-        new = set(content_words(text)) - self._given_words if self._request.task == "text" else ()
-        return sum("ADJ" in analyse(word)[1] for word in new)
-
-    @cached_property
-    def _given_words(self) -> set[str]:
-        given = [self._request.source, self._request.prompt, *(keyword.text for keyword in self._request.keywords)]
-        return set(content_words(" ".join(filter(None, given))))
-
-    def _refused(self, doubted: list[str]) -> Job[list[str]]:
-        if not (self._instruction and self._assistant):
-            return doubted
+    def _contradicting(self, doubted: list[str]) -> Job[list[str]]:
+        if not (doubted and self._assistant):
+            return []
         asked = [questions.agrees(self._instruction, normalize(text)) for text in doubted]
         leanings = yield from self._assistant.leanings(asked, self._pulse)
         return [text for text, leaning in zip(doubted, leanings, strict=True) if leaning < _CONTRADICTED]

@@ -60,88 +60,86 @@ class Draft:
         return self.progress.complete if self.cue.is_last else self.missed < max(self.cue.how_many, 1)
 
 
-def sample_passages(
-    engine: Engine,
-    policy: Policy,
-    drafts: Sequence[Draft],
-    settings: Settings,
-    pull: float,
-    rng: np.random.Generator,
-    watch: Callable[[Draft], None],
-) -> Job[list[Draft]]:
-    """Rows are drawn toward the keywords of their cue by up to `pull` nats. A row that fails takes after another."""
-    rows = [(drafts[row % len(drafts)], pull * row / settings.beams) for row in range(settings.beams)]
-    finished: dict[str, Draft] = {}
-    for _ in range(_TOKENS_PER_WORD * int(_OVERRUN * max(draft.cue.words for draft in drafts) + 4)):
-        states = yield from advance(engine, [(draft.state, draft.unread) for draft, _ in rows])
-        going, sound, freed = [], [], []
-        for (draft, own_pull), state in zip(rows, states, strict=True):
-            draft = replace(draft, state=state, unread=())
-            grown = _grow(engine, policy, draft, settings, own_pull, rng)
-            if grown is None or (not grown.unread and grown.whole in finished):
-                freed.append(own_pull)
-            elif grown.unread:
-                going.append((grown, own_pull))
-                sound.append(draft)
-            else:
-                finished[grown.whole] = grown
-        for own_pull in freed if sound else ():
-            grown = _grow(engine, policy, sound[rng.integers(len(sound))], settings, own_pull, rng)
-            going += [(grown, own_pull)] if grown and grown.unread else []
-        rows = going
-        if not rows or sum(draft.is_as_asked for draft in finished.values()) >= _ENOUGH * settings.beams:
-            break
-        watch(rows[0][0])
-    return list(finished.values())
+@dataclass(frozen=True)
+class PassageSampler:
+    engine: Engine
+    policy: Policy
+    settings: Settings
+    shuns: Callable[[str], bool]  # a word that breaks no rule, but is better left out
+    rng: np.random.Generator
 
+    def sample(self, drafts: Sequence[Draft], pull: float, watch: Callable[[Draft], None]) -> Job[list[Draft]]:
+        """Rows are drawn toward their cue's keywords by up to `pull` nats. A row that fails takes after another."""
+        beams = self.settings.beams
+        rows = [(drafts[row % len(drafts)], pull * row / beams) for row in range(beams)]
+        finished: dict[str, Draft] = {}
+        for _ in range(_TOKENS_PER_WORD * int(_OVERRUN * max(draft.cue.words for draft in drafts) + 4)):
+            states = yield from advance(self.engine, [(draft.state, draft.unread) for draft, _ in rows])
+            going, sound, freed = [], [], []
+            for (draft, own_pull), state in zip(rows, states, strict=True):
+                draft = replace(draft, state=state, unread=())
+                grown = self._grow(draft, own_pull)
+                if grown is None or (not grown.unread and grown.whole in finished):
+                    freed.append(own_pull)
+                elif grown.unread:
+                    going.append((grown, own_pull))
+                    sound.append(draft)
+                else:
+                    finished[grown.whole] = grown
+            for own_pull in freed if sound else ():
+                grown = self._grow(sound[self.rng.integers(len(sound))], own_pull)
+                going += [(grown, own_pull)] if grown and grown.unread else []
+            rows = going
+            if not rows or sum(draft.is_as_asked for draft in finished.values()) >= _ENOUGH * beams:
+                break
+            watch(rows[0][0])
+        return list(finished.values())
 
-def _grow(
-    engine: Engine, policy: Policy, draft: Draft, settings: Settings, pull: float, rng: np.random.Generator
-) -> Draft | None:
-    """With one more token; or with none, if its passage ends here; or None, if nothing plausible keeps the rules."""
-    vocabulary, before, cue = engine.vocabulary, draft.progress, draft.cue
-    words = before.words - draft.start.words
-    if words > _OVERRUN * cue.words + 4:
-        return None
-    log_probs = log_softmax(draft.state.logits)
-    scores = _pulled(log_probs, policy, draft, pull)
-    has_wording = bool(policy.moves.layout.rules.wording)
-    # A word that breaks a rule as it stands may grow only as the model meant it to: no "ladders" for a "ladder".
-    is_bound = before.must_grow and not has_wording
-    is_closed = before.complete if before.headline else at_sentence_end(before.text) and not is_open(before.text)
-    can_end, opens = before.safe and is_closed and words > 0, draft.passage.isspace()
-    drawn, *spares = [int(log_probs.argmax())] if is_bound else draw(scores, settings, rng)
-    # Made to take an unlikely stand-in, a model pads or misspells; but another whole word for a word does no harm.
-    floor = _IMPLAUSIBLE if has_wording else scores.max() - _LEEWAY - pull / 2
-    for token in [drawn, *spares]:
-        if token != drawn and scores[token] < floor:
-            continue
-        piece, surprisal = vocabulary.pieces[token], -float(log_probs[token])
-        strained = replace(draft, strain=draft.strain + max(surprisal - _UNSURPRISING, 0))
-        if token in vocabulary.end_tokens or not piece.strip(b"\n"):
-            if can_end:
-                return strained
-            continue
-        if can_end and not cue.is_last and words >= _LONG_ENOUGH * cue.words and piece[:2].strip()[:1].isupper():
-            return draft
-        if b"\n" in piece:  # if it read one after its full stop, it would write the next cue itself
-            piece = piece.replace(b"\n", b"")
-            if (plain := vocabulary.token_of(piece)) is None:
-                continue
-            token = plain
-        piece = (piece.lstrip() if opens else piece) or b" "
-        after = policy.guard.advance(before, draft.passage + piece if opens else piece)
-        if after and after.must_grow and not has_wording and (opens or piece[:1].isspace()):
-            floor = _IMPLAUSIBLE if token == drawn else floor
-            continue
-        if after and (
-            _misses_by_a_form(policy, before, after) or (echoes_cue(after.text) and after.owed == before.owed)
-        ):
+    def _grow(self, draft: Draft, pull: float) -> Draft | None:
+        """With one more token; with none, if its passage ends here; or None, if nothing plausible keeps the rules."""
+        vocabulary, policy, before, cue = self.engine.vocabulary, self.policy, draft.progress, draft.cue
+        words = before.words - draft.start.words
+        if words > _OVERRUN * cue.words + 4:
             return None
-        if after and (after.owed != before.owed or reads_well(after.text, piece)):
-            grown = replace(strained, unread=(token,), progress=after, passage=draft.passage + piece)
-            return replace(grown, tokens=draft.tokens + 1, surprisal=draft.surprisal + surprisal)
-    return None
+        log_probs = log_softmax(draft.state.logits)
+        scores = _pulled(log_probs, policy, draft, pull)
+        has_wording = bool(policy.moves.layout.rules.wording)
+        # A word that breaks a rule as it stands may grow only as the model meant it to: no "ladders" for a "ladder".
+        is_bound = before.must_grow and not has_wording
+        is_closed = before.complete if before.headline else at_sentence_end(before.text) and not is_open(before.text)
+        can_end, opens = before.safe and is_closed and words > 0, draft.passage.isspace()
+        drawn, *spares = [int(log_probs.argmax())] if is_bound else draw(scores, self.settings, self.rng)
+        # Made to take an unlikely stand-in, a model pads or misspells; but another whole word for a word does no harm.
+        floor = _IMPLAUSIBLE if has_wording else scores.max() - _LEEWAY - pull / 2
+        for token in [drawn, *spares]:
+            if token != drawn and scores[token] < floor:
+                continue
+            piece, surprisal = vocabulary.pieces[token], -float(log_probs[token])
+            strained = replace(draft, strain=draft.strain + max(surprisal - _UNSURPRISING, 0))
+            if token in vocabulary.end_tokens or not piece.strip(b"\n"):
+                if can_end:
+                    return strained
+                continue
+            if can_end and not cue.is_last and words >= _LONG_ENOUGH * cue.words and piece[:2].strip()[:1].isupper():
+                return draft
+            if b"\n" in piece:  # if it read one after its full stop, it would write the next cue itself
+                piece = piece.replace(b"\n", b"")
+                if (plain := vocabulary.token_of(piece)) is None:
+                    continue
+                token = plain
+            piece = (piece.lstrip() if opens else piece) or b" "
+            if not (after := policy.guard.advance(before, draft.passage + piece if opens else piece)):
+                continue
+            is_word = opens or piece[:1].isspace()
+            if is_word and ((after.must_grow and not has_wording) or self.shuns(piece.decode(errors="ignore"))):
+                floor = _IMPLAUSIBLE if token == drawn else floor
+                continue
+            if _misses_by_a_form(policy, before, after) or (echoes_cue(after.text) and after.owed == before.owed):
+                return None
+            if after.owed != before.owed or reads_well(after.text, piece):
+                grown = replace(strained, unread=(token,), progress=after, passage=draft.passage + piece)
+                return replace(grown, tokens=draft.tokens + 1, surprisal=draft.surprisal + surprisal)
+        return None
 
 
 def _misses_by_a_form(policy: Policy, before: Progress, after: Progress) -> bool:
