@@ -120,13 +120,3 @@ def test_a_new_quality_lowers_a_score_but_praise_and_keywords_do_not(writer_of):
     text = "It keeps tea hot. It is a lovely bottle. It is lightweight. It is durable."
     *others, durable = writer_of(knowing()).check(text, ["lightweight"], source=FACTS).claims
     assert {claim.score for claim in others} == {round(durable.score + 1.2, 2)}
-
-
-def test_a_prompt_that_gives_its_facts_gets_no_sentence_that_they_plainly_lack(writer_of):
-    def approves(line):
-        return "oven" not in line or "Request:" in engine.asked[-1]
-
-    engine = Scripted(lambda _: FALSE, approves=approves, knows=FALSE)
-    assert writer_of(engine).write(f"Describe it. {FACTS}", words=(8, 10), seed=0).text == FALSE
-    with pytest.raises(KeywrightError, match="keeps to its source"):
-        writer_of(engine).write(f"Use these facts. {FACTS}", words=(8, 10), seed=0, beams=2)

@@ -33,8 +33,9 @@ class Tester:
         self._pulse = pulse
         self._is_long = count_words(source) > _MOST_WORDS_READ
         self._is_few = count_words(source) <= _MOST_WORDS_OF_FEW_FACTS
+        gives_facts = request.source or _NAMED_FACTS.search(request.prompt or "")
         given = [source, request.prompt or "", *(keyword.text for keyword in request.keywords)]
-        self._given = lemmas(" ".join(given)) if self._is_few and (request.source or names_its_facts(request)) else None
+        self._given = lemmas(" ".join(given)) if self._is_few and gives_facts else None
         self._spans = [
             (match.start(), match.start() + len(match.group().rstrip()))
             for start, end in sentence_spans(source)
@@ -95,10 +96,6 @@ class Tester:
             for number in (holders := self._holders.get(stem, [])):
                 shared[number] += math.log1p(len(self._spans) / len(holders))
         return sorted(shared, key=lambda number: (-shared[number], number)) or [0]
-
-
-def names_its_facts(request: Request) -> bool:
-    return bool(_NAMED_FACTS.search(request.prompt or ""))
 
 
 def claim_faults(text: str, claims: Sequence[Claim]) -> tuple[Fault, ...]:

@@ -1,6 +1,5 @@
 """A model's judgement of candidates: of their sense, or of their truth where there are facts to keep to."""
 
-import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -8,12 +7,11 @@ from keywright.prompts import questions
 from keywright.rules.request import Request
 from keywright.rules.text import normalize, sentence_spans, split_sentences
 from keywright.writing.assistant import Pulse
-from keywright.writing.claims import SUPPORTED, Tester, names_its_facts
+from keywright.writing.claims import SUPPORTED, Tester
 from keywright.writing.jobs import Job
 from keywright.writing.team import Team
 
 _CONTRADICTED = -2.0  # log odds
-_BASELESS = 0.0  # likewise; the least support, where an instruction says that it gives the facts
 _CORRECT = 1.5  # likewise; sound sentences score about 4, and jammed ones below 0
 _MOST_PROOFREAD = 3  # texts
 _SURE = 3.0  # above the threshold; more support says only that a sentence was copied
@@ -35,13 +33,12 @@ class Judge:
         self._for_sense = for_sense and assistant is not None and request.task in ("story", "fit")
         self._proofreads = self._for_sense and not request.headline and team.can_test()
         self._grammar: dict[str, float] = {}
-        # An instruction may hold facts or none. Its support is preferred, and a contradiction is ruled out.
+        # An instruction may hold facts or none. Its support is preferred, and only a contradiction is ruled out.
         may_hold_facts = request.task == "text" and not source and not request.allow_new and team.can_test()
         self._instruction = normalize(request.prompt or "") if may_hold_facts else ""
         self._checker = self.tester
         if assistant and self._instruction:
             self._checker = Tester(assistant, self._instruction, request, pulse)
-        self._least = SUPPORTED if self.tester else _BASELESS if names_its_facts(request) else -math.inf
 
     @property
     def has_facts(self) -> bool:
@@ -56,9 +53,7 @@ class Judge:
         if self._checker:
             support = yield from self._checker.scores([passage.text for passage in passages])
             pairs = list(zip(passages, support, strict=True))
-            doubted = [passage.text for passage, score in pairs if self._least <= score < SUPPORTED]
-            refused = [passage.text for passage, score in pairs if score < self._least]
-            refused += yield from self._contradicting(doubted)
+            refused = yield from self._refused([passage.text for passage, score in pairs if score < SUPPORTED])
             return [None if passage.text in refused else min(score - SUPPORTED, _SURE) for passage, score in pairs]
         if not (self._for_sense and self._assistant):
             return [0.0] * len(passages)
@@ -102,9 +97,9 @@ class Judge:
         scores = yield from self.tester.scores(texts)
         return [text for text, score in zip(texts, scores, strict=True) if score >= SUPPORTED]
 
-    def _contradicting(self, doubted: list[str]) -> Job[list[str]]:
-        if not (doubted and self._assistant):
-            return []
+    def _refused(self, doubted: list[str]) -> Job[list[str]]:
+        if not (self._instruction and self._assistant):
+            return doubted
         asked = [questions.agrees(self._instruction, normalize(text)) for text in doubted]
         leanings = yield from self._assistant.leanings(asked, self._pulse)
         return [text for text, leaning in zip(doubted, leanings, strict=True) if leaning < _CONTRADICTED]
