@@ -18,6 +18,7 @@ from keywright.writing.settings import GuidedSettings
 from keywright.writing.style import is_prose, tidy
 
 _SHORTEST = 25  # words
+_WORD_LIST = 6  # keywords, with a premise
 _FULL_EFFORT_WORDS = 110  # a longer story is drafted fewer times
 _FEWEST_DRAFTS = 4
 _TOKENS_PER_WORD = 1.5
@@ -34,7 +35,9 @@ def can_go_free(plan: Plan) -> bool:
     request = plan.request
     is_bound = request.level or request.source or request.begin or request.headline or request.max_chars
     is_placed = request.ordered or any(keyword.position for keyword in request.keywords)
-    return not (is_bound or is_placed) and plan.lengths[1] >= _SHORTEST
+    # A free draft misses several words of a list, and so many mends read worse than cues do.
+    is_word_list = request.prompt and len(request.keywords) >= _WORD_LIST
+    return not (is_bound or is_placed or is_word_list) and plan.lengths[1] >= _SHORTEST
 
 
 def free_drafts(

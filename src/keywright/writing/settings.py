@@ -38,7 +38,10 @@ _EFFORTS = {
 
 def guided_settings(request: Request) -> GuidedSettings:
     given = {name: value for name, value in request.decoding.given().items() if name != "max_tokens"}
-    return replace(_EFFORTS[request.effort], **given)
+    settings = _EFFORTS[request.effort]
+    if request.task == "summary":  # its likeliest opening is the main news, and unlike drafts drift from that
+        settings = replace(settings, drafts=max(settings.drafts // 3, 1))
+    return replace(settings, **given)
 
 
 def sample_settings(request: Request, manifest: Manifest | None) -> SampleSettings:
