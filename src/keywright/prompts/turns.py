@@ -16,9 +16,6 @@ from keywright.rules.text import count_words
 SENTENCE_WORDS = {"story": 12, "fit": 12, "text": 14, "summary": 17}  # by task
 _LONGEST_PLAIN_STORY = 85  # words
 _SHORT_SENTENCE, _LONG_SENTENCE = 9, 16
-_PLACES = 62, 36
-_SHORT_SENTENCE, _LONG_SENTENCE = 9, 16
-
 _PLACES = ((25, "beginning"), (70, "middle"), (100, "end"))
 _CUE_OPENING = re.compile(r"\b(?:Sentence \d+|Part \d+ of|Last sentence|The ending, \d+|All of it, \d+)$")
 _NUMBERS = ("one", "two", "three", "four", "five")

@@ -16,16 +16,15 @@ _PLAIN = (
 
 def whole_stories(brief: Brief, lengths: tuple[int, int]) -> list[list[Message]]:
     """One conversation for each way of telling it that is worth a try."""
+    middle = sum(lengths) // 2
     if brief.kind == "plain story":
         messages = [Message("system", _PLAIN)]
         for example in examples.BY_KIND[brief.kind]:
-            story, own = (
-                " ".join(example.sentences),
-                Brief(parse_request(example.request), brief.kind, None, example.hero),
-            )
+            story = " ".join(example.sentences)
+            own = Brief(parse_request(example.request), brief.kind, None, example.hero)
             messages += [Message("user", _listed(own, count_words(story))), Message("assistant", story)]
-        return [[*messages, Message("user", _listed(brief, sum(lengths) // 2))]]
-    middle = sum(lengths) // 2  # it falls short more often than it overruns
+        return [[*messages, Message("user", _listed(brief, middle))]]
+    # It falls short more often than it overruns.
     other = _told(brief, middle, True) if suits_present(brief.request) else _told(brief, lengths[1], False)
     return [_told(brief, middle, False), other]
 

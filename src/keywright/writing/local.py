@@ -59,11 +59,10 @@ class LocalWriter:
         """Stories that are near the rules, the most promising first; none where it is better to keep to them."""
         suits = self._engine.card.chats and self._request.task == "story" and self._settings.judged
         if suits and can_go_free(self._plan):
-            return (
-                yield from free_drafts(
-                    self._engine, self._plan, self._brief, self._judge, self._settings, self._rng, self._watch
-                )
+            drafts = free_drafts(
+                self._engine, self._plan, self._brief, self._judge, self._settings, self._rng, self._watch
             )
+            return (yield from drafts)
         if not (loose := suits and loosened(self._plan)):
             return []
         policy = Policy(loose.layout, loose.lengths, self._engine.vocabulary)
