@@ -94,22 +94,24 @@ def is_correct(sentence: str) -> list[Message]:
 
 
 def keeps_to(facts: str, sentence: str) -> list[Message]:
-    examples = {_pair("Facts", *example): answer for *example, answer in _FEW_FACTS_EXAMPLES}
-    return _asked(_FEW_FACTS, examples, _pair("Facts", facts, sentence))
+    return _asked_against("Facts", _FEW_FACTS, _FEW_FACTS_EXAMPLES, facts, sentence)
 
 
 def is_supported(source: str, sentence: str) -> list[Message]:
-    examples = {_pair("Source", *example): answer for *example, answer in _SUPPORT_EXAMPLES}
-    return _asked(_SUPPORT, examples, _pair("Source", source, sentence))
+    return _asked_against("Source", _SUPPORT, _SUPPORT_EXAMPLES, source, sentence)
 
 
 def agrees(request: str, sentence: str) -> list[Message]:
-    examples = {_pair("Request", *example): answer for *example, answer in _AGREEMENT_EXAMPLES}
-    return _asked(_AGREEMENT, examples, _pair("Request", request, sentence))
+    return _asked_against("Request", _AGREEMENT, _AGREEMENT_EXAMPLES, request, sentence)
 
 
-def _pair(label: str, source: object, sentence: object) -> str:
-    return f"{label}: {source}\nSentence: {sentence}"
+def _asked_against(
+    label: str, system: str, examples: tuple[tuple[str, str, bool], ...], source: str, sentence: str
+) -> list[Message]:
+    def pair(source: str, sentence: str) -> str:
+        return f"{label}: {source}\nSentence: {sentence}"
+
+    return _asked(system, {pair(own, claim): answer for own, claim, answer in examples}, pair(source, sentence))
 
 
 def _asked(system: str, examples: dict[str, bool], question: str) -> list[Message]:

@@ -125,10 +125,10 @@ def _place(keyword: Keyword) -> str:
 def _example_turns(example: examples.Example, kind: str) -> list[Message]:
     request, passages = parse_request(example.request), example.sentences
     brief = Brief(request, kind, request.source, example.hero)
-    owed, messages = list(request.keywords), list[Message]()
+    owed, opener, messages = list(request.keywords), opening_keyword(request), list[Message]()
     for number, passage in enumerate(passages, 1):
         used = [keyword for keyword in owed if find_first(passage, [keyword.text])]
-        free = [keyword for keyword in owed if not keyword.position and keyword is not opening_keyword(request)]
+        free = [keyword for keyword in owed if not keyword.position and keyword is not opener]
         chosen = [keyword for keyword in used if keyword in free and not set(free) <= set(used)]
         using = tuple(keyword.text for keyword in used if keyword not in chosen)
         cue = Cue(number, len(passages), count_words(passage), using)

@@ -40,7 +40,8 @@ def next_cue(plan: Plan, progress: Progress, number: int) -> Cue:
         words, due = left, placed
 
     free = [keyword for keyword in members(progress.wanted) if keyword not in placed]
-    due += [k for k in free if request.keywords[k] is opening_keyword(request) and progress.owed >> k & 1]
+    opener = opening_keyword(request)
+    due += [k for k in free if request.keywords[k] is opener and progress.owed >> k & 1]
     free = [keyword for keyword in free if keyword not in due]
     uses = len(free) + sum(repeats - 1 for _, repeats in progress.repeats)
     # The last passage is left free to end the text.
