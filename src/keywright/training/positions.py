@@ -12,6 +12,7 @@ from keywright.keywords.passages import select_passages
 from keywright.keywords.phrases import FREQUENT_WORDS, Phrase, PhraseSampler, frequent_words
 from keywright.prompts.control_tokens import CONDITIONS, CONTROL_TOKENS, control_prompt_ids, text_ids
 from keywright.rules.text import count_words
+from keywright.training import practice
 from keywright.training.fitting import opening_sentences
 from keywright.training.recipe import Example, Recipe
 from keywright.training.settings import Settings, setting
@@ -56,6 +57,8 @@ _PRESETS: dict[tuple[str, str], dict[str, Any]] = {
         "embedding_rate": 1e-3,
         "text_tokens": 128,
         "valid_size": 16,
+        "extracts": 0.5,
+        "reordered": 0.5,
     },
     ("paper", "story"): _PAPER | {"epochs": 30, "text_tokens": 80},
     ("paper", "summary"): _PAPER
@@ -75,6 +78,10 @@ class PositionsSettings(Settings):
     length_dropout: float = setting(0.2, float, "the chance of hiding the length", least=0, most=1)
     position_dropout: float = setting(0.05, float, "the chance of hiding each position", least=0, most=1)
     all_positions_dropout: float = setting(0.12, float, "the chance of hiding every position", least=0, most=1)
+    extracts: float = setting(
+        0.0, float, "the chance of learning shuffled clauses of a document in place of its summary", least=0, most=1
+    )
+    reordered: float = setting(0.0, float, "the chance of shuffling a summary's sentences otherwise", least=0, most=1)
     token_init: str = setting("ordered", str, "how the new embeddings start", choices=("ordered", "random"))
     text_tokens: int = setting(512, int, "the most tokens of a story or summary", least=8)
     source_tokens: int = setting(256, int, "the most tokens of a document", least=8)
@@ -98,6 +105,7 @@ class PositionsRecipe(Recipe):
         words = sum(map(count_words, texts))
         self._sampler = PhraseSampler(settings.counting, frequent)
         self._mean_words = words / len(texts)
+        self._few_words = sorted(map(count_words, texts))[len(texts) // 10]
         self._stored = super().stored_settings() | {
             "paper_words_per_word": round(sum(len(paper_words(text)) for text in texts) / words, 4),
             "frequent_words": frequent,
@@ -113,7 +121,11 @@ class PositionsRecipe(Recipe):
     def decoding(self) -> dict[str, Any]:
         if self.task == "story":
             return _STORY_DECODING
-        return _XSUM_DECODING if self._mean_words < _ONE_SENTENCE_WORDS else _CNNDM_DECODING
+        papers = _XSUM_DECODING if self._mean_words < _ONE_SENTENCE_WORDS else _CNNDM_DECODING
+        if self.settings.layout == "paper":
+            return papers
+        # A floor above the corpus's short summaries would overrule the length token.
+        return papers | {"min_tokens": min(papers["min_tokens"], self._few_words)}
 
     def source_tokens(self, window: int) -> int | None:
         return min(self.settings.source_tokens, window - _control_room(window)) if self.task == "summary" else None
@@ -127,14 +139,16 @@ class PositionsRecipe(Recipe):
 
     def example(self, record: Record, tokenizer: Any, window: int, random: Random) -> Example:
         settings, notes = self.settings, []
-        whole = text = flowing_text(record)
+        document, whole, is_practice = self._pair(record, random)
+        text = whole
         if settings.shorten == "sentences":
             text = opening_sentences(whole, tokenizer, min(settings.text_tokens, window - _control_room(window)) - 2)
-        phrases, keywords, length = self._draw_controls(text, random)
+        phrases, keywords, length = self._draw_controls(text, random, is_practice)
 
-        document = record.document
         if document is not None and settings.shorten == "sentences":
             budget = self.source_tokens(window) or window
+            if len(text_ids(tokenizer, " " + document)) > budget:
+                document = practice.sources_of(text, document)
             wanted = [phrase.text for phrase in phrases]
             document = select_passages(document, wanted, budget, lambda part: len(text_ids(tokenizer, " " + part)))
         prompt = control_prompt_ids(tokenizer, self._stored, keywords, length, document, counting=settings.counting)
@@ -157,13 +171,27 @@ class PositionsRecipe(Recipe):
             notes.append("texts shortened")
         return Example(prompt, _cut(target, room), _cut(weights, room), tuple(notes))
 
+    def _pair(self, record: Record, random: Random) -> tuple[str | None, str, bool]:
+        """The document, the text, and whether they were made up to teach positions."""
+        settings, document, text = self.settings, record.document, flowing_text(record)
+        if document is None or "position" not in CONDITIONS[settings.condition]:
+            return document, text, False
+        if _happens(settings.extracts, random) and (pair := practice.extract(document, count_words(text), random)):
+            return *pair, True
+        if _happens(settings.reordered, random):
+            return document, practice.reordered(text, random), True
+        return document, text, False
+
     def _draw_controls(
-        self, text: str, random: Random
+        self, text: str, random: Random, is_practice: bool
     ) -> tuple[list[Phrase], list[tuple[str, int | None]], int | None]:
         settings = self.settings
         as_paper = settings.layout == "paper"
         count = random.choices(range(4), _KEYWORD_COUNT_ODDS[settings.keyword_counts])[0]
+        count = max(count, is_practice)
         draw = self._sampler.draw(text, 0 if settings.condition == "none" else count, random, refill=not as_paper)
+        if is_practice:  # with a control hidden, it would teach disorder to the other conditions
+            return draw.phrases, [(phrase.text, phrase.position) for phrase in draw.phrases], draw.length
         hide_all = random.random() < settings.all_positions_dropout
         keywords: list[tuple[str, int | None]] = []
         for phrase in draw.phrases:
@@ -185,6 +213,11 @@ class PositionsRecipe(Recipe):
         # BART's decoder writes BOS before the text.
         opening = [tokenizer.bos_token_id] if self.task == "summary" and tokenizer.bos_token_id is not None else []
         return [*opening, *encoded["input_ids"], tokenizer.eos_token_id], [*(1.0 for _ in opening), *weights, 1.0]
+
+
+def _happens(chance: float, random: Random) -> bool:
+    """Draws nothing at a chance of 0, so the draws after it stay as they are."""
+    return chance > 0 and random.random() < chance
 
 
 def _control_room(window: int) -> int:

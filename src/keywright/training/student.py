@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import torch
 from peft import LoraConfig, get_peft_model
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.utils.rnn import pad_sequence
 from transformers import GenerationConfig
 from transformers.pytorch_utils import Conv1D
@@ -21,6 +23,7 @@ from keywright.training.settings import TrainerSettings
 
 _LORA_ALPHA = 32  # fixed, so that one learning rate suits every rank
 _NO_LOSS = -100
+_SHORT_SEQUENCE = 256  # tokens; up to here, plain attention is small, and its gradient faster on a CPU than flash's
 
 
 class Student(nn.Module):
@@ -36,6 +39,7 @@ class Student(nn.Module):
         self._targets = torch.empty(0)
         self.model = model
         fuse_activations(model)
+        torch.backends.cuda.allow_fp16_bf16_reduction_math_sdp(bf16)  # a CPU's plain attention heeds it too
         model.get_output_embeddings().register_forward_pre_hook(self._keep_targets)
         if settings.tuning == "lora":
             self._add_adapter(settings.lora_rank, settings.lora_layers)
@@ -53,7 +57,11 @@ class Student(nn.Module):
             labels = self._pad([[_NO_LOSS] * (len(e.prompt) - 1) + e.target for e in examples], _NO_LOSS)
             inputs = {"input_ids": self._pad([example.prompt + example.target[:-1] for example in examples], 0)}
         self._targets = labels != _NO_LOSS
-        with torch.autocast(labels.device.type, torch.bfloat16, enabled=self._bf16):
+        short = labels.is_cpu and max(labels.shape[1], inputs["input_ids"].shape[1]) <= _SHORT_SEQUENCE
+        with (
+            torch.autocast(labels.device.type, torch.bfloat16, enabled=self._bf16),
+            sdpa_kernel(SDPBackend.MATH) if short and self._bf16 else nullcontext(),
+        ):
             logits = self.model(**inputs, use_cache=False).logits.flatten(0, -2)  # [target tokens, vocabulary]
         return functional.cross_entropy(
             logits.float(), labels[self._targets], reduction="none", label_smoothing=label_smoothing

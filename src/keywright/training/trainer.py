@@ -1,6 +1,8 @@
 """Carrying out a plan: from a base model to a finished folder."""
 
+import ctypes
 import logging
+import platform
 from dataclasses import asdict
 from pathlib import Path
 from random import Random
@@ -22,6 +24,9 @@ from keywright.training.plan import TrainingPlan
 from keywright.training.recipe import Example
 from keywright.training.student import Student
 from keywright.version import __version__
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
+_KEPT_BYTES = 2**30
 
 log = logging.getLogger(__name__)
 
@@ -80,6 +85,8 @@ def train(plan: TrainingPlan) -> Manifest:
     validation = [recipe.example(record, tokenizer, window, Random(n)) for n, record in enumerate(plan.validation)]
     batches = training_batches(make_example, plan.training_records, settings.batch_size, settings.seed, progress.steps)
     step_limit = settings.step_limit(steps_per_epoch(plan.training_records, settings.batch_size))
+    if on_cpu:
+        _keep_freed_memory()
     loop = Loop(student, accelerator, settings, checkpoint, progress, step_limit)
     final_step = loop.run(batches, validation, lambda step: save(step_folder(plan.out, step), step))
 
@@ -89,6 +96,13 @@ def train(plan: TrainingPlan) -> Manifest:
         reason = "the run ended before it" if step > progress.steps else "the run was resumed after it"
         say(f"Step {step:,} was not kept: {reason}.")
     return save(plan.out, final_step)
+
+
+def _keep_freed_memory() -> None:
+    """glibc hands each large tensor back to the system, and every step then pays to fault the same pages in again."""
+    if platform.libc_ver()[0] == "glibc":
+        for threshold in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
+            ctypes.CDLL(None).mallopt(threshold, _KEPT_BYTES)
 
 
 def _manifest(

@@ -16,6 +16,8 @@ def drag(page, start, end):
     page.mouse.down()
     page.mouse.move(*end, steps=4)
     page.mouse.up()
+    # The window glides to its place, and must have arrived before anything is measured.
+    page.evaluate("() => document.getAnimations().forEach((each) => each instanceof CSSTransition && each.finish())")
 
 
 def words(page):
