@@ -15,10 +15,13 @@ _HARMLESS_WORDS = (
 _HARMLESS = frozenset(_HARMLESS_WORDS.split())
 
 
+def telling_words(text: str) -> list[str]:
+    return [word for word in content_words(text) if word not in _HARMLESS]
+
+
 def new_qualities(text: str, given: frozenset[str]) -> set[str]:
     """`given` are the `lemmas` of all that the user has said."""
-    words = set(content_words(text)) - _HARMLESS
-    return {word for word in words if "ADJ" in analyse(word)[1] and analyse(word)[0] not in given}
+    return {word for word in telling_words(text) if "ADJ" in analyse(word)[1] and analyse(word)[0] not in given}
 
 
 def lemmas(text: str) -> frozenset[str]:

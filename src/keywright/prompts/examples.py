@@ -9,6 +9,7 @@ class Example:
     request: dict[str, Any]
     sentences: tuple[str, ...]
     hero: str | None = None
+    main_news: str | None = None
 
 
 # Plain on purpose. A small model copies the shape of a twist or a joke, but not its sense.
@@ -176,6 +177,7 @@ _SUMMARIES = (
             "Engineers found cracks in two pillars last winter, but say that it is safe for now.",
             "Until it reopens, probably in October, there will be a free ferry.",
         ),
+        main_news="Eastmere's only bridge will close in June for repairs.",
     ),
 )
 

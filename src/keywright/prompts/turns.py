@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from keywright.engines.protocol import Message
+from keywright.keywords.evidence import unsaid
 from keywright.keywords.topic import topic_of
 from keywright.keywords.verbs import is_bare_verb, suits_present
 from keywright.prompts import examples
@@ -42,6 +43,7 @@ class Cue:
     using: tuple[str, ...] = ()
     some_of: tuple[str, ...] = ()
     how_many: int = 0  # of `some_of`
+    unsaid: tuple[str, ...] = ()  # facts
 
     @property
     def is_last(self) -> bool:
@@ -69,10 +71,12 @@ def opening_keyword(request: Request) -> Keyword | None:
 
 
 def conversation(brief: Brief, first: Cue) -> list[Message]:
-    messages = [Message("system", _SYSTEM[brief.kind])]
-    for example in examples.BY_KIND[brief.kind]:
-        messages += _example_turns(example, brief.kind)
-    return [*messages, Message("user", _first_message(brief, first))]
+    return [*_preamble(brief.kind), Message("user", first_message(brief, first))]
+
+
+def article_conversation(article: str) -> list[Message]:
+    """A summary's `first_message` follows the answer to this."""
+    return [*_preamble("summary"), _about(article)]
 
 
 def cue_text(cue: Cue, brief: Brief) -> str:
@@ -93,7 +97,8 @@ def cue_text(cue: Cue, brief: Brief) -> str:
     if cue.how_many:
         many = _NUMBERS[cue.how_many - 1] if cue.how_many <= len(_NUMBERS) else cue.how_many
         asked.append(f"{many} of: {', '.join(map(quoted, cue.some_of))}")
-    return f"{part}{', with ' * bool(asked)}{' and '.join(asked)}."
+    left = f" Facts not yet said: {'; '.join(cue.unsaid)}." if cue.unsaid else ""
+    return f"{part}{', with ' * bool(asked)}{' and '.join(asked)}.{left}"
 
 
 def echoes_cue(text: str) -> bool:
@@ -101,11 +106,11 @@ def echoes_cue(text: str) -> bool:
     return _CUE_OPENING.search(text[-20:]) is not None
 
 
-def _first_message(brief: Brief, cue: Cue) -> str:
+def first_message(brief: Brief, cue: Cue) -> str:
     request, topic = brief.request, topic_of(brief.request)
     is_story = request.task == "story"
     lines = {
-        "Article" if request.document else "Facts": brief.source,
+        "Facts": not request.document and brief.source,
         "Brief": " ".join(filter(None, [request.prompt, reader_of(request)])),
         "Form": request.headline and "One line, a headline, with no full stop.",
         "Main character": brief.hero,
@@ -114,8 +119,21 @@ def _first_message(brief: Brief, cue: Cue) -> str:
         and ", ".join(keyword.text + _place(keyword) for keyword in in_text_order(request)),
         "Never say": ", ".join(request.avoid[:12]),
     }
-    head = f"New {'story' if is_story else brief.kind}."
+    head = "Now the summary." if request.document else f"New {'story' if is_story else brief.kind}."
     return "\n".join([head, *(f"{label}: {value}" for label, value in lines.items() if value), cue_text(cue, brief)])
+
+
+def _preamble(kind: str) -> list[Message]:
+    messages = [Message("system", _SYSTEM[kind])]
+    for example in examples.BY_KIND[kind]:
+        if example.main_news:
+            messages += [_about(example.request["document"]), Message("assistant", example.main_news)]
+        messages += _example_turns(example, kind)
+    return messages
+
+
+def _about(article: str) -> Message:
+    return Message("user", f"New article: {article}\nFirst, its main news in one short sentence.")
 
 
 def _place(keyword: Keyword) -> str:
@@ -132,9 +150,11 @@ def _example_turns(example: examples.Example, kind: str) -> list[Message]:
         chosen = [keyword for keyword in used if keyword in free and not set(free) <= set(used)]
         using = tuple(keyword.text for keyword in used if keyword not in chosen)
         cue = Cue(number, len(passages), count_words(passage), using)
+        if number > 1:
+            cue = replace(cue, unsaid=unsaid(request, " ".join(passages[: number - 1])))
         if chosen:
             cue = replace(cue, some_of=tuple(keyword.text for keyword in free), how_many=len(chosen))
-        asked = cue_text(cue, brief) if messages else _first_message(brief, cue)
+        asked = cue_text(cue, brief) if messages else first_message(brief, cue)
         messages += [Message("user", asked), Message("assistant", passage)]
         owed = [keyword for keyword in owed if keyword not in used]
     return messages

@@ -46,5 +46,5 @@ def sources_of(summary: str, document: str) -> str:
 
 
 def _clauses(sentence: str) -> list[str]:
-    pieces = (piece.strip(" \"“”.") for piece in _CLAUSE_BREAK.split(sentence))
+    pieces = (piece.strip(' "“”.') for piece in _CLAUSE_BREAK.split(sentence))
     return [p for p in pieces if count_words(p) in _CLAUSE_WORDS and p[-1].isalnum() and not _DEPENDENT.match(p)]

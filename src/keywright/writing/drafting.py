@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from keywright.engines.protocol import Engine
+from keywright.engines.protocol import Engine, State
+from keywright.keywords.evidence import unsaid
 from keywright.prompts import turns
 from keywright.prompts.building import chat_prompt, next_turn, opening_tokens
 from keywright.rules.guard import Progress
@@ -15,6 +16,7 @@ from keywright.rules.text import count_words
 from keywright.writing.cues import is_cramped, next_cue
 from keywright.writing.jobs import Job, Watcher, advance
 from keywright.writing.judging import Judge, Passage
+from keywright.writing.main_news import Reading
 from keywright.writing.passages import Draft, PassageSampler
 from keywright.writing.policy import Policy
 from keywright.writing.settings import GuidedSettings
@@ -50,15 +52,14 @@ class Drafter:
     settings: GuidedSettings
     rng: np.random.Generator
     watch: Watcher
+    reading: Reading | None = None  # of a summary's article
 
     def draft(self, brief: turns.Brief, opening: tuple[str, Progress], course: Course | None = None) -> Job[Drafted]:
         engine, (text, progress) = self.engine, opening
         cue = next_cue(self.plan, progress, 1)
-        prompt = chat_prompt(engine, turns.conversation(brief, cue))
-        if engine.card.room_after(len(prompt.tokens)) < _TOKENS_PER_WORD * (progress.longest + 20):
+        if not (start := self._start(brief, cue, _TOKENS_PER_WORD * (progress.longest + 20))):
             return Drafted([], text)
-        start = engine.start(prompt.tokens, prompt.fixed)
-        drafts = [Draft(start, opening_tokens(engine, text), text, progress, cue, progress)]
+        drafts = [Draft(start[0], (*start[1], *opening_tokens(engine, text)), text, progress, cue, progress)]
         finished: list[Draft] = []
         while drafts and (candidates := (yield from self._candidates(drafts, course, retry=not finished))):
             finished += filter(self._is_over, candidates)
@@ -72,6 +73,15 @@ class Drafter:
         texts = [tidy(draft.whole) for draft in sorted(finished, key=_worth, reverse=True)]
         return Drafted(texts, drafts[0].text if drafts else text)
 
+    def _start(self, brief: turns.Brief, cue: turns.Cue, room: int) -> tuple[State, list[int]] | None:
+        """A state and the tokens that it has yet to read, unless they would leave less than `room` in the window."""
+        engine, room_after = self.engine, self.engine.card.room_after
+        if self.reading:
+            unread = next_turn(engine, turns.first_message(brief, cue))
+            return (self.reading.state, unread) if room_after(self.reading.size + len(unread)) >= room else None
+        prompt = chat_prompt(engine, turns.conversation(brief, cue))
+        return (engine.start(prompt.tokens, prompt.fixed), []) if room_after(len(prompt.tokens)) >= room else None
+
     def _candidates(self, drafts: list[Draft], course: Course | None, retry: bool) -> Job[list[Draft]]:
         """The drafts with their next passages, weighed."""
         states = yield from advance(self.engine, [(draft.state, draft.unread) for draft in drafts])
@@ -81,7 +91,7 @@ class Drafter:
         for pull in _PULLS:
             sampled = yield from sampler.sample(drafts, pull, self._show)
             charged = [self._charged(draft, course) for draft in sampled]
-            candidates += (yield from self._judged(charged)) if self.judge.has_facts else charged
+            candidates += (yield from self._tested(charged)) if self.judge.has_facts else charged
             if not retry or any(draft.is_as_asked and not self._is_stuck(draft) for draft in candidates):
                 break
         return candidates
@@ -90,7 +100,16 @@ class Drafter:
         is_over = self._is_over(draft)
         off_cue = draft.missed + max(draft.surplus - 1, 0) / 2 + (is_over != draft.cue.is_last) + self._is_stuck(draft)
         cost = _FLUENCY * draft.surprisal / max(draft.tokens, 1) + draft.strain + _OFF_CUE * off_cue
+        cost += self.judge.drift(draft.passage.decode(), draft.text, self.reading and self.reading.main_news)
         return replace(draft, cost=draft.cost + cost, off_course=bool(course and not course(draft.whole, is_over)))
+
+    def _tested(self, drafts: list[Draft]) -> Job[list[Draft]]:
+        """The most promising first, and only until enough are supported."""
+        waiting, kept = _best(drafts, max(self.settings.judged, _FEWEST_JUDGED)), list[Draft]()
+        while waiting and (wanted := self.settings.drafts - sum(not draft.doubted for draft in kept)) > 0:
+            kept += yield from self._judged(waiting[:wanted])
+            waiting = waiting[wanted:]
+        return kept
 
     def _judged(self, drafts: list[Draft]) -> Job[list[Draft]]:
         if self.judge.is_idle:
@@ -98,14 +117,14 @@ class Drafter:
         drafts = _best(drafts, max(self.settings.judged, _FEWEST_JUDGED))
         scores = yield from self.judge.scores([Passage(d.passage.decode(), d.text, self._is_over(d)) for d in drafts])
         return [
-            replace(draft, sense=(draft.sense + score) / 2 if draft.sense else score)
+            replace(draft, sense=(draft.sense + score) / 2 if draft.sense else score, doubted=score < 0)
             for draft, score in zip(drafts, scores, strict=True)
             if score is not None
         ]
 
     def _cued(self, draft: Draft, brief: turns.Brief) -> Draft:
         text, progress, request = draft.whole.rstrip(), draft.progress, self.plan.request
-        cue = next_cue(self.plan, progress, draft.cue.number + 1)
+        cue = replace(next_cue(self.plan, progress, draft.cue.number + 1), unsaid=unsaid(request, text))
         has_paragraphs = self.plan.lengths[0] >= FEWEST_WORDS_FOR_PARAGRAPHS and not (
             request.max_chars or request.headline
         )

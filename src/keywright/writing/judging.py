@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from keywright.keywords.evidence import stated_facts, stems
 from keywright.prompts import questions
 from keywright.rules.request import Request
 from keywright.rules.text import normalize, sentence_spans, split_sentences
@@ -15,6 +16,7 @@ _CONTRADICTED = -2.0  # log odds
 _CORRECT = 1.5  # likewise; sound sentences score about 4, and jammed ones below 0
 _MOST_PROOFREAD = 3  # texts
 _SURE = 3.0  # above the threshold; more support says only that a sentence was copied
+_STRAY, _REPEAT, _MAIN = 0.8, 0.6, 0.7  # nats for a word
 _SENTENCES_READ = 8  # the last so many, for sense
 
 
@@ -27,6 +29,7 @@ class Passage(NamedTuple):
 class Judge:
     def __init__(self, request: Request, team: Team, for_sense: bool, pulse: Pulse) -> None:
         self._pulse = pulse
+        self._facts = stated_facts(request)
         self._assistant = assistant = team.assistant()
         source = None if request.allow_new else request.source
         self.tester = Tester(team.tester(), source, request, pulse) if source else None
@@ -62,6 +65,18 @@ class Judge:
             for text, after, is_last in passages
         ]
         return list((yield from self._assistant.leanings(asked, self._pulse)))
+
+    def drift(self, passage: str, after: str, main_news: str | None) -> float:
+        """In nats, by its words alone: for those that the source lacks or the text has, less those that it must say.
+
+        Inventing and repeating are the two ways to fill a length without telling more of the source.
+        """
+        if not (self._checker and self._checker.is_bound):
+            return 0.0
+        evidence, own, said = self._checker.evidence, stems(passage), set(stems(after))
+        fresh = set(own) - said
+        main = set(stems(main_news or (self._facts if evidence.is_few else None) or ""))
+        return _STRAY * len(evidence.strays(passage)) + _REPEAT * (len(own) - len(fresh)) - _MAIN * len(fresh & main)
 
     def shuns(self, word: str) -> bool:
         """Whether a sentence would be doubted for this word alone, so that it is better left out."""

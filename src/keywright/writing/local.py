@@ -20,6 +20,7 @@ from keywright.writing.fitting import progress_of
 from keywright.writing.free_drafts import can_go_free, free_drafts
 from keywright.writing.jobs import Job, Watcher
 from keywright.writing.judging import Judge
+from keywright.writing.main_news import Reading, read_article
 from keywright.writing.policy import Policy
 from keywright.writing.search import search
 from keywright.writing.settings import GuidedSettings
@@ -78,7 +79,11 @@ class LocalWriter:
         engine, taken = self._engine, list(map(normalize, given))
         opening = self._opening(start.text[: (yield from self._judge.first_false(start.text))] if start else "")
         by = start.by if start and opening[1].words > self._policy.start.words else ()
-        drafter, briefs = self._drafter(self._plan, self._policy), self._briefs()
+        briefs, article, reading = self._briefs(), self._brief.source, None
+        if briefs and article and self._brief.kind == "summary":
+            reading = yield from read_article(engine, article, lambda: self._watch("", 0))
+            briefs = briefs if reading else []
+        drafter = self._drafter(self._plan, self._policy, reading)
         for _ in range(_TRIES):
             for brief in briefs:
                 drafted = yield from drafter.draft(brief, opening)
@@ -98,8 +103,8 @@ class LocalWriter:
             opening = self._opening(text[:sentence_before])
         raise self._untrue(text, false or 0)
 
-    def _drafter(self, plan: Plan, policy: Policy) -> Drafter:
-        return Drafter(self._engine, plan, policy, self._judge, self._settings, self._rng, self._watch)
+    def _drafter(self, plan: Plan, policy: Policy, reading: Reading | None = None) -> Drafter:
+        return Drafter(self._engine, plan, policy, self._judge, self._settings, self._rng, self._watch, reading)
 
     def _briefs(self) -> list[Brief]:
         """To be tried in turn: a model that keeps saying a keyword too early is not told of it until it is due."""

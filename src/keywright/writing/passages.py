@@ -39,6 +39,7 @@ class Draft:
     strain: float = 0.0  # the part of that which its unlikeliest tokens add
     cost: float = 0.0  # of its finished passages
     sense: float = 0.0  # the judge's score
+    doubted: bool = False  # its last passage
     off_course: bool = False  # it will have to be fitted
 
     @property
@@ -128,6 +129,8 @@ class PassageSampler:
                     continue
                 token = plain
             piece = (piece.lstrip() if opens else piece) or b" "
+            if opens and piece[:1] in b".,;:":  # it would carry on a sentence that has ended
+                continue
             if not (after := policy.guard.advance(before, draft.passage + piece if opens else piece)):
                 continue
             is_word = opens or piece[:1].isspace()

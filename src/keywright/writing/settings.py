@@ -39,7 +39,7 @@ _EFFORTS = {
 def guided_settings(request: Request) -> GuidedSettings:
     given = {name: value for name, value in request.decoding.given().items() if name != "max_tokens"}
     settings = _EFFORTS[request.effort]
-    if request.task == "summary":  # its likeliest opening is the main news, and unlike drafts drift from that
+    if request.task in ("summary", "text"):  # each draft that goes on must be tested against the facts
         settings = replace(settings, drafts=max(settings.drafts // 3, 1))
     return replace(settings, **given)
 
