@@ -5,8 +5,9 @@ from random import Random
 
 import pytest
 import torch
-from training.toys import NOUNS, load_trained, toy_story, write_rows
+from training.toys import NOUNS, load_trained, save_base, toy_story, write_rows
 
+from keywright import Writer
 from keywright.prompts.control_tokens import POSITIONS, control_prompt_ids
 from keywright.training import positions
 from keywright.training.trainer import train
@@ -54,3 +55,22 @@ def test_it_cannot_place_keywords_if_the_position_tokens_were_shuffled(learn, mo
     include, position, length = learn()
     assert position < 0.2
     assert min(include, length) > 0.6
+
+
+def test_a_summary_model_learns_positions_and_the_writer_asks_for_them(make_plan, tmp_path, monkeypatch):
+    monkeypatch.setattr(positions.PositionsRecipe, "decoding", lambda _: {"no_repeat_ngram": 0})  # "the the the"
+    random, document = Random(0), " ".join(NOUNS * 2)
+    rows = [{"document": document, "summary": toy_story(random)} for _ in range(2000)]
+    base = save_base(tmp_path / "base", "bart", width=48)
+    rates = {"learning_rate": 3e-3, "embedding_rate": 5e-3, "warmup": 0.1, "valid_size": 0, "batch_size": 16}
+    data = write_rows(tmp_path / "toy.jsonl", rows)
+    plan = make_plan(data=data, model=base, tuning="full", counting="contract", max_steps=400, **rates)
+    train(plan)
+
+    cases = list(product(NOUNS[:2], POSITIONS))
+    shared = {"task": "summary", "document": document, "words": 10, "method": "sample", "beams": 1}
+    requests = [shared | {"keywords": [{"text": noun, "position": [at, at + 10]}]} for noun, at in cases]
+    texts = [drafts[0].text.split() for drafts in Writer(plan.out).run_many(requests)]
+    assert (
+        sum(words[at // 10 :][:1] == [noun] for (noun, at), words in zip(cases, texts, strict=True)) > 12
+    )  # chance: 2

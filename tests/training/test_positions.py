@@ -9,6 +9,7 @@ from training.toys import toy_tokenizer
 from keywright.errors import ModelError
 from keywright.files.corpus import Record
 from keywright.prompts.control_tokens import CONTROL_TOKENS, control_prompt_ids
+from keywright.rules.text import count_words, split_sentences
 from keywright.training.positions import PositionsRecipe, PositionsSettings
 
 STORY = "Marcia took her violin to the harbor. She played all night. A comet passed over the quiet boats."
@@ -113,6 +114,36 @@ def test_a_long_document_is_shortened_and_counted(tokenizer, shorten, keeps_the_
     assert ("A comet fell." in tokenizer.decode(example.prompt)) == keeps_the_passage
     assert len(example.prompt) <= 60 + 8
     assert (tokenizer.decode(example.target), example.notes) == ("<s>comet</s>", ("documents shortened",))
+
+
+ARTICLE = Record(
+    "A comet fell. Boats sank. Marcia played.",
+    "A comet fell on the harbor, which was quiet. Six small boats sank there. Marcia played her violin all night.",
+)
+
+
+@pytest.mark.parametrize(
+    ("changes", "source"), [({"reordered": 1.0}, ARTICLE.text), ({"extracts": 1.0}, ARTICLE.document)]
+)
+def test_practice_pairs_vary_their_order_and_hide_no_control(tokenizer, changes, source):
+    drawn = examples(tokenizer, ARTICLE, 40, **changes)
+    texts = [split_sentences(tokenizer.decode(example.target, skip_special_tokens=True)) for example in drawn]
+    assert len({sentences[0] for sentences in texts}) == 3
+    assert all(sentence[:-1] in source and "which" not in sentence for sentences in texts for sentence in sentences)
+    prompts = [tokenizer.decode(example.prompt) for example in drawn]
+    assert all("<keyword>" in prompt and "_none>" not in prompt for prompt in prompts)
+
+
+def test_a_model_that_is_told_no_positions_gets_no_practice_pairs(tokenizer):
+    for example in examples(tokenizer, ARTICLE, 10, condition="keyword", extracts=1.0, reordered=1.0):
+        assert tokenizer.decode(example.target, skip_special_tokens=True) == ARTICLE.text
+
+
+def test_the_floor_on_a_summarys_length_is_the_papers_only_under_its_layout():
+    def floor(layout):
+        return PositionsRecipe(PositionsSettings(layout=layout), "summary", [Record(STORY * 3, STORY)]).decoding()
+
+    assert (floor("paper")["min_tokens"], floor("default")["min_tokens"]) == (55, count_words(STORY * 3))
 
 
 def test_decoding_suits_the_length_of_the_summaries():

@@ -52,7 +52,7 @@ def toy_tokenizer():
     return PreTrainedTokenizerFast(tokenizer_object=trained._tokenizer, bos_token="<s>", eos_token="</s>")
 
 
-def save_base(folder, family):
+def save_base(folder, family, width=16):
     torch.manual_seed(0)
     tokenizer = toy_tokenizer()
     shared = {"vocab_size": len(tokenizer), "bos_token_id": 0, "eos_token_id": 1, "max_position_embeddings": WINDOW}
@@ -66,7 +66,8 @@ def save_base(folder, family):
         sizes = {"layers": 1, "attention_heads": 2, "ffn_dim": 32}
         sides = {f"{side}_{name}": size for side in ("encoder", "decoder") for name, size in sizes.items()}
         ends = {"decoder_start_token_id": 1, "forced_eos_token_id": 1, "pad_token_id": 2}
-        model = BartForConditionalGeneration(BartConfig(d_model=16, scale_embedding=True, **sides, **ends, **shared))
+        config = BartConfig(d_model=width, init_std=0.1, scale_embedding=True, **sides, **ends, **shared)
+        model = BartForConditionalGeneration(config)
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return str(folder)

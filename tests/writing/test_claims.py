@@ -120,3 +120,35 @@ def test_a_new_quality_lowers_a_score_but_praise_and_keywords_do_not(writer_of):
     text = "It keeps tea hot. It is a lovely bottle. It is lightweight. It is durable."
     *others, durable = writer_of(knowing()).check(text, ["lightweight"], source=FACTS).claims
     assert {claim.score for claim in others} == {round(durable.score + 1.2, 2)}
+
+
+def test_an_invented_clause_fails_though_the_sentence_as_a_whole_would_pass(writer_of):
+    engine = Scripted(approves=lambda line: "steel" in line)
+    text = "It is made of steel, so it will never rust. It is made of steel, and keeps tea hot."
+    assert [claim.supported for claim in writer_of(engine).check(text, source=FACTS).claims] == [False, True]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_sentence_nearest_to_the_facts_is_chosen_and_no_other_is_tested(writer_of, seed):
+    loose = "This steel bottle brings joy to picnics and hikes."
+    engine = Scripted(lambda _: loose, lambda _: TRUE, knows=f"{TRUE} {loose}")
+    result = writer_of(engine).write("Describe it.", facts=FACTS, words=(8, 10), seed=seed, effort="fast")
+    assert result.text == TRUE
+    assert not any(question.endswith(loose) for question in engine.asked)
+
+
+def test_a_later_passage_is_told_which_facts_are_left(writer_of):
+    sequel = "Wash it by hand, and then dry it well with a cloth."
+    engine = Scripted(lambda message: TRUE if FACTS in message else sequel, knows=f"{TRUE} {sequel}")
+    writer_of(engine).write("Describe it.", facts=FACTS, words=(21, 21), beams=2, seed=0)
+    assert any(message.endswith("not yet said: Wash it by hand; and dry it well.") for message in engine.asked)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_summary_tells_the_main_news_and_its_article_is_read_once(writer_of, seed):
+    news, aside = "The mayor resigned over the missing pension money.", "The mayor owns a grey cat and two goldfish."
+    article = f"{aside} {'Nothing much happened on that day. ' * 15}{news}"
+    scripts = [lambda message, reply=reply: news if "main news" in message else reply for reply in (aside, news)]
+    engine = Scripted(*scripts, knows=f"{news} {aside}", window=4096)
+    assert writer_of(engine).summarize(article, ["mayor"], words=(8, 9), seed=seed).text == news
+    assert sum("main news" in message for message in engine.asked) == 1
