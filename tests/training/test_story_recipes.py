@@ -6,7 +6,7 @@ from random import Random
 import pytest
 import tiny_models
 import torch
-from training.toys import NOUNS, WINDOW, kill_after, load_trained, plain_loss, weights
+from training.toys import NOUNS, WINDOW, kill_after, load_trained, plain_loss, toy_tokenizer, weights
 
 from keywright import Writer
 from keywright.engines.manifest import read_manifest
@@ -79,6 +79,13 @@ def test_the_liveliest_stories_are_chosen_at_each_length(tale_plan, tmp_path):
     plan = tale_plan("story", data=tmp_path / "stories.jsonl", liveliest=2, valid_size=0)
     assert plan.training_numbers == [1, 3]
     assert "Training on the best 2 of 4 records." in plan.notes
+
+
+def test_a_ranked_keyword_weighs_more_where_it_first_stands(tale_plan):
+    recipe, tokenizer = tale_plan("ranked", ranking="paper", keyword_weight=3).recipe, toy_tokenizer()
+    tokenizer.add_tokens(list(recipe.new_tokens), special_tokens=True)
+    example = recipe.example(Record("the comet the violin the comet"), tokenizer, WINDOW, Random(0))
+    assert example.weights == [1, 3, 1, 3, 1, 1, 1]
 
 
 def test_the_default_ranking_shows_one_to_ten_keywords(tale_plan):

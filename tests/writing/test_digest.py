@@ -51,7 +51,13 @@ def test_a_summary_is_drafted_from_notes_on_the_whole_document(writer_of):
     note, summary = "A heron came at last.", "The keeper wrote all night, and a heron came."
 
     def reply(message):
-        return summary if note in message or "Now the summary" in message else note if "Then a heron" in message else "Entries."
+        return (
+            summary
+            if note in message or "Now the summary" in message
+            else note
+            if "Then a heron" in message
+            else "Entries."
+        )
 
     writer, steps = writer_of(engine := Scripted(reply, knows=f"{note} {summary} {document(1)}")), []
     text = f"{document(200)} Then a heron landed. {document(100)}"

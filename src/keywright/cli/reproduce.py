@@ -30,7 +30,7 @@ _OPTIONS = {paper: {declared.name: declared for declared in fields(study.Options
 _LISTS = {"positions": ("corpora",), "ranked": ("rows", "checkpoints", "sweep")}
 _OWN_FLAGS = {
     "positions": {*_OPTIONS["positions"], *_LISTS["positions"], *_RECIPE},
-    "ranked": {*_OPTIONS["ranked"], *_LISTS["ranked"], "report_only"},
+    "ranked": {*_OPTIONS["ranked"], *_LISTS["ranked"], "report_only", "keyword_weight"},
 }
 
 
@@ -51,7 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--report-only", action="store_true", default=None, help="only rewrite the report from what --out holds")
     for name, declared in (_OPTIONS["positions"] | _RECIPE | _OPTIONS["ranked"]).items():
         owners, options = [paper for paper in _STUDIES if name in _OWN_FLAGS[paper]], flag_options(declared)
-        if len(owners) > 1:
+        if len(owners) > 1 and name not in _RECIPE:
             options["help"] = ". ".join(f"{paper}: {flag_options(_OPTIONS[paper][name])['help']}" for paper in owners)
         (parser if len(owners) > 1 else groups[owners[0]]).add_argument(flag_name(name), **options)
     group = parser.add_argument_group("training, as in `keywright train` (for ranked, of the fine-tuned model)")

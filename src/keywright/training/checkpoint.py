@@ -15,7 +15,7 @@ from keywright.files.atomic import replacing
 from keywright.training.output import OverwriteNeededError, saving
 
 FORMAT_VERSION = 1  # 0.3.0 wrote the same fields, and no version
-_SINCE_VERSION_1 = ("records", "extracts", "reordered")
+_SETTINGS_SINCE_VERSION_1 = ("extracts", "reordered", "keyword_weight")  # the last, of the ranked recipes
 
 
 @dataclass
@@ -55,8 +55,9 @@ class Checkpoint:
                     f"{FORMAT_VERSION}. Upgrade Keywright to resume it."
                 )
             before = stored["identity"] if version <= FORMAT_VERSION else {}
-            if not version:  # it counted records that repeat a validation text, and had no practice pairs
-                before |= {key: now for key, now in self._identity.items() if key in _SINCE_VERSION_1}
+            if not version:  # its count of records took in those that repeat a validation text
+                newer = {key: self._identity.get(key) for key in _SETTINGS_SINCE_VERSION_1}
+                before = newer | before | {"records": self._identity["records"]}
             changes = [f"{key} was {before.get(key)}" for key, now in self._identity.items() if before.get(key) != now]
             if not changes:
                 return RunState(**stored["progress"])

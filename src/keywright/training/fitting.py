@@ -1,5 +1,6 @@
-"""Fitting a text into a number of tokens."""
+"""A text as a target: fitted into a number of tokens, each with its weight."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from keywright.prompts.control_tokens import text_ids
@@ -21,6 +22,13 @@ def opening_sentences(text: str, tokenizer: Any, budget: int) -> str:
         if kept:
             return " ".join(kept)
     return text[: budget // 4]  # a character is at most four tokens
+
+
+def token_weights(tokenizer: Any, text: str, spans: Sequence[tuple[int, int]], weight: float) -> list[float]:
+    """For each of the text's `text_ids`: `weight` if it touches one of these spans of characters, and otherwise 1."""
+    options = {"add_special_tokens": False, "split_special_tokens": True, "verbose": False}
+    offsets = tokenizer(text, return_offsets_mapping=True, **options)["offset_mapping"]
+    return [weight if any(low < end and start < high for low, high in spans) else 1.0 for start, end in offsets]
 
 
 def story_example(prompt: list[int], text: str, whole: str, tokenizer: Any, window: int) -> Example:

@@ -13,7 +13,7 @@ from keywright.keywords.phrases import FREQUENT_WORDS, Phrase, PhraseSampler, fr
 from keywright.prompts.control_tokens import CONDITIONS, CONTROL_TOKENS, control_prompt_ids, text_ids
 from keywright.rules.text import count_words
 from keywright.training import practice
-from keywright.training.fitting import opening_sentences
+from keywright.training.fitting import opening_sentences, token_weights
 from keywright.training.recipe import Example, Recipe
 from keywright.training.settings import Settings, setting
 
@@ -202,17 +202,12 @@ class PositionsRecipe(Recipe):
     def _weighted_target(self, text: str, phrases: list[Phrase], tokenizer: Any) -> tuple[list[int], list[float]]:
         # A story opens with a space, so that a keyword has the same tokens as its first word as anywhere else.
         lead = " " if self.task == "story" and self.settings.keyword_space else ""
-        encoded = tokenizer(
-            lead + text, add_special_tokens=False, split_special_tokens=True, return_offsets_mapping=True, verbose=False
-        )
         spans = [(len(lead) + phrase.start, len(lead) + phrase.start + len(phrase.text)) for phrase in phrases]
-        weights = [
-            self.settings.keyword_weight if any(low < end and start < high for low, high in spans) else 1.0
-            for start, end in encoded["offset_mapping"]
-        ]
+        weights = token_weights(tokenizer, lead + text, spans, self.settings.keyword_weight)
         # BART's decoder writes BOS before the text.
         opening = [tokenizer.bos_token_id] if self.task == "summary" and tokenizer.bos_token_id is not None else []
-        return [*opening, *encoded["input_ids"], tokenizer.eos_token_id], [*(1.0 for _ in opening), *weights, 1.0]
+        target = [*opening, *text_ids(tokenizer, lead + text), tokenizer.eos_token_id]
+        return target, [*(1.0 for _ in opening), *weights, 1.0]
 
 
 def _happens(chance: float, random: Random) -> bool:

@@ -1,7 +1,7 @@
 """The `ranked` recipe: from up to ten ranked keywords to a story."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -10,7 +10,8 @@ from keywright.keywords.importance import ranked_words
 from keywright.keywords.rake import MOST_KEYWORDS, paper_keywords
 from keywright.prompts.control_tokens import text_ids
 from keywright.prompts.ranked_prompt import SEPARATOR, ZERO_SHOT, ranked_prompt_ids
-from keywright.training.fitting import opening_sentences, story_example
+from keywright.rules.matching import find_first
+from keywright.training.fitting import opening_sentences, story_example, token_weights
 from keywright.training.recipe import Example, Recipe
 from keywright.training.settings import Settings, setting
 
@@ -52,6 +53,7 @@ _PRESETS: dict[str, dict[str, Any]] = {
 @dataclass(frozen=True)
 class RankedSettings(Settings):
     ranking: str = setting("importance", str, "how a story's keywords are found", choices=("importance", "paper"))
+    keyword_weight: float = setting(1.0, float, "the weight of a keyword's tokens in the loss", above=0)
     text_tokens: int = setting(512, int, "the most tokens of a story or summary", least=8)
 
 
@@ -82,8 +84,12 @@ class RankedRecipe(Recipe):
         text = opening_sentences(
             whole, tokenizer, min(self.settings.text_tokens, window - min(_PROMPT_ROOM, window // 2))
         )
-        prompt = ranked_prompt_ids(tokenizer, self.stored_settings(), self.keywords(text, random))
-        return story_example(prompt, text, whole, tokenizer, window)
+        keywords = self.keywords(text, random)
+        prompt = ranked_prompt_ids(tokenizer, self.stored_settings(), keywords)
+        example = story_example(prompt, text, whole, tokenizer, window)
+        spans = [found.span() for keyword in keywords if (found := find_first(" " + text, [keyword]))]
+        weights = [*token_weights(tokenizer, " " + text, spans, self.settings.keyword_weight), 1.0]
+        return replace(example, weights=weights[: len(example.target)])
 
     def keywords(self, text: str, random: Random) -> list[str]:
         if self.settings.ranking == "paper":
