@@ -16,6 +16,7 @@ Conversation = Sequence[Message]  # all but its last message are the same in man
 Pulse = Callable[[], None]  # is called often while the work goes on, and may raise to abandon it
 _Stretch = tuple[State, int, list[int]]  # a state, the tokens that it has read past its stem, and whose they are
 
+_CHEAP_ROWS = 32
 _MOST_ROWS = 48  # at once; each holds a row of logits and its share of the cache
 _MOST_QUESTIONS = 8
 _WORTH_A_PASS = 16  # tokens saved by reading a shared stretch once
@@ -23,6 +24,7 @@ _WORTH_A_PASS = 16  # tokens saved by reading a shared stretch once
 
 class Assistant(Protocol):
     name: str
+    cheap_rows: int  # how many replies at once are worth asking for; a server does the whole work for each
 
     def replies(
         self,
@@ -45,6 +47,7 @@ class LocalAssistant:
     def __init__(self, engine: Engine, show: Callable[[str], None] | None = None) -> None:
         """`show` is given a reply as it grows."""
         self.name = engine.card.name
+        self.cheap_rows = _CHEAP_ROWS
         self._engine = engine
         self._show = show
         self._stem: tuple[list[int], Any] = [], None

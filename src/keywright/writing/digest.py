@@ -43,7 +43,7 @@ def digest(assistant: Assistant, document: str, keywords: Sequence[str], watch: 
             ]
         notes = "\n".join(taken)
     quoted = select_passages(document, keywords, _QUOTED_WORDS, _size)
-    return f"Notes on the whole: {notes}\nPassages: {quoted}"
+    return f"{quoted}\nNotes on the whole: {notes}"  # the lead first, where a model looks for the main news
 
 
 def is_long(text: str) -> bool:

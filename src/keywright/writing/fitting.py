@@ -20,7 +20,6 @@ from keywright.writing.settings import Settings
 from keywright.writing.wordings import Ask, asks_for, usable
 
 _ROUNDS = 3
-_ROWS = 32  # wordings in a round, if each ask can have one
 _MOST_ALIKE = 8  # wordings for one ask
 _BOLDER = 1.3  # than a draft, or the wordings would all be the same
 _TOUCH = 3  # what it costs to change a sentence at all, in words changed
@@ -86,7 +85,7 @@ class Fitter:
             context = " ".join(sentences[first : first + _CONTEXT_SENTENCES])
             conversations.append(rewording(context, sentences[ask.sentence], ask.change, self._source))
         most_tokens = 2 * max(len(sentences[ask.sentence].split()) for ask in asks) + 24
-        count = min(max(_ROWS // len(asks), 1), _MOST_ALIKE)
+        count = min(max(self._assistant.cheap_rows // len(asks), 1), _MOST_ALIKE)
         settings = replace(settings, temperature=settings.temperature * _BOLDER)
         replies = yield from self._assistant.replies(conversations, count, most_tokens, settings, rng, self._pulse)
         runs = _runs(self._text)  # a model may take the next sentence along, which would then stand twice

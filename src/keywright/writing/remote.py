@@ -40,6 +40,7 @@ class RemoteAssistant:
 
     def __init__(self, client: "Client") -> None:
         self.name = client.model
+        self.cheap_rows = 2 * client.endpoint.parallel
         self._client = client
         self._usage = Usage()
 
