@@ -13,6 +13,7 @@ import torch
 from keywright.errors import KeywrightError
 from keywright.training.batches import batches_by_length
 from keywright.training.checkpoint import Checkpoint, RunState
+from keywright.training.memory import release_freed_memory
 from keywright.training.recipe import Example
 from keywright.training.settings import TrainerSettings
 from keywright.training.student import Student
@@ -72,6 +73,7 @@ class Loop:
             if progress.steps == 1 or now_spent == 1 or progress.seconds - reported_at >= _REPORT_SECONDS:
                 reported_at = progress.seconds
                 self._report(now_spent)
+                release_freed_memory()
             if validation and self._validation_is_due(spent, now_spent):
                 self._validate(validation)
             if keeping := progress.steps in self._settings.steps_to_keep():

@@ -1,8 +1,6 @@
 """Carrying out a plan: from a base model to a finished folder."""
 
-import ctypes
 import logging
-import platform
 from dataclasses import asdict
 from pathlib import Path
 from random import Random
@@ -19,14 +17,12 @@ from keywright.training.base_model import base_model_name, load_base_model
 from keywright.training.batches import steps_per_epoch, training_batches
 from keywright.training.checkpoint import Checkpoint, RunState
 from keywright.training.loop import Loop
+from keywright.training.memory import keep_freed_memory
 from keywright.training.output import CHECKPOINT_FILE, publish, step_folder
 from keywright.training.plan import TrainingPlan
 from keywright.training.recipe import Example
 from keywright.training.student import Student
 from keywright.version import __version__
-
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
-_KEPT_BYTES = 2**30
 
 log = logging.getLogger(__name__)
 
@@ -86,7 +82,7 @@ def train(plan: TrainingPlan) -> Manifest:
     batches = training_batches(make_example, plan.training_records, settings.batch_size, settings.seed, progress.steps)
     step_limit = settings.step_limit(steps_per_epoch(plan.training_records, settings.batch_size))
     if on_cpu:
-        _keep_freed_memory()
+        keep_freed_memory()
     loop = Loop(student, accelerator, settings, checkpoint, progress, step_limit)
     final_step = loop.run(batches, validation, lambda step: save(step_folder(plan.out, step), step))
 
@@ -96,13 +92,6 @@ def train(plan: TrainingPlan) -> Manifest:
         reason = "the run ended before it" if step > progress.steps else "the run was resumed after it"
         say(f"Step {step:,} was not kept: {reason}.")
     return save(plan.out, final_step)
-
-
-def _keep_freed_memory() -> None:
-    """glibc hands each large tensor back to the system, and every step then pays to fault the same pages in again."""
-    if platform.libc_ver()[0] == "glibc":
-        for threshold in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
-            ctypes.CDLL(None).mallopt(threshold, _KEPT_BYTES)
 
 
 def _manifest(
