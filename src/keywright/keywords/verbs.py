@@ -15,16 +15,15 @@ _TELLING = re.compile(r"\b(?:tense|past|person|narrat\w+)\b", re.IGNORECASE)
 
 @lru_cache(maxsize=1024)
 def is_bare_verb(phrase: str) -> bool:
-    from lemminflect import getAllInflections, getAllLemmas
     from wordfreq import word_frequency
 
     first, *rest = phrase.split()
-    lemmas = getAllLemmas(first) if first.isascii() and first.islower() and first not in STOP_WORDS else {}
-    if first not in lemmas.get("VERB", ()) or "ADJ" in lemmas:
+    lemmas = _lemmas(first)
+    if first in STOP_WORDS or first not in lemmas.get("VERB", ()):
         return False
     if rest:
         return rest[0] in STOP_WORDS or is_phrasal(f"{first} {rest[0]}")
-    past = getAllInflections(first, "VERB").get("VBD", (first,))[0]
+    past = _pasts(first)[0]
     is_mostly_verb = "NOUN" not in lemmas or word_frequency(past, "en") > _PAST_SHARE * word_frequency(first, "en")
     return past != first and is_mostly_verb
 
@@ -45,9 +44,19 @@ def suits_present(request: Request) -> bool:
 
 @lru_cache(maxsize=1024)
 def _is_past(phrase: str) -> bool:
-    from lemminflect import getAllInflections, getAllLemmas
-
     first = phrase.split()[0]
-    lemmas = getAllLemmas(first) if first.isascii() and first.islower() else {}
-    verbs = [verb for verb in lemmas.get("VERB", ()) if verb != first and "ADJ" not in lemmas]
-    return any(first in getAllInflections(verb, "VERB").get("VBD", ()) for verb in verbs)
+    return any(verb != first and first in _pasts(verb) for verb in _lemmas(first).get("VERB", ()))
+
+
+def _lemmas(word: str) -> dict[str, tuple[str, ...]]:
+    """By part of speech; none of a name, or of a word that can be an adjective."""
+    from lemminflect import getAllLemmas
+
+    lemmas = getAllLemmas(word) if word.isascii() and word.islower() else {}
+    return {} if "ADJ" in lemmas else lemmas
+
+
+def _pasts(verb: str) -> tuple[str, ...]:
+    from lemminflect import getAllInflections
+
+    return getAllInflections(verb, "VERB").get("VBD", (verb,))

@@ -43,7 +43,7 @@ _LOW_RESOURCE = {
 # An untrained adapter adds exactly zero, so the smallest one is a standard folder that stands for its base model.
 _ZERO_SHOT = {"lora_rank": 1, "lora_layers": 1, "valid_size": 0, "ranking": "paper"}
 _PRESETS: dict[str, dict[str, Any]] = {
-    "default": {},
+    "default": {"keyword_weight": 3.0},
     "paper": _PAPER,
     "low-resource": _LOW_RESOURCE,
     ZERO_SHOT: _ZERO_SHOT,
