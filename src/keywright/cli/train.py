@@ -80,7 +80,8 @@ def _defaults(declared: Field[Any]) -> str:
     if declared.default is not None:
         parts.append(f"default: {declared.default}")
     for name, recipe in takers.items():
+        own = getattr(recipe.settings_type, declared.name, declared.default)
         for task in recipe.tasks:
-            if (value := recipe.preset("default", task).get(declared.name, declared.default)) != declared.default:
+            if (value := recipe.preset("default", task).get(declared.name, own)) != declared.default:
                 parts.append(f"for {'summaries' if task == 'summary' else name}: {value}")
     return f" ({'; '.join(parts)})" if parts else ""
