@@ -124,7 +124,7 @@ def test_a_new_quality_lowers_a_score_but_praise_and_keywords_do_not(writer_of):
 
 def test_an_invented_clause_fails_though_the_sentence_as_a_whole_would_pass(writer_of):
     engine = Scripted(approves=lambda line: "steel" in line)
-    text = "It is made of steel, so it will never rust. It is made of steel, and keeps tea hot."
+    text = "It is made of steel, so it will never rust. It is steel for adults and young hikers alike."
     assert [claim.supported for claim in writer_of(engine).check(text, source=FACTS).claims] == [False, True]
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from keywright.cli.output import printable, progress_notes
-from keywright.cli.train import flag_options
+from keywright.cli.train import flag_options, setting_options
 from keywright.errors import InputError
 from keywright.papers.positions import study as positions
 from keywright.papers.positions.systems import CORPORA
@@ -50,7 +50,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--sweep", nargs="+", type=float, metavar="VALUE", help="add a row for each of these strengths of PPLM")
     add("--report-only", action="store_true", default=None, help="only rewrite the report from what --out holds")
     for name, declared in (_OPTIONS["positions"] | _RECIPE | _OPTIONS["ranked"]).items():
-        owners, options = [paper for paper in _STUDIES if name in _OWN_FLAGS[paper]], flag_options(declared)
+        owners = [paper for paper in _STUDIES if name in _OWN_FLAGS[paper]]
+        options = (setting_options if name in _RECIPE else flag_options)(declared)
         if len(owners) > 1 and name not in _RECIPE:
             options["help"] = ". ".join(f"{paper}: {flag_options(_OPTIONS[paper][name])['help']}" for paper in owners)
         (parser if len(owners) > 1 else groups[owners[0]]).add_argument(flag_name(name), **options)

@@ -33,8 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for title, declarations in (("trainer", _TRAINER_SETTINGS), ("recipes'", _RECIPE_SETTINGS)):
         group = parser.add_argument_group(f"{title} settings (defaults shown are those without a preset)")
         for name, declared in declarations.items():
-            described = declared.metadata["help"] + _defaults(declared)
-            group.add_argument(flag_name(name), **flag_options(declared) | {"help": described})
+            group.add_argument(flag_name(name), **setting_options(declared))
 
 
 def run(args: argparse.Namespace) -> int:
@@ -71,6 +70,10 @@ def flag_options(declared: Field[Any]) -> dict[str, Any]:
         return {"action": argparse.BooleanOptionalAction, "help": description}
     choices = declared.metadata.get("choices")
     return {"type": kind, "choices": choices, "help": description, "metavar": None if kind is str else "N"}
+
+
+def setting_options(declared: Field[Any]) -> dict[str, Any]:
+    return flag_options(declared) | {"help": declared.metadata["help"] + _defaults(declared)}
 
 
 def _defaults(declared: Field[Any]) -> str:

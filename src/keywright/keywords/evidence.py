@@ -3,17 +3,20 @@
 import math
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 
 from keywright.keywords.qualities import telling_words
+from keywright.rules.inflection import analyse
 from keywright.rules.request import Request
-from keywright.rules.text import count_words, normalize, sentence_spans
+from keywright.rules.text import count_words, normalize, sentence_spans, split_sentences
 
 _MOST_WORDS_OF_FEW_FACTS = 80
 _LONGEST_PASSAGE = 80  # words
 _PASSAGES_JOINED = 2  # a sentence that needs more of them has probably crossed their facts
 _STEM_LETTERS = 5
-_NAMED_FACTS = re.compile(r"\b(?:(?:these|following|given) facts\b|facts:)\W*(.*)", re.IGNORECASE | re.DOTALL)
-_FACT_BREAK = re.compile(r"[;\n]|[,:.](?:\s|$)")
+_NAMED_FACTS = re.compile(r"\b(?:(?:these|following|given) facts\b|facts(?=:))(?:[.:](.*))?", re.IGNORECASE | re.DOTALL)
+_LISTING_COMMA = re.compile(r", (?!\d{4})")
+_LIMIT = re.compile(r"\b(?:no|not|never|none|without|except|only|cannot)\b|n['’]t", re.IGNORECASE)
 _PASSAGE = re.compile(rf"(?:[^\s;]+[^\S\n]*){{1,{_LONGEST_PASSAGE}}}")
 
 
@@ -26,7 +29,7 @@ class Evidence:
             (match.start(), match.start() + len(match.group().rstrip()))
             for start, end in sentence_spans(source)
             for match in _PASSAGE.finditer(source, start, end)
-        ]
+        ] or [(0, len(source))]
         self._holders: dict[str, list[int]] = defaultdict(list)
         for number in range(len(self._spans)):
             for stem in set(stems(self._passage(number))):
@@ -54,7 +57,7 @@ class Evidence:
         return left
 
     def _passage(self, number: int) -> str:
-        return self.source[slice(*self._spans[number])] if self._spans else ""
+        return self.source[slice(*self._spans[number])]
 
     def _ranked(self, wanted: set[str]) -> list[int]:
         """The passages that share the rarer of these stems; failing those, the first."""
@@ -68,15 +71,23 @@ class Evidence:
 def stated_facts(request: Request) -> str | None:
     """Its `facts`, or what its prompt says after naming them, as in "using only these facts"."""
     named = _NAMED_FACTS.search(request.prompt or "")
-    return request.facts or (named and named[1])
+    return request.facts or (named and (named[1] or ""))
 
 
 def unsaid(request: Request, text: str) -> tuple[str, ...]:
     """Those of a few facts that a text has yet to tell."""
     facts, said = stated_facts(request) or "", set(stems(text))
-    pieces = map(str.strip, _FACT_BREAK.split(facts)) if count_words(facts) <= _MOST_WORDS_OF_FEW_FACTS else ()
-    return tuple(piece for piece in pieces if 2 * len((own := set(stems(piece))) & said) < len(own))
+    each = _one_by_one(facts) if count_words(facts) <= _MOST_WORDS_OF_FEW_FACTS else ()
+    return tuple(fact for fact in each if 2 * len((own := set(stems(fact))) & said) < len(own))
+
+
+def _one_by_one(facts: str) -> Iterator[str]:
+    """A limit stays whole: "not for children, pets or the garden" must never yield "pets"."""
+    for sentence in (sentence for part in re.split("[;\n]", facts) for sentence in split_sentences(part)):
+        yield from (
+            fact.rstrip(".") for fact in ([sentence] if _LIMIT.search(sentence) else _LISTING_COMMA.split(sentence))
+        )
 
 
 def stems(text: str) -> list[str]:
-    return [word.removesuffix("s")[:_STEM_LETTERS] for word in telling_words(text)]
+    return [analyse(word)[0][:_STEM_LETTERS] for word in telling_words(text)]

@@ -79,9 +79,9 @@ class PositionsSettings(Settings):
     position_dropout: float = setting(0.05, float, "the chance of hiding each position", least=0, most=1)
     all_positions_dropout: float = setting(0.12, float, "the chance of hiding every position", least=0, most=1)
     extracts: float = setting(
-        0.0, float, "the chance of learning shuffled clauses of a document in place of its summary", least=0, most=1
+        0.0, float, "the chance that shuffled clauses of a document stand in for its summary", least=0, most=1
     )
-    reordered: float = setting(0.0, float, "the chance of shuffling a summary's sentences otherwise", least=0, most=1)
+    reordered: float = setting(0.0, float, "the chance that a summary's own sentences are shuffled", least=0, most=1)
     token_init: str = setting("ordered", str, "how the new embeddings start", choices=("ordered", "random"))
     text_tokens: int = setting(512, int, "the most tokens of a story or summary", least=8)
     source_tokens: int = setting(256, int, "the most tokens of a document", least=8)

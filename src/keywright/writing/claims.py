@@ -18,7 +18,7 @@ _FEW_FACTS_OFFSET = 1.0  # their question is the stricter; this brings its answe
 _NEW_QUALITY = 1.2  # taken from a score for each
 _WORDS_OF_PASSAGES = 300  # of a long source; a shorter one is read whole, and once for all sentences
 _SHORTEST_CLAUSE = 3  # words
-_CLAUSE_BREAK = re.compile(r"[,;:] (?:(?:and|but|so|yet) )?| (?:but|so|and (?=it|we|you|they))\b ?")
+_CLAUSE_BREAK = re.compile(r"[,;:] (?:(?:and|but|so|yet) )?| but | (?:and|so) (?=(?:it|we|you|they)\b)")
 
 
 class Tester:
