@@ -28,6 +28,7 @@ _PAPER = {
     "embedding_rate": 5e-5,
     "warmup": 0.0,
     "model_dropout": True,
+    "keyword_weight": 1.0,
     "ranking": "paper",
 }
 # The paper's batch of 32 would make only seven steps of 200 examples; an adapter takes fifty in less time.
