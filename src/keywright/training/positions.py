@@ -102,10 +102,11 @@ class PositionsRecipe(Recipe):
         super().__init__(settings, task, sample)
         texts = [flowing_text(record) for record in sample]
         frequent = frequent_words(texts, settings.counting, settings.frequent_limit)
-        words = sum(map(count_words, texts))
+        lengths = sorted(map(count_words, texts))
+        words = sum(lengths)
         self._sampler = PhraseSampler(settings.counting, frequent)
         self._mean_words = words / len(texts)
-        self._few_words = sorted(map(count_words, texts))[len(texts) // 10]
+        self._few_words = lengths[len(texts) // 10]
         self._stored = super().stored_settings() | {
             "paper_words_per_word": round(sum(len(paper_words(text)) for text in texts) / words, 4),
             "frequent_words": frequent,
