@@ -31,6 +31,16 @@ class ModelError(KeywrightError):
     """The model cannot be loaded, or cannot serve this request."""
 
 
+class NoLocalModelError(ModelError):
+    """A server's text needs a local model to finish it, and none was named or is on this machine."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "no local model is on this machine to finish the text; loosen the rules, or name one with --local-model, "
+            "which downloads it if need be"
+        )
+
+
 class MissingExtraError(KeywrightError):
     """An optional part is not installed."""
 
