@@ -28,7 +28,7 @@ def stories(
     """Use every word of a long list, at most `per_story` in each story: `stories(words, 8, words=80, seed=1)`.
 
     The options are those of `story`. A result's `id` is its story's number, and the first one's `seed` repeats them
-    all. `model` may be a `Writer`.
+    all. `model` may be a `Writer`. A word's inflections count, unless `inflect` is False.
     """
     writer = shared_writer(options)
     plans = spread({"prompt": about, **options, "keywords": keywords}, per_story)
@@ -50,7 +50,7 @@ def spread(record: Mapping[str, Any], per_story: int) -> list[Plan]:
     if len(listed) > MAX_LIST:
         raise InputError(f"the list has {len(listed):,} keywords, and the limit is {MAX_LIST:,}; split it into parts")
     keywords = tuple(dict.fromkeys(map(parse_keyword, listed)))
-    common = parse_request({**record, "task": "story", "keywords": []})
+    common = parse_request({**record, "task": "story", "keywords": []}, defaults={"inflect": True})
     seed = secrets.randbelow(1_000_000) if common.seed is None else common.seed
     count = math.ceil(len(keywords) / per_story)
     edges = pairwise(len(keywords) * story // count for story in range(count + 1))

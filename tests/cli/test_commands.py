@@ -131,7 +131,7 @@ def test_ctrl_c_leaves_no_traceback_and_whole_lines(tiny_folder, tmp_path):
 
 
 def test_slips_with_files_name_their_fix(keywright, tmp_path):
-    (tmp_path / "words.txt").write_text("Island\nWhisper\n")
+    (tmp_path / "words.txt").write_text("Paris\nLondon\n")
     (tmp_path / "table.csv").write_text("id,text\n1,A cat.\n")
     assert "--any-case" in keywright("check", tmp_path / "table.csv", "--keywords-file", tmp_path / "words.txt")[2]
     assert 'no "keywords" column' in keywright("evaluate", tmp_path / "table.csv", tmp_path / "table.csv")[2]

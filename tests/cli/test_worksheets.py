@@ -121,3 +121,14 @@ def test_nothing_starts_until_every_story_is_known_to_be_possible(started, call)
             keywright.stories(keywords, per_story)
     assert call("story", "--format", "gapfill")[0] == 2
     assert started == []
+
+
+@pytest.mark.parametrize(
+    ("flags", "inflect"),
+    [("", False), ("--level A2", True), ("--per-story 8", True), ("--level A2 --per-story 8 --exact-forms", False)],
+)
+def test_a_class_list_counts_inflections(call, started, tmp_path, flags, inflect):
+    (tmp_path / "words.txt").write_text("a.\tForgive\nb.\tMeadow")
+    assert call("story", "--keywords-file", tmp_path / "words.txt", *flags.split())[0] == 0
+    assert [keyword.text for keyword in started[0].keywords] == ["forgive", "meadow"]
+    assert started[0].inflect == inflect

@@ -230,3 +230,61 @@ def test_list_files_add_to_the_typed_words(tmp_path, capsys, monkeypatch):
     assert (status, [fault["rule"] for fault in verdict["faults"]]) == (1, ["avoid"])
     assert "Words:" in err
     assert run(["check", "-", "--keywords-file", "-"]) == 2
+
+
+@pytest.mark.parametrize(
+    "markers",
+    [
+        "a. b. c.",
+        "A. B. C.",
+        "(a) (b) (c)",
+        "A) B) C)",
+        "i. ii. iii.",
+        "I. II. III.",
+        "1. a. b.",
+        "\uf0a7 \uf0d8 \uf0fc",
+    ],
+)
+@pytest.mark.parametrize("gap", ["\t", " "])
+def test_items_may_be_counted_in_letters(read, markers, gap):
+    lines = [f"{marker}{gap}{word}\r\n" for marker, word in zip(markers.split(), WORDS, strict=True)]
+    assert read("a.txt", "".join(lines)).words == WORDS
+
+
+def test_a_letter_that_counts_nothing_is_kept():
+    assert split_list("E. coli\nJ. Smith\nA. Lincoln") == ["E. coli", "J. Smith", "A. Lincoln"]
+    assert split_list("o\tcomet\no\tmoon") == ["comet", "moon"]
+
+
+@pytest.mark.parametrize(
+    ("text", "items"),
+    [
+        ("Meadow\nGive up\nHope\nParis\nSeven\nNew York", ["meadow", "give up", "hope", "Paris", "seven", "New York"]),
+        ("MEADOW@end\nLANTERN\nUS", ["meadow@end", "lantern", "US"]),
+        ('Meadow\nLantern\n"Apple"', ["meadow", "lantern", "Apple"]),
+        ("Meadow\nlantern", ["Meadow", "lantern"]),
+        ("Grace\nJosh\nRose\nParis", ["Grace", "Josh", "Rose", "Paris"]),
+        ("Apple, Orange", ["Apple", "Orange"]),
+    ],
+)
+def test_a_capital_on_every_line_marks_no_name(text, items):
+    assert parse_word_list(text).words == items
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "1.\tFragile – Easily broken, delicate\r\n2.\tLantern\r\n3.\tMeadow\r\n4.\tWhisper"),
+        ("a.txt", "fragile (Easily broken, delicate)\nlantern\nmeadow\nwhisper"),
+        ("a.csv", 'No,Word,Meaning\n1,Fragile,"Easily broken, delicate"\n2,Lantern\n3,Meadow,\n4,Whisper,'),
+        ("a.txt", "#separator:tab\nfragile\tEasily broken, delicate\nlantern\nmeadow\nwhisper"),
+    ],
+)
+def test_a_definition_stays_with_its_word(read, name, content):
+    found = read(name, content)
+    assert found.words == ["fragile", "lantern", "meadow", "whisper"]
+    assert found.definitions == {"fragile": "Easily broken, delicate"}
+
+
+def test_one_capitalized_word_after_a_dash_is_a_definition():
+    assert parse_word_list("Fragile – Delicate\nLantern\nMeadow").definitions == {"fragile": "Delicate"}

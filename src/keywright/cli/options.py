@@ -20,6 +20,13 @@ _UNSPACED_LIST = re.compile(r"[^\W\d],[^\W\d]")
 def add_keywords(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("keywords", nargs="*", metavar="KEYWORD", help=_help(REQUEST_SCHEMA["keywords"]))
     add_keywords_file(parser)
+    parser.add_argument(
+        "--exact-forms",
+        dest="inflect",
+        action="store_false",
+        default=None,
+        help="turn off --inflect, which --per-story sets, as does a --keywords-file with a --level",
+    )
 
 
 def add_keywords_file(parser: argparse.ArgumentParser) -> None:
@@ -72,6 +79,8 @@ def request_fields(args: argparse.Namespace) -> dict[str, Any]:
         fields["keywords"] = [*fields.get("keywords", ()), *listed]
         if len(listed) > 1 and all(word[0].isupper() for word in listed) and not fields.get("any_case"):
             note("note: every listed word has a capital, and keeps it as a name would; if not names, add --any-case")
+        if "level" in given and "keywords" in given:  # a class's list; a table's rows have no KEYWORD arguments
+            fields.setdefault("inflect", True)
     for name in _LIST_FLAGS:
         if name in given:
             fields[name] = [item for typed in given[name] for item in _typed_items(name, typed, fields)]

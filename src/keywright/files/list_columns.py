@@ -2,22 +2,26 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from keywright.errors import InputError
-from keywright.files.list_items import cell_item, unmarked, visible
+from keywright.files.list_items import unmarked, visible
 from keywright.files.list_lines import (
     WordList,
     are_defined,
+    cell_items,
+    from_entries,
     from_lines,
     holds_item,
     is_column_name,
-    non_empty,
-    without_definitions,
+    with_definitions,
 )
 from keywright.files.tables import is_filled
 from keywright.files.workbooks import Row, shown
 
 _TOTAL = re.compile(r"(grand )?totals?(:.*)?", re.IGNORECASE)
+_DEFINITION_NAME = re.compile(r"(meaning|definition|translation|back)s?", re.IGNORECASE)
+_COUNTER = re.compile(r"\d+[.)]?|(?:[a-z]|[ivx]+)[.)]", re.IGNORECASE)
 _FIGURE = re.compile(r"[-+<>$£€ ]*+\d[\d.,:/ ]*+[%KkM€]?")
 
 
@@ -37,23 +41,24 @@ def from_grid(grid: list[list[str]]) -> WordList:
         body, totals = [row for row in filled[above + 1 :] if row != filled[above]], []
         while len(body) > 1 and _is_total(body[-1]):
             totals.append(body.pop())
-        return from_column([cell for row in body for cell in row[column : column + 1]], filled[: above + 1] + totals)
+        beside = next((at for at, name in enumerate(filled[above]) if _DEFINITION_NAME.fullmatch(name)), None)
+        return from_column(body, column, beside, filled[: above + 1] + totals)
     if len(filled) == 1 and _width(filled[0]) > 1:
-        is_header = is_column_name(filled[0][0]) and filled[0][1].lower() in ("meaning", "definition", "translation")
-        return from_column([] if is_header else filled[0], [])
+        is_header = is_column_name(filled[0][0]) and _DEFINITION_NAME.fullmatch(filled[0][1])
+        return from_column([] if is_header else [[cell] for cell in filled[0]])
     rows = [[*filter(None, cells)] for cells in grid]
-    if len(filled) > 1 and all(re.fullmatch(r"\d+[.)]?", row[0]) for row in rows if len(row) > 1):
+    if len(filled) > 1 and all(_COUNTER.fullmatch(row[0]) for row in rows if len(row) > 1):
         rows = [row[1:] if len(row) > 1 else row for row in rows]
     wide_rows = [row for row in rows if len(row) > 1]
     if len(wide_rows) < 2:
         return from_lines([cell for row in rows for cell in row or [""]], whole=True)
     if all(_FIGURE.fullmatch(row[1]) for row in wide_rows[1:]):  # counts, under a header of any name or none
         top = rows.index(wide_rows[0]) + (not _FIGURE.fullmatch(wide_rows[0][1]))
-        return from_column([row[0] for row in rows[top:] if row], [row for row in rows[:top] if row])
+        return from_column(rows[top:], above=[row for row in rows[:top] if row])
     if not are_defined(wide_rows, longer_by=1):
         raise InputError('the list has several columns; write "word" above the one to read, or keep only that one')
     found = from_lines([row[0] if row else "" for row in rows], whole=True)
-    return WordList(found.words, found.headings, [row[1] for row in wide_rows])
+    return replace(found, definitions=from_column(wide_rows, beside=1).definitions)
 
 
 def find_header(rows: list[list[str]]) -> tuple[int, int] | None:
@@ -75,9 +80,18 @@ def _is_total(cells: list[str]) -> bool:
     return is_summed and label[0].isupper() and bool(_TOTAL.fullmatch(label))
 
 
-def from_column(cells: list[str], above: list[list[str]]) -> WordList:
-    terms, definitions = without_definitions([unmarked(cell) or cell for cell in cells if holds_item(cell)])
-    return WordList(non_empty(map(cell_item, terms)), [" ".join(filter(None, row)) for row in above], definitions)
+def from_column(
+    rows: list[list[str]], column: int = 0, beside: int | None = None, above: Iterable[list[str]] = ()
+) -> WordList:
+    """The words of one column, with the definitions in the column `beside` it. The rows `above` are headings."""
+    rows = [row for row in rows if holds_item(_cell(row, column))]
+    entries = with_definitions([unmarked(row[column]) or row[column] for row in rows])
+    entries = [(term, _cell(row, beside) or own) for row, (term, own) in zip(rows, entries, strict=True)]
+    return from_entries(entries, cell_items, [" ".join(filter(None, row)) for row in above])
+
+
+def _cell(row: list[str], column: int | None) -> str:
+    return row[column] if column is not None and column < len(row) else ""
 
 
 def _width(cells: list[str]) -> int:

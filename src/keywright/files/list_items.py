@@ -21,7 +21,8 @@ _ITEM = re.compile(
 _QUOTED = re.compile(r'(["“„][^"“”„]*+["”“])')
 _PLACED = re.compile(r"(@(?:start|middle|end|\d{1,3}(?:-\d{1,3})?)) +(?=\w)")  # a position ends its item
 _MARKER = re.compile(
-    r"\s*+(?:[•◦▪●○■□☐☑✓✔➢→·‣\uf0b7]\s*|[-*+–—]\s+(?:\[[ xX]\]\s+)?|\(?\d{1,4}[.)](?:\s+|(?=[^\W\d_]))|\(?[a-z]\)\s+)"
+    r"\s*+(?:[•◦▪●○■□☐☑✓✔➢❖→·‣\uf020-\uf0ff]\s*|[-*+–—]\s+(?:\[[ xX]\]\s+)?|\(?[a-z]\)\s+"
+    r"|(?:[a-zA-Z][.)]|\d{1,2}(?:\.\d{1,2}){1,3}\.)\t|\(?\d{1,4}[.)](?:\s+|(?=[^\W\d_])))"
 )
 _INVISIBLE = re.compile(
     r"[\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]|(?<![^\0-\u024f])[\u200c\u200d]"
@@ -69,7 +70,8 @@ def split_definition(line: str) -> tuple[str, str]:
         found = _DEFINITION.search(line := _ANNOTATION.sub("", line))
     if not found or (not quoted and re.search(_SEPARATOR, line[: found.start()])):
         return line, ""
-    return line[: found.start()], line[found.end() :].lstrip(" :=–—-")
+    definition = line[found.end() :].lstrip(" :=–—-")
+    return line[: found.start()], definition.rstrip(".").removesuffix(")") if found[0].endswith("(") else definition
 
 
 def line_items(line: str) -> list[str]:

@@ -1,12 +1,14 @@
 """The words among a list's lines, apart from its headings and definitions."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from keywright.errors import InputError
 from keywright.files.list_items import cell_item, is_marked, line_items, split_definition, unmarked
 from keywright.files.tables import column_key
+from keywright.rules.capitals import in_dictionary
+from keywright.rules.stopwords import STOP_WORDS
 from keywright.rules.text import is_word
 
 _MOST_NOTED = 4
@@ -28,17 +30,41 @@ _WIDE_COLUMN_NAME = re.compile("quer(y|ies)|front|english")  # alone, these are 
 class WordList:
     words: list[str]
     headings: list[str] = field(default_factory=list)  # the lines that were taken for titles and left out
-    definitions: list[str] = field(default_factory=list)  # what stood beside the words and was left out
+    definitions: dict[str, str] = field(default_factory=dict)  # what stood beside each word that had any
+    lowered: list[str] = field(default_factory=list)  # the words that lost a word processor's capital
+    names: list[str] = field(default_factory=list)  # those that kept theirs beside them
 
     @property
     def note(self) -> str | None:
-        """What to tell the user about all that was not taken for a word."""
+        """What to tell the user about all that was not taken as it stood."""
+        kinds = {
+            "headings, not words": self.headings,
+            "definitions, not words": list(self.definitions.values()),
+            "ordinary words, which need no capital": self.lowered,
+            "names, which keep theirs": self.names,
+        }
         parts = [
-            f"taken for {kind}, not words: {'; '.join(texts[:_MOST_NOTED])}{'; ...' * (len(texts) > _MOST_NOTED)}"
-            for kind, texts in (("headings", self.headings), ("definitions", self.definitions))
+            f"taken for {kind}: {'; '.join(texts[:_MOST_NOTED])}{'; ...' * (len(texts) > _MOST_NOTED)}"
+            for kind, texts in kinds.items()
             if texts
         ]
         return ". Also ".join(parts) or None
+
+
+Entry = tuple[str, str]  # a term and its definition, which may be empty
+
+
+def from_entries(entries: Iterable[Entry], items_of: Callable[[str], list[str]], headings: list[str]) -> WordList:
+    words, definitions = [], {}
+    for term, definition in entries:
+        words += (items := non_empty(items_of(term)))
+        if items and definition:
+            definitions.setdefault(items[-1], definition)
+    return WordList(words, headings, definitions)
+
+
+def cell_items(cell: str) -> list[str]:
+    return [cell_item(cell)]
 
 
 def from_lines(lines: list[str], whole: bool) -> WordList:
@@ -54,11 +80,11 @@ def from_lines(lines: list[str], whole: bool) -> WordList:
         if label := _LABEL.match(line):
             headings.append(label[0].strip())
             body[number] = line[label.end() :]
-    body, definitions = without_definitions(body) if several else (body, [])
+    entries = with_definitions(body) if several else [(line, "") for line in body]
     if whole and len(body) > 1:
-        return WordList(non_empty(map(cell_item, body)), headings, definitions)
-    _refuse_pairs(body if several else "".join(body).split(";"))
-    return WordList(non_empty(item for line in body for item in line_items(line)), headings, definitions)
+        return from_entries(entries, cell_items, headings)
+    _refuse_pairs([term for term, _ in entries] if several else "".join(body).split(";"))
+    return from_entries(entries, line_items, headings)
 
 
 def _without_headings(lines: list[str]) -> tuple[list[str], list[str]]:
@@ -95,16 +121,23 @@ def _title_lines(lines: list[str]) -> int:
     return filled[1] if set_apart and is_listed and first[0].isupper() and re.fullmatch("[^,;]+ [^,;]+", first) else 0
 
 
-def without_definitions(lines: list[str]) -> tuple[list[str], list[str]]:
-    """A definition opens in lower case, unless most lines have one: "Alien: Covenant" among plain lines is a name."""
+def with_definitions(lines: list[str]) -> list[Entry]:
+    """Unless most lines have a definition, one that reads as a name is none: "Alien: Covenant" stays whole."""
     pairs = list(map(split_definition, lines))
     is_glossary = sum(bool(definition) for _, definition in pairs) > max(len(lines) / 2, 1)
-    terms, definitions = [], []
-    for line, (term, definition) in zip(lines, pairs, strict=True):
-        is_defined = definition[:1].islower() or (is_glossary and definition)
-        terms.append(term if is_defined else line)
-        definitions += [definition] if is_defined else []
-    return terms, definitions
+    return [
+        (term, definition) if definition and (is_glossary or _is_plain(line, definition)) else (line, "")
+        for line, (term, definition) in zip(lines, pairs, strict=True)
+    ]
+
+
+def _is_plain(line: str, definition: str) -> bool:
+    """Whether it is in ordinary words, though a word processor may have given the first a capital."""
+    first, *rest = definition.split() or [""]
+    if first[:1].islower() or any(word.islower() and word not in STOP_WORDS for word in rest):
+        return True
+    is_after_dash = line.removesuffix(definition).rstrip().endswith(tuple("-–—="))
+    return is_after_dash and all(map(str.islower, rest)) and in_dictionary(first.rstrip(".,;").lower())
 
 
 def _refuse_pairs(lines: list[str]) -> None:

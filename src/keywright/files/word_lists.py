@@ -8,6 +8,7 @@ from typing import Any
 
 from keywright.errors import InputError
 from keywright.files.list_columns import cell_grid, find_header, from_column, from_grid
+from keywright.files.list_habits import with_bullets, without_capitals
 from keywright.files.list_items import literal, unmarked, visible
 from keywright.files.list_lines import (
     WordList,
@@ -26,6 +27,7 @@ _DOCUMENT_SUFFIXES = (".docx", ".pdf", ".html", ".htm")
 _ANKI_SETTING = re.compile(r"#(separator|html|tags|columns|notetype|deck|guid|if matches)( column)?:(.*)")
 _ANKI_SEPARATORS = {"comma": ",", "semicolon": ";", "pipe": "|", "colon": ":", "space": " ", "tab": "\t"}
 _BARE_ITEM = re.compile(r"(?!and |or )[\w{](?:[\w +'’&#%*{}-]*[\w+#%*}])?(?:@[\w-]+)?")
+_IN_QUOTES = re.compile(r'["“„]([^"“”„\n]*+)["”“]')
 _ALIGNED = re.compile(r"(?<=[\w)])  ++(?=\w)")  # columns that are lined up with spaces
 
 
@@ -48,7 +50,10 @@ def _quoted(item: str) -> str:
 
 def parse_word_list(text: str, separators: str = "") -> WordList:
     """`separators` are those that may part the columns, if the text is known to be a table."""
-    return _distinct(_parse(text, separators))
+    found = _distinct(_parse(text, separators))
+    if len(text.strip().splitlines()) < 2:  # capitals along one line are the user's own
+        return found
+    return without_capitals(found, quoted=() if separators else set(_IN_QUOTES.findall(text)))
 
 
 def _parse(text: str, separators: str = "") -> WordList:
@@ -60,6 +65,7 @@ def _parse(text: str, separators: str = "") -> WordList:
         return _from_literal(value)
     if lines and _ANKI_SETTING.fullmatch(lines[0]):
         return _from_anki(lines)
+    lines = with_bullets(lines)
     if sum(bool(_ALIGNED.search(unmarked(line))) for line in lines) > max(len(lines) / 2, 1) and not separators:
         lines = [_ALIGNED.sub("\t", unmarked(line)) for line in lines]
     if sum(line.startswith("|") for line in lines) > 1:
@@ -84,7 +90,7 @@ def read_word_list(source: Source) -> WordList:
         if isinstance(content, str):
             found = parse_word_list(content, {".csv": SEPARATORS, ".tsv": "\t"}.get(suffix, ""))
         else:
-            found = _distinct(from_grid(cell_grid(content)))
+            found = without_capitals(_distinct(from_grid(cell_grid(content))))
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
     if not found.words:
@@ -96,10 +102,10 @@ def _from_anki(lines: list[str]) -> WordList:
     settings = [setting for line in lines if (setting := _ANKI_SETTING.fullmatch(line))]
     named = next((setting[3] for setting in settings if setting[1] == "separator"), "tab")
     others = {setting[3] for setting in settings if setting[2]}
-    front = next(column for column in range(len(others) + 1) if str(column + 1) not in others)
+    front, back, *_ = (column for column in range(len(others) + 2) if str(column + 1) not in others)
     notes = (f"{line}\n" for line in lines if not _ANKI_SETTING.fullmatch(line))
     rows = split_rows("the list", notes, _ANKI_SEPARATORS.get(named.lower(), named if named in [*SEPARATORS] else "\t"))
-    return from_column([cell for row in cell_grid(rows) for cell in row[front : front + 1]], [])
+    return from_column(cell_grid(rows), front, back)
 
 
 def _from_literal(value: Any) -> WordList:
@@ -108,7 +114,9 @@ def _from_literal(value: Any) -> WordList:
         if len(named) == 1:
             return _from_literal(named[0])
         if len(value) > 1 and all(isinstance(part, str) for part in value.values()):
-            return WordList(_from_literal(list(value)).words, [], list(value.values()))
+            return WordList(
+                _from_literal(list(value)).words, definitions={str(key): part for key, part in value.items()}
+            )
     items = [_named_part(item) for item in value] if isinstance(value, list | tuple) else [None]
     if any(isinstance(item, bool) or not isinstance(item, str | int | float) for item in items):
         raise InputError('the JSON is not a list of words; write it as ["violin", "storm"]')

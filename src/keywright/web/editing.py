@@ -24,7 +24,7 @@ def form_requests(request: dict[str, Any], per_story: Any = None) -> dict[str, A
     if per_story is not None:
         try:
             refuse_long_list(count)
-            stories = spread(request, per_story)
+            stories = spread({"inflect": False, **request}, per_story)  # the form has a switch of its own
         except InputError as error:
             return {"error": str(error)}  # its keywords are numbered within one story
         return {"stories": [list(map(placed, story.request.keywords)) for story in stories]}
