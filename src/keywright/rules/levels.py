@@ -12,6 +12,7 @@ from itertools import islice, pairwise, takewhile
 
 import regex
 
+from keywright.rules.boundaries import LIST_NUMBER
 from keywright.rules.capitals import DICTIONARY_NAMES, in_dictionary, opens_sentence
 from keywright.rules.inflection import analyse, word_family
 from keywright.rules.text import count_words, lower_case, sentence_spans
@@ -42,6 +43,7 @@ _WORD = regex.compile(r"(?<![\p{L}\p{M}\p{N}])[\p{L}\p{M}]+(?:'[\p{L}\p{M}]+)*")
 _CLITIC = re.compile(r"'(?:s|d|ll|re|ve|m)$")
 _SURE_STOP = re.compile(f"(?<=[{SURE_STOPS}]) ")
 _LONGEST_NAME = 14  # letters
+_CONTEXT = 4  # words before a stop that tell whether it ends a sentence
 _COMPLETIONS_TRIED = 50
 
 
@@ -70,7 +72,7 @@ class LevelRule:
 
     def long_sentences(self, text: str, since: int = 0) -> Iterator[Flaw]:
         for start, end in _sentences(text, self._reach_back(text, since)):
-            if count_words(text[start:end]) > self.level.longest_sentence:
+            if end >= since and count_words(text[start:end]) > self.level.longest_sentence:
                 yield Flaw("sentence", start, end)
 
     def sentence_room(self, text: str) -> int:
@@ -97,7 +99,7 @@ class LevelRule:
     def _reach_back(self, text: str, since: int) -> int:
         """A place from which the sentence that holds `since` is seen whole, or to be too long."""
         start = since
-        while start and count_words(text[start:since]) <= self.level.longest_sentence:
+        while start and count_words(text[start:since]) <= self.level.longest_sentence + _CONTEXT:
             start = max(text.rfind(" ", 0, max(start - 6 * self.level.longest_sentence, 0)), 0)
         return start
 
@@ -112,6 +114,8 @@ class LevelRule:
 
 def _sentences(text: str, since: int) -> Iterator[tuple[int, int]]:
     for start, end in sentence_spans(text[since:]):
+        if number := LIST_NUMBER.match(text, since + start, since + end):  # it is no word to read
+            start = min(number.end() + 1 - since, end)
         stops = (stop.end() for stop in _SURE_STOP.finditer(text, since + start, since + end))
         yield from pairwise((since + start, *stops, since + end))
 

@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import regex
 
+from keywright.rules.boundaries import CLOSERS, STOPS, TITLES, sentence_ends
 from keywright.rules.stopwords import STOP_WORDS
 
 INVISIBLE = "\u00ad\u200b\u2060\ufeff"  # the soft hyphen and the zero-width spaces
@@ -18,16 +19,11 @@ _ALIKE = (
     | dict.fromkeys(INVISIBLE, "")
     | {ligature: unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄ"}
 )
-_CLOSERS = "\"'“”»)]"
-_CLOSING = f"[.!?…。।؟][{re.escape(_CLOSERS)}]*"
-_ENDS_SENTENCE = re.compile(_CLOSING + "$")
-_ABBREVIATION = re.compile(
-    r"(?:^|[\s(\"“—])(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|Sen|Rep|Gov|Gen|Lt|Col|Sgt|Capt|Rev|vs|e\.g|i\.e|[A-HJ-Z])\.$"
-)
-_DOTTED_INITIALS = re.compile(r"(?:\b[A-Za-z]\.){2,}$")
-_BEFORE_NUMBER = re.compile(r"\b(?:No|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec|approx)\.$")
-_SENTENCE_BREAK = re.compile(rf"(?P<closing>{_CLOSING}’?)[^\S\n]++(?![a-z\n])(?=(?P<next>\w*))|\n")
-_FULL_LINE = re.compile(r"^(.{30,}+)\n(?=[^\S\n]*+([^\s-]))", re.MULTILINE)  # a shorter one was ended on purpose
+_ENDS_SENTENCE = re.compile(f"[{STOPS}][{re.escape(CLOSERS)}]*$")
+_TITLE = re.compile(rf"(?:^|[\s(\"“—])(?:{TITLES}|[A-HJ-Z])\.$")
+_LIST_MARK = r"[-–*+•◦▪‣⁃·] |\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)] "
+# A shorter line was ended on purpose.
+_FULL_LINE = re.compile(rf"^(.{{30,}}+)\n(?=[^\S\n]*+(?!{_LIST_MARK})([^\s-]))", re.MULTILINE)
 _PILED_MARKS = regex.compile(r"(\p{M}{30})")  # no script has so many, and sorting a long pile takes quadratic time
 # Short enough to search within, and never cut where folding would join characters.
 _PIECE = regex.compile(rf"[^\s\x1c-\x1f]{{1,100}}[\p{{M}}\u1160-\u11ff{INVISIBLE}]{{0,100}}")
@@ -92,7 +88,7 @@ def ends_sentence(text: str) -> bool:
 
 def ends_headline(text: str) -> bool:
     """Whether normalized text ends in a word such as "cat", "8%" or "C++", or in a closing quote after one."""
-    chunk = text[word_start(text, len(text)) :].rstrip(_CLOSERS)
+    chunk = text[word_start(text, len(text)) :].rstrip(CLOSERS)
     return is_word(chunk) and (is_letter(chunk[-1]) or chunk[-1] in "%+#°$€£")
 
 
@@ -109,7 +105,7 @@ def opens_with(text: str, opening: str) -> bool:
 
 def ends_in_title(text: str) -> bool:
     """Whether a final full stop belongs to something like "Dr." that a name must follow."""
-    return _ABBREVIATION.search(text[-12:]) is not None
+    return _TITLE.search(text[-12:]) is not None
 
 
 def has_broken_character(text: str) -> bool:
@@ -139,7 +135,7 @@ def unwrapped(text: str) -> str:
 def sentence_spans(text: str) -> list[tuple[int, int]]:
     """The start and end of each sentence, without the space around it. A line break ends one, unless it wraps it."""
     spans, start = [], 0
-    for end in (*_sentence_ends(unwrapped(text)), len(text)):
+    for end in (*sentence_ends(unwrapped(text)), len(text)):
         if sentence := text[start:end].strip():
             start = text.index(sentence[0], start)
             spans.append((start, start + len(sentence)))
@@ -149,20 +145,6 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
 
 def split_sentences(text: str) -> list[str]:
     return [text[start:end] for start, end in sentence_spans(text)]
-
-
-def _sentence_ends(text: str) -> Iterator[int]:
-    for gap in _SENTENCE_BREAK.finditer(text):
-        end = gap.end("closing") if gap["closing"] else gap.start()
-        if not (gap["closing"] and _goes_on(text[max(end - 12, 0) : end], gap["next"])):
-            yield end
-
-
-def _goes_on(tail: str, word: str) -> bool:
-    """Whether a full stop belongs to an abbreviation, as in "U.S. Navy" but not in "the U.S. It"."""
-    if _DOTTED_INITIALS.search(tail) and not ends_in_title(tail):
-        return not (word.istitle() and word.lower() in STOP_WORDS)
-    return ends_in_title(tail) or (word[:1].isdigit() and _BEFORE_NUMBER.search(tail) is not None)
 
 
 def original_spans(text: str, spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
