@@ -262,6 +262,7 @@ def test_a_letter_that_counts_nothing_is_kept():
         ("Meadow\nGive up\nHope\nParis\nSeven\nNew York", ["meadow", "give up", "hope", "Paris", "seven", "New York"]),
         ("MEADOW@end\nLANTERN\nUS", ["meadow@end", "lantern", "US"]),
         ('Meadow\nLantern\n"Apple"', ["meadow", "lantern", "Apple"]),
+        ('"1."\t"Meadow"\n"2."\t"Lantern"', ["meadow", "lantern"]),
         ("Meadow\nlantern", ["Meadow", "lantern"]),
         ("Grace\nJosh\nRose\nParis", ["Grace", "Josh", "Rose", "Paris"]),
         ("Apple, Orange", ["Apple", "Orange"]),

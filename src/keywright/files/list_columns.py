@@ -42,7 +42,9 @@ def from_grid(grid: list[list[str]]) -> WordList:
         while len(body) > 1 and _is_total(body[-1]):
             totals.append(body.pop())
         beside = next((at for at, name in enumerate(filled[above]) if _DEFINITION_NAME.fullmatch(name)), None)
-        return from_column(body, column, beside, filled[: above + 1] + totals)
+        others = (cell for row in body for at, cell in enumerate(row) if cell and at not in (column, beside))
+        found = from_column(body, column, beside, filled[: above + 1] + totals)
+        return replace(found, has_other_text=not all(map(_FIGURE.fullmatch, others)))
     if len(filled) == 1 and _width(filled[0]) > 1:
         is_header = is_column_name(filled[0][0]) and _DEFINITION_NAME.fullmatch(filled[0][1])
         return from_column([] if is_header else [[cell] for cell in filled[0]])

@@ -33,6 +33,7 @@ class WordList:
     definitions: dict[str, str] = field(default_factory=dict)  # what stood beside each word that had any
     lowered: list[str] = field(default_factory=list)  # the words that lost a word processor's capital
     names: list[str] = field(default_factory=list)  # those that kept theirs beside them
+    has_other_text: bool = False  # in a column that holds neither words, definitions nor figures
 
     @property
     def note(self) -> str | None:

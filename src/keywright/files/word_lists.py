@@ -53,7 +53,8 @@ def parse_word_list(text: str, separators: str = "") -> WordList:
     found = _distinct(_parse(text, separators))
     if len(text.strip().splitlines()) < 2:  # capitals along one line are the user's own
         return found
-    return without_capitals(found, quoted=() if separators else set(_IN_QUOTES.findall(text)))
+    is_table = separators or '\t"' in text  # a spreadsheet may quote every cell
+    return without_capitals(found, quoted=() if is_table else set(_IN_QUOTES.findall(text)))
 
 
 def _parse(text: str, separators: str = "") -> WordList:
