@@ -13,9 +13,10 @@ def tiny_folder(tmp_path_factory):
 
 @pytest.fixture(scope="session", autouse=True)
 def tiny_defaults(tiny_folder, tmp_path_factory):
-    """Set in the environment, so that no subprocess either can fetch the real default or fill the user's cache."""
+    """Set in the environment, so that no subprocess either can fetch the real default or touch the user's files."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("KEYWRIGHT_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("KEYWRIGHT_CONFIG", str(tmp_path_factory.mktemp("config")))
         patch.setenv("KEYWRIGHT_MODEL", tiny_folder)
         patch.setenv("KEYWRIGHT_TESTER", tiny_models.save_answering(tmp_path_factory.mktemp("tester"), "Yes"))
         yield

@@ -36,8 +36,8 @@ class NoLocalModelError(ModelError):
 
     def __init__(self) -> None:
         super().__init__(
-            "no local model is on this machine to finish the text; loosen the rules, or name one with --local-model, "
-            "which downloads it if need be"
+            "no local model is on this machine to finish the text, and the usual one could not be loaded without a "
+            "download; loosen the rules, or name a model with --local-model, which downloads it if need be"
         )
 
 

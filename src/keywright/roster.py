@@ -5,10 +5,11 @@ import os
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from keywright.engines.defaults import DEFAULT_MODEL, default_model, named_tester
+from keywright.engines.defaults import DEFAULT_MODEL, default_local_model, default_model, named_tester
 from keywright.engines.gguf.locating import is_gguf
 from keywright.engines.remote.endpoint import Endpoint
-from keywright.errors import InputError, KeywrightError, ModelError
+from keywright.engines.remote.services import service_of
+from keywright.errors import InputError, KeywrightError, ModelError, NoLocalModelError
 from keywright.rules.request import Request
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from keywright.writing.team import Team
 
 _log = logging.getLogger(__name__)
+_TOGETHER = 8  # requests
 
 
 class Roster:
@@ -30,17 +32,23 @@ class Roster:
         local_model: Any,
     ) -> None:
         """The arguments are `Writer`'s."""
+        if endpoint is None:
+            model = default_model() if model is None else model
+            endpoint = service_of(model)
         self._endpoint = endpoint if isinstance(endpoint, Endpoint | None) else Endpoint(endpoint)
         served = None
         if self._endpoint:
-            if not isinstance(model, str) or not model.strip():
-                raise InputError("an endpoint needs the name of one of its models; give it with --model NAME")
-            served, model = model, local_model
+            if not isinstance(model, str) or not self._endpoint.served_name(model).strip():
+                name = f"{self._endpoint.url}:NAME" if self._endpoint.service else "NAME"
+                raise InputError(f"an endpoint needs the name of one of its models; give it with --model {name}")
+            if service_of(local_model):
+                raise InputError(f'"{local_model}" is not a local model; give --local-model a Hub id, folder or file')
+            served, model = model, default_local_model() if local_model is None else local_model
         elif local_model is not None:
             raise InputError("a local model is named only beside an endpoint; without one, use --model")
         if isinstance(model, str) and "://" in model:
             raise InputError("a URL is not a model; give a server's as --endpoint URL --model NAME")
-        model = default_model() if model is None else os.fspath(model) if isinstance(model, os.PathLike) else model
+        model = os.fspath(model) if isinstance(model, os.PathLike) else model
         if isinstance(model, str):
             if tokenizer is not None:
                 raise InputError("a model given by name brings its own tokenizer; pass one only with a loaded model")
@@ -50,6 +58,8 @@ class Roster:
             raise InputError("a loaded model stays where it is; move it with model.to(device) first")
         own_name = model if isinstance(model, str) else model.name_or_path or type(model).__name__
         self.name: str = served or own_name
+        self.is_local = self._endpoint is None or self._endpoint.runs_here(self.name)
+        self._may_download = local_model is not None
         self._model, self._tokenizer = model, tokenizer
         self._device, self._tuned = device, tuned
         self._engines: dict[tuple[Any, bool], Engine] = {}
@@ -58,17 +68,20 @@ class Roster:
         if self._endpoint:
             from keywright.engines.protocol import Card
 
+            self._endpoint.require_key()
             return Card(self.name, None, "endpoint", "unknown", window=0, parameters=0, chats=True)
         return self._engine(self._model, self._tuned).card
 
     def check_method(self, method: str) -> None:
         if self._endpoint and method != "guided":
-            raise InputError(f'the method "{method}" needs a local model; leave out --method or --endpoint')
+            raise InputError(f'the method "{method}" needs a local model; leave out --method, or give one as --model')
         if method == "pplm" and is_gguf(self._model):
             raise InputError('the method "pplm" needs gradients, which a GGUF model lacks; choose another model')
 
-    def most_together(self, asked: int) -> int:
-        """The candidates of more requests would push one another out of llama.cpp's cache."""
+    def most_together(self, asked: int | None) -> int:
+        """Unless told otherwise, enough requests to keep every one of an endpoint's calls busy."""
+        asked = asked or max(_TOGETHER, self._endpoint.parallel if self._endpoint else 0)
+        # The candidates of more requests would push one another out of llama.cpp's cache.
         return min(asked, 4 if self._endpoint else 1) if is_gguf(self._model) else asked
 
     def team(self, request: Request) -> "Team":
@@ -76,7 +89,7 @@ class Roster:
         from keywright.writing.team import Team
 
         if self._endpoint:
-            return Team(self.name, self._net, self._tester, bool(named_tester()), RemoteAssistant(self._client))
+            return Team(self.name, self._finisher, self._tester, bool(named_tester()), RemoteAssistant(self._client))
         tuned = self._tuned and request.method != "pplm"  # packed weights pass no gradient
         return Team(self.name, lambda: self._engine(self._model, tuned), self._tester, bool(named_tester()))
 
@@ -87,7 +100,15 @@ class Roster:
         assert self._endpoint is not None
         return Client(self._endpoint, self.name)
 
-    def _net(self) -> "Engine":
+    @cached_property
+    def _has_local_model(self) -> bool:
+        from keywright.engines.presence import is_on_machine
+
+        return self._may_download or is_on_machine(self._model)
+
+    def _finisher(self) -> "Engine":
+        if not self._has_local_model:
+            raise NoLocalModelError
         need = f'no text by "{self.name}" could be fitted to the rules'
         if all(model != self._model for model, _ in self._engines):
             _log.warning("%s; loading the local model to finish it", need)
@@ -102,6 +123,8 @@ class Roster:
     def _tester(self) -> "Engine":
         name = named_tester() or DEFAULT_MODEL
         try:
+            if service_of(name):
+                raise ModelError(f'"{name}" is not a local model, and a service tests only when it is the --model')
             engine = self._engine(name, tuned=True)
             if not engine.card.chats:
                 raise ModelError(f'"{name}" has no chat template')

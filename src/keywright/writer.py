@@ -33,8 +33,8 @@ class Writer:
     `model` is a Hub id, a folder, a GGUF file, or a loaded transformers model with its `tokenizer`, which is left as
     it is. `tuned=False` loads plain fp32 weights.
 
-    With an `endpoint`, which is a URL or an `Endpoint`, `model` is a name that the server knows. `local_model` is
-    then loaded only if a text of the server's cannot be fitted to the rules.
+    It may also be a service's, such as "ollama:qwen3:8b", or a name that an `endpoint` knows, which is a URL or an
+    `Endpoint`. `local_model` is then loaded only if a text of the server's cannot be fitted to the rules.
 
     The options of `story`, `summarize`, `write` and `fit` are a request's fields: `words`, `seed`, `avoid`, `ordered`
     and the rest. Each returns a `Result` or, given `n`, a list of them.
@@ -52,6 +52,7 @@ class Writer:
     ) -> None:
         self._roster = Roster(model, tokenizer, device, tuned, endpoint, local_model)
         self.model_name = self._roster.name
+        self.is_local = self._roster.is_local  # whether the model runs on this machine
 
     def story(self, keywords: Keywords = (), *, about: str | None = None, **options: Any) -> Any:
         return self._answer({"prompt": about, **options, "task": "story", "keywords": keywords})
@@ -104,13 +105,15 @@ class Writer:
 
         return map(run_alone, draft_jobs(planned, self._ready_team(planned), progress))
 
-    def run_many(self, requests: Iterable[Asked], together: int = 8) -> Iterator[list[Result] | KeywrightError]:
+    def run_many(
+        self, requests: Iterable[Asked], together: int | None = None
+    ) -> Iterator[list[Result] | KeywrightError]:
         """Each request's drafts or its error, in order. Up to `together` requests share each forward pass.
 
-        Requests are read as they are needed. A model that cannot be loaded, or an endpoint that fails, is no one
-        request's fault, and raises.
+        By default that is 8, or an endpoint's `parallel` if it is more. Requests are read as they are needed. A model
+        that cannot be loaded, or an endpoint that fails, is no one request's fault, and raises.
         """
-        if together < 1:
+        if together is not None and together < 1:
             raise InputError(f"together must be at least 1, not {together}")
         from keywright.writing.jobs import run_together
 

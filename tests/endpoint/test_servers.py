@@ -18,7 +18,7 @@ def story(writer, **options):
 
 
 def read(answer):
-    return read_reply(json.dumps(answer.body).encode())
+    return read_reply(answer.body)
 
 
 @pytest.mark.parametrize(
@@ -81,9 +81,7 @@ def test_a_model_that_must_reason_is_given_room(server, remote, cut_off):
     "bad",
     [
         completion(""),
-        completion(None, refusal="No."),
-        completion("The violin is for my father.", "length"),
-        completion("The violin is for my father.", "content_filter"),
+        completion("The violin is for my father.", "error"),
         completion("The violin \x1b[2J \ud800 is for my father."),
     ],
 )

@@ -24,7 +24,7 @@ class FakeWriter:
     """
 
     def __init__(self, name="fake"):
-        self.model_name = name
+        self.model_name, self.is_local = name, True
         self.may_load, self.may_finish = threading.Event(), threading.Event()
         self.may_load.set()
         self.may_finish.set()

@@ -25,6 +25,7 @@ COMMANDS = {
     "batch": "answer a file of requests",
     "check": "check any text against the rules, or against a source",
     "keywords": "find a text's keywords, the most important first",
+    "use": "choose the model for every command",
     "serve": "open the writing page and its HTTP API",
     "mcp": "offer checking, fitting and writing to a chat assistant",
     "models": "list or clear the models converted for this machine",

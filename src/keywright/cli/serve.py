@@ -13,6 +13,7 @@ import webbrowser
 
 from keywright.cli.model_options import add_model_flags, endpoint_from, writer_from
 from keywright.cli.output import note
+from keywright.engines.remote.services import service_of
 from keywright.errors import InputError
 from keywright.loopback import is_loopback
 
@@ -46,7 +47,9 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"--queue must be 0 or more, not {args.queue}")
 
     endpoint = endpoint_from(args)
-    flags = ModelFlags(args.model, args.device, endpoint.address if endpoint else None, args.local_model)
+    # A service is named by the model's prefix, and its address would take the wrong key.
+    url = None if endpoint is None or service_of(args.model) == endpoint.url else endpoint.shown
+    flags = ModelFlags(args.model, args.device, url, args.local_model)
     app = create_app(writer_from(args), queue=args.queue, token=token, flags=flags)
     with listen(args.host, args.port) as listener:
         address = page_address(listener)

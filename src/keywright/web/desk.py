@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from keywright.engines.defaults import default_model
+from keywright.engines.defaults import default_local_model
 from keywright.engines.remote.endpoint import EndpointError
 from keywright.errors import KeywrightError
 from keywright.rules.planning import Plan
@@ -49,6 +49,10 @@ class Desk:
     @property
     def model_name(self) -> str:
         return self._shown(self._writer.model_name)
+
+    @property
+    def is_local(self) -> bool:
+        return self._writer.is_local
 
     def close(self) -> None:
         for queue in (self.writing, self.checking, self.filing):
@@ -107,7 +111,7 @@ class Desk:
     @contextlib.contextmanager
     def _model(self) -> Iterator[Callable[[str], str]]:
         """Load the model, and give the function that makes a message about it fit for a client."""
-        name, local = self._load(), self._flags.local_model or default_model()
+        name, local = self._load(), self._flags.local_model or default_local_model()
 
         def public(message: str) -> str:
             return message.replace(name, self._shown(name)).replace(local, self._shown(local))

@@ -1,14 +1,18 @@
 """Reading a chat completion, in the shapes that servers really give it."""
 
-import json
 import math
 import re
 from dataclasses import dataclass
 from typing import Any
 
+from keywright.engines.remote.reasoning import without_reasoning
+
 _PLAIN_LEANING = 8.0  # log odds, for a Yes or No that comes with no probabilities: past every threshold
 _LEAST_LOGPROB = -20.0  # some servers write -9999 for all but the chosen token
-_THOUGHT = re.compile(r"\A.*(?:</think(?:ing)?>|\[/THINK\])|(?:<think(?:ing)?>|\[THINK\]).*", re.DOTALL)
+# Ways of saying why a reply ended. Any other means that it was cut short.
+_WHOLE = re.compile(r"|stop(?:_sequence)?|eos(?:_token)?|end(?:_turn)?|completed?|finished|normal", re.IGNORECASE)
+_AT_CAP = re.compile(r"length|max_\w*tokens", re.IGNORECASE)
+_FILTERED = re.compile(r"filter|safety|recitation|prohibited|blocklist|spii|sensitive|guardrail|refusal", re.IGNORECASE)
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffd]")
 _ANSWER = re.compile(r"\W*(?:answer\W+)?(?:(yes)|no)\b", re.IGNORECASE)
 
@@ -18,9 +22,12 @@ class Reply:
     text: str  # without its reasoning; empty if it is garbled
     is_whole: bool
     has_reasoned: bool
-    first_tokens: tuple[tuple[str, float], ...]  # the likeliest, with their log probabilities
-    prompt_tokens: int
-    completion_tokens: int
+    first_tokens: tuple[tuple[str, float], ...] = ()  # the likeliest, with their log probabilities
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    is_at_cap: bool = False  # it ended because its tokens were spent
+    filtered: str = ""  # the server's reason, if a filter or the model itself withheld some or all of it
+    is_ollamas: bool = False
 
     @property
     def leaning(self) -> float | None:
@@ -38,28 +45,32 @@ class Reply:
         return math.log((yes or unlisted) / (no or unlisted))
 
 
-def read_reply(body: bytes) -> Reply | None:
+def read_reply(record: Any) -> Reply | None:
     """None if it is not a chat completion."""
-    try:
-        record = json.loads(body)
-    except (ValueError, RecursionError):
-        return None
     match record:
         case {"choices": [{"message": dict(message)} as choice, *_]}:
             pass
+        case {"choices": [{"finish_reason": str(ending)} as choice, *_]} if not _WHOLE.fullmatch(ending):
+            message = {}  # Gemini leaves it out
         case _:
             return None
-    content = _text_of(message.get("content"))
-    text = _THOUGHT.sub("", content).strip()
-    reasoning = message.get("reasoning") or message.get("reasoning_content") or text != content.strip()
+    content, ending = _text_of(message.get("content")), str(choice.get("finish_reason") or "")
+    text = without_reasoning(content)
+    usage = record.get("usage") if isinstance(record.get("usage"), dict) else {}
+    read, written = _count(usage, "prompt_tokens"), _count(usage, "completion_tokens")
+    unlisted = max(_count(usage, "total_tokens") - read - written, 0)  # Gemini counts reasoning only in the total
+    hidden = unlisted or _count(usage.get("completion_tokens_details"), "reasoning_tokens")
+    shown = message.get("reasoning") or message.get("reasoning_content") or text != content.strip()
     return Reply(
         text="" if _UNPRINTABLE.search(text) else text,
-        is_whole=choice.get("finish_reason") not in ("length", "model_length", "content_filter", "error", "abort"),
-        # Hosted models keep their reasoning to themselves, and may spend every token on it.
-        has_reasoned=bool(reasoning) or (not text and choice.get("finish_reason") == "length"),
+        is_whole=bool(_WHOLE.fullmatch(ending)),
+        has_reasoned=bool(hidden or shown),
         first_tokens=_first_tokens(choice.get("logprobs")),
-        prompt_tokens=_count(record.get("usage"), "prompt_tokens"),
-        completion_tokens=_count(record.get("usage"), "completion_tokens"),
+        prompt_tokens=read,
+        completion_tokens=written + unlisted,
+        is_at_cap=bool(_AT_CAP.search(ending)),
+        filtered=str(message.get("refusal") or (ending if _FILTERED.search(ending) else "")),
+        is_ollamas=record.get("system_fingerprint") == "fp_ollama",
     )
 
 
