@@ -9,6 +9,7 @@ from keywright.errors import KeywrightError
 
 MESSAGES = [{"role": "user", "content": "Describe a harbour."}]
 RULES = {"keywords": ["violin@50"], "words": [20, 24]}
+TOOLS = [{"type": "function", "function": {"name": "get_current_timestamp"}}]
 
 
 @pytest.fixture
@@ -38,6 +39,23 @@ def test_a_chat_meets_its_rules_with_the_servers_model(connect, writer):
         assert choice.keywright["keywords"][0]["percent"] == 50
     assert [answer.model] == [model.id for model in client.models.list()] == ["fake"]
     openai.types.chat.ChatCompletion.model_validate(answer.to_dict())
+
+
+def test_what_common_clients_send_unasked_is_let_pass(connect, writer):
+    habits = {"min_p": 0.05, "repeat_penalty": 1.1, "mirostat_tau": 5, "cache_prompt": True, "keep_alive": "5m"}
+    habits |= {"cache_control": {"type": "ephemeral"}, "prompt_cache_options": {}, "top_k": -1}
+    answer = ask(connect(), RULES | habits, tools=TOOLS, tool_choice="auto", seed=-1, max_tokens=-1)
+    assert keywright.check(answer.choices[0].message.content, **RULES).satisfied
+    assert writer.started[0].seed is None
+
+
+def test_the_model_can_be_looked_up(connect, writer):
+    client, writer.model_name, writer.is_local = connect(), "openrouter:maker/big", False
+    (listed,) = client.models.list()
+    assert (listed.id, listed.local) == ("openrouter:maker/big", False)
+    assert client.models.retrieve(listed.id) == client.models.retrieve("keywright") == listed
+    with pytest.raises(openai.NotFoundError, match="only the model"):
+        client.models.retrieve("another")
 
 
 def test_only_settled_text_is_streamed(connect):
@@ -78,6 +96,9 @@ def test_refusals_have_openais_shape(connect, writer):
         ({"messages": picture}, "only text"),
         ({"response_format": {"type": "json_object"}}, "response_format"),
         ({"stop": ["."]}, "stop"),
+        ({"tools": TOOLS, "tool_choice": "required"}, "cannot call a tool"),
+        ({"tools": TOOLS, "tool_choice": TOOLS[0]}, "cannot call a tool"),
+        ({"extra": {"keywrods": ["cat"]}}, "keywords"),
         ({"max_tokens": 0}, "max_tokens"),
     ]:
         with pytest.raises(openai.BadRequestError, match=cause) as refused:

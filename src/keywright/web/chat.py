@@ -1,5 +1,6 @@
 """OpenAI's chat protocol, with a request's fields beside its own."""
 
+import re
 import secrets
 import time
 from collections.abc import AsyncIterator
@@ -22,10 +23,15 @@ from keywright.web.replies import KEEP_ALIVE, Refusal, json_response, server_eve
 # Clients must name a model, and often send the rest unasked. None of them changes what an answer means.
 _IGNORED = {
     *("model", "user", "metadata", "store", "service_tier", "safety_identifier", "stream_options", "modalities"),
-    *("prompt_cache_key", "prompt_cache_retention", "frequency_penalty", "presence_penalty", "reasoning_effort"),
-    *("verbosity", "parallel_tool_calls", "tool_choice", "function_call", "prediction"),
+    *("verbosity", "prediction", "tools", "functions", "parallel_tool_calls", "tool_choice", "function_call"),
+    *("reasoning", "reasoning_effort", "reasoning_format", "think", "thinking", "chat_template_kwargs"),
+    *("keep_alive", "options", "num_ctx", "num_keep", "n_keep", "id_slot", "timings_per_token"),
+    *("min_p", "top_a", "typical_p", "tfs_z", "repeat_last_n", "samplers"),
 }
-_UNSUPPORTED = ("tools", "functions", "stop", "logit_bias", "logprobs", "top_logprobs", "audio", "response_format")
+_IGNORED_FAMILIES = re.compile(r"(?:^|_)cache(?:_|$)|_penalty$|^(?:mirostat|dry_|xtc_|dynatemp_)")
+_UNSET_BY_MINUS_ONE = ("seed", "top_k", "max_tokens", "max_completion_tokens")  # as llama.cpp and vLLM take them
+_UNSUPPORTED = ("stop", "logit_bias", "logprobs", "top_logprobs", "audio", "response_format")
+_ANY_MODEL = "keywright"
 _TOKEN_LIMITS = ("max_completion_tokens", "max_tokens")
 _WORDS_PER_TOKEN = 0.75
 
@@ -52,11 +58,25 @@ def routes(desk: Desk) -> APIRouter:
         choices = [_choice(chat, result, "message") for result in await results(call, desk.writing, work)]
         return json_response({**heading, "object": "chat.completion", "choices": choices})
 
+    def listing() -> dict[str, Any]:
+        return {
+            "id": desk.model_name,
+            "object": "model",
+            "created": started,
+            "owned_by": _ANY_MODEL,
+            "local": desk.is_local,
+        }
+
     @router.get("/v1/models", openapi_extra=openapi.MODELS)
     async def models() -> Response:
-        """The one model that this server writes with, as OpenAI lists models."""
-        model = {"id": desk.model_name, "object": "model", "created": started, "owned_by": "keywright"}
-        return json_response({"object": "list", "data": [model]})
+        """The one model that this server writes with, as OpenAI lists models. `local` is false if it runs elsewhere."""
+        return json_response({"object": "list", "data": [listing()]})
+
+    @router.get("/v1/models/{name:path}", include_in_schema=False)
+    async def model(name: str) -> Response:
+        if name not in (desk.model_name, _ANY_MODEL):
+            raise Refusal(404, f'this server has only the model "{desk.model_name}"')
+        return json_response(listing())
 
     return router
 
@@ -64,14 +84,18 @@ def routes(desk: Desk) -> APIRouter:
 def _read(body: Any) -> _Chat:
     if not isinstance(body, dict):
         raise InputError('the body is an object with "messages"')
-    record = {name: value for name, value in body.items() if value is not None and name not in _IGNORED}
+    for name in ("tool_choice", "function_call"):
+        if body.get(name) not in (None, "none", "auto"):
+            raise InputError(f'this server writes plain text to rules, and cannot call a tool; leave out "{name}"')
+    record = {name: value for name, value in body.items() if _counts(name, value)}
     for name in _UNSUPPORTED:
         if (value := record.pop(name, None)) and value != {"type": "text"}:
             raise InputError(f'this server writes plain text to rules, and cannot honour "{name}"; leave it out')
     messages, stream = record.pop("messages", None), record.pop("stream", False) is True
-    most_words = min(_most_words(name, record.pop(name, None)) for name in _TOKEN_LIMITS)
+    limits = {name: record.pop(name, None) for name in _TOKEN_LIMITS}
+    most_words = min(_most_words(name, tokens) for name, tokens in limits.items())
     if record.get("method", "guided") != "guided":
-        record["max_tokens"] = body.get("max_completion_tokens") or body.get("max_tokens")
+        record["max_tokens"] = limits["max_completion_tokens"] or limits["max_tokens"]
 
     task = record.setdefault("task", "summary" if "document" in record else "fit" if "text" in record else "text")
     wanted = TASK_INPUTS.get(str(task), "prompt")
@@ -81,6 +105,11 @@ def _read(body: Any) -> _Chat:
     record[field] = _last_user_message(messages)
     notes = ["only the last user message was read"] * (len(messages) > 1)
     return _Chat(plan(parse_request({"keywords": [], **record}), most_words), stream, notes)
+
+
+def _counts(name: str, value: Any) -> bool:
+    is_unset = value is None or (name in _UNSET_BY_MINUS_ONE and value == -1)
+    return not (is_unset or name in _IGNORED or _IGNORED_FAMILIES.search(name))
 
 
 def _most_words(name: str, tokens: Any) -> int:

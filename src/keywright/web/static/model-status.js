@@ -1,17 +1,33 @@
-// The light in the masthead. It sends "server-back" when a server that was away answers again.
+// The light in the masthead, and the name of the model beside it.
+// It sends "server-back" when a server that was away answers again.
 
-import { find } from "./dom.js";
+import { element, find } from "./dom.js";
+import { authorization } from "./token.js";
 
 const LABELS = { loading: "Loading the model…", ready: "Ready", failed: "Model not loaded", away: "Server away" };
 const POLL_MS = { ready: 3000, failed: 3000, loading: 1000, away: 1000 };
 const PATIENCE_MS = 8000;
 const light = find("#model");
+const modelName = Object.assign(element("small"), { id: "model-name" });
 let next = 0;
 
 export function watchServer() {
   document.addEventListener("server-away", () => show("away"));
   document.addEventListener("visibilitychange", poll);
+  document.addEventListener("server-back", nameModel);
+  light.after(modelName);
   poll();
+  nameModel();
+}
+
+/** A shared server tells only those who have its token. */
+async function nameModel() {
+  const headers = authorization();
+  const listing = fetch("v1/models", { headers }).then((response) => response.json());
+  const model = await listing.then(({ data }) => data?.[0], () => null);
+  const machine = headers.Authorization ? "the server" : "this machine";
+  const place = model?.local ? `on ${machine}` : `not on ${machine}: your text is sent to it`;
+  modelName.textContent = model ? `${model.id}, ${place}` : "";
 }
 
 async function poll() {
