@@ -141,6 +141,22 @@ def test_a_double_click_removes_one_keyword_and_undo_brings_it_back(visit):
     expect(page.get_by_label("Position of three")).to_have_attribute("aria-valuetext", "80–100%")
 
 
+def test_ctrl_z_undoes_a_removal_and_leaves_what_was_typed_before(visit):
+    page = visit()
+    add_keywords(page, "violin")
+    page.get_by_label("Most words").press_sequentially("50")
+    page.get_by_label("Remove violin").click()
+    expect(page.get_by_label("Add keywords")).to_be_focused()
+    page.keyboard.press("Control+z")
+    assert (words(page), page.get_by_label("Most words").input_value()) == (["violin"], "50")
+
+    page.get_by_label("Remove violin").click()
+    page.keyboard.type("gull")
+    page.keyboard.press("Control+z")  # now the box's own
+    assert words(page) == []
+    expect(page.get_by_label("Add keywords")).not_to_have_value("gull")
+
+
 def test_long_keywords_are_shown_whole(visit):
     page = visit()
     for keyword in ("WOMANHOOD MAP", "a keyword that runs to several more words"):

@@ -3,9 +3,10 @@
 import { counted, find, onClicks, showViews } from "./dom.js";
 import { download, exportButtons } from "./exports.js";
 import { offerUndo } from "./notices.js";
+import { confirmed } from "./questions.js";
 import { runTitle, RunView } from "./run.js";
 import { TableView } from "./table.js";
-import { everything, exported, remove, save } from "./work.js";
+import { everything, exported, remove, restore } from "./work.js";
 
 const SHOWN_AT_FIRST = 20;
 
@@ -26,7 +27,10 @@ export class Column {
     };
     find("#all-shown").after(...exportButtons(shownTexts));
     onClicks(this.#node, {
-      export: () => download("keywright-work.json", exported()),
+      export: () => {
+        desk.form.keep(); // of several tabs' forms, an import opens the last one kept
+        download("keywright-work.json", exported());
+      },
       clear: () => this.#clear(),
       earlier: () => this.update((this.#most += SHOWN_AT_FIRST)),
     });
@@ -78,14 +82,20 @@ export class Column {
     });
   }
 
-  #clear() {
+  async #clear() {
     const { form } = this.desk;
-    const [records, state] = [everything().filter(({ kind }) => kind !== "form"), form.state()];
+    const texts = everything().filter(({ kind }) => kind === "draft" || kind === "row");
+    const lines = [
+      `This removes ${counted(texts.length, "text")}, your keywords and your settings from this browser.`,
+      "Undo lasts only until this tab is closed. To keep a copy, choose “Export everything” first.",
+    ];
+    if (!(await confirmed("Clear everything?", lines, "Clear"))) return;
+    const records = everything().filter(({ id }) => id !== form.id);
     remove(...records);
-    form.fill(form.blank);
+    const undoFill = form.fillUndoably(form.blank);
     offerUndo("Cleared the form and all work.", () => {
-      save(...records);
-      form.fill(state);
+      restore(records);
+      return undoFill();
     });
   }
 }

@@ -3,12 +3,14 @@
 import { find } from "./dom.js";
 import { KeywordList } from "./keyword-list.js";
 import { offerUndo } from "./notices.js";
-import { kept, save } from "./work.js";
+import { save } from "./work.js";
 
 const OWN_TO_EACH_TASK = ["max_chars", "headline", "begin"];
 const FEW_KEYWORDS = 8;
 
 const property = (field) => (field.type === "checkbox" ? "checked" : "value");
+
+const isSame = (keyword, other) => keyword.text === other.text && `${keyword.position}` === `${other.position}`;
 
 /** A state is the fields' `values`, the `keywords`, and `byTask`, what the other tasks had in fields of their own. */
 export class FormFields extends EventTarget {
@@ -19,16 +21,18 @@ export class FormFields extends EventTarget {
   #shownTask = this.task;
   #changing = false;
 
-  constructor() {
+  /** `record` is this tab's, as it was kept. */
+  constructor(record) {
     super();
+    this.id = record.id;
     this.keywords = new KeywordList(() => this.#changed());
     this.blank = this.state();
     this.node.addEventListener("input", () => {
       if (this.task !== this.#shownTask) this.#switchTask();
       this.#changed();
     });
-    this.fill(kept("form") ?? {});
-    this.#changing = "opening"; // which must not save this form over another tab's
+    this.fill(record);
+    this.#changing = "opening"; // which is no change to save
   }
 
   get task() {
@@ -37,6 +41,10 @@ export class FormFields extends EventTarget {
 
   state() {
     return { values: this.#values(this.#names), keywords: this.keywords.read(), byTask: { ...this.#byTask } };
+  }
+
+  keep() {
+    save({ id: this.id, kind: "form", changed: Date.now(), ...this.state() });
   }
 
   /** Only of what the present task shows. */
@@ -56,10 +64,25 @@ export class FormFields extends EventTarget {
 
   /** Fill some of it, and offer to bring back what those parts held. */
   replace(message, state) {
-    const before = { ...this.state(), values: this.#values(this.#names.filter((name) => name in state.values)) };
-    if (!state.keywords) delete before.keywords;
+    offerUndo(message, this.fillUndoably(state));
+  }
+
+  /** Returns the function that undoes it. That spares what has been changed since, and returns whether it had to. */
+  fillUndoably(state) {
+    const before = this.state();
     this.fill(state);
-    offerUndo(message, () => this.fill(before));
+    const after = this.state();
+    return () => {
+      const now = this.state();
+      const filled = this.#names.filter((name) => before.values[name] !== after.values[name]);
+      const untouched = filled.filter((name) => now.values[name] === after.values[name]);
+      const values = Object.fromEntries(untouched.map((name) => [name, before.values[name]]));
+      const own = now.keywords.filter((keyword) => !after.keywords.some((given) => isSame(given, keyword)));
+      const earlier = before.keywords.filter(({ text }) => !own.some((keyword) => keyword.text === text));
+      const keywords = state.keywords && [...earlier, ...own];
+      this.fill({ values, keywords, byTask: state.byTask && before.byTask });
+      return untouched.length < filled.length || Boolean(keywords && own.length);
+    };
   }
 
   #values(names) {
@@ -83,7 +106,7 @@ export class FormFields extends EventTarget {
     if (this.#changing) return;
     this.#changing = true;
     queueMicrotask(() => {
-      if (this.#changing !== "opening") save({ id: "form", kind: "form", ...this.state() });
+      if (this.#changing !== "opening") this.keep();
       this.#changing = false;
       this.#show();
       this.dispatchEvent(new Event("change"));

@@ -10,6 +10,7 @@ import { watchServer } from "./model-status.js";
 import { reporting } from "./notices.js";
 import { RequestForm } from "./request-form.js";
 import { offerKeywords } from "./suggestions.js";
+import { claimForm } from "./tab-form.js";
 import { loadWork, save } from "./work.js";
 import { runRecord, startWriting } from "./writing.js";
 
@@ -24,7 +25,7 @@ const EXAMPLE = {
 
 watchServer();
 await loadWork();
-const form = new RequestForm();
+const form = new RequestForm(await claimForm());
 find("main").inert = false;
 const column = new Column({ form, start: (order) => start([order], true), rewrite });
 acceptFiles(form);

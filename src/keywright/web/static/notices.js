@@ -7,6 +7,7 @@ const SHOWN_MS = 12000;
 const notice = find("#notice");
 const undoing = [];
 let fading = 0;
+let typedIn = new Set(); // the text boxes, since the last offer to undo
 
 export function tell(message, { failed = false, undoable = false } = {}) {
   clearTimeout(fading);
@@ -18,9 +19,10 @@ export function tell(message, { failed = false, undoable = false } = {}) {
   if (!failed) fading = setTimeout(() => (notice.hidden = !notice.matches(":hover, :focus-within")), SHOWN_MS);
 }
 
-/** The offer lapses if `harmless()` turns false, when undoing would take later work with it. */
+/** `undo()` returns true if it spared later work. The offer lapses if `harmless()` turns false, when it could not. */
 export function offerUndo(message, undo, harmless = () => true) {
-  undoing.push({ message, undo, harmless });
+  undoing.push({ message, undo, harmless, typedIn });
+  typedIn = new Set();
   showUndo();
   tell(message, { undoable: true });
 }
@@ -39,10 +41,10 @@ export function reporting(action) {
 function undoLast() {
   const last = undoing.pop();
   if (!last) return;
-  const harmless = last.harmless();
-  if (harmless) last.undo();
+  typedIn = new Set([...typedIn, ...last.typedIn]);
   showUndo();
-  tell(`${harmless ? "Undone" : "Not undone, because later work would be lost"}: ${last.message}`);
+  if (!last.harmless()) return tell(`Not undone, because later work would be lost: ${last.message}`);
+  tell(`${last.undo() === true ? "Undone, apart from what you have changed since" : "Undone"}: ${last.message}`);
 }
 
 function showUndo() {
@@ -51,9 +53,11 @@ function showUndo() {
 
 for (const button of [find("#undo"), find(".undo", notice)]) button.addEventListener("click", undoLast);
 find(".dismiss", notice).addEventListener("click", () => (notice.hidden = true));
+document.addEventListener("beforeinput", ({ target }) => typedIn.add(target));
 document.addEventListener("keydown", (event) => {
-  if (event.key !== "z" || !(event.ctrlKey || event.metaKey) || event.shiftKey) return;
-  if (event.target.matches("textarea, input:not([type=radio], [type=checkbox])")) return; // these have their own
+  if (event.key?.toLowerCase() !== "z" || !(event.ctrlKey || event.metaKey) || event.shiftKey) return;
+  // The browser's own undo takes back the last typing anywhere, so it is left only to a box that was just typed in.
+  if (typedIn.has(event.target) || event.target.closest("dialog")) return;
   event.preventDefault();
   undoLast();
 });

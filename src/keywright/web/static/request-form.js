@@ -19,8 +19,8 @@ export class RequestForm extends FormFields {
   #checking = new AbortController();
   #pause = 0;
 
-  constructor() {
-    super();
+  constructor(record) {
+    super(record);
     const checkSoon = () => {
       this.#stopChecking();
       this.#pause = setTimeout(() => this.#check(), TYPING_PAUSE_MS);

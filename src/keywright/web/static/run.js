@@ -5,6 +5,7 @@ import { counted, find, fromTemplate, onClicks, showViews } from "./dom.js";
 import { DraftView } from "./draft.js";
 import { copy } from "./exports.js";
 import { reporting } from "./notices.js";
+import { isOtherTab } from "./tabs.js";
 import { inPageWords } from "./wording.js";
 import { removeUndoably } from "./work.js";
 import { inProgress } from "./writing.js";
@@ -37,7 +38,7 @@ export class RunView {
 
   /** Show these of its drafts. */
   update(drafts) {
-    const { created, seed, error, request } = this.record;
+    const { created, seed, error, request, writingTab } = this.record;
     const sheet = inProgress.get(this.record.id)?.sheet;
     const time = new Date(created).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
     // One seed stands for the whole run: it brings a later draft back only with those before it.
@@ -46,7 +47,10 @@ export class RunView {
     const asked = counted(request.n ?? 1, "draft");
     find(".repeat", this.node).textContent = `Put in the form with seed ${seed} and ${asked}`;
     for (const name of [".repeat", ".command"]) find(name, this.node).hidden = seed === undefined;
-    const unfinished = !sheet && !drafts.length ? "no draft was finished here; put it in the form to try again" : "";
+    const elsewhere = isOtherTab(writingTab);
+    find(".elsewhere", this.node).hidden = !elsewhere;
+    const hasNothing = !sheet && !elsewhere && !drafts.length;
+    const unfinished = hasNothing ? "no draft was finished here; put it in the form to try again" : "";
     find(".failure", this.node).textContent = inPageWords(error ?? unfinished);
 
     const make = (draft) => new DraftView(draft, this.record, this.desk);

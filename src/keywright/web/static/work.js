@@ -1,6 +1,6 @@
 // The user's work, kept in memory, in the database and in step with other tabs. Each change sends "work-changed".
 //
-// A record has an `id` and a `kind`: the "form"; a "run" with its "draft"s; a "table" with its "row"s.
+// A record has an `id` and a `kind`: each tab's "form"; a "run" with its "draft"s; a "table" with its "row"s.
 // Drafts and rows name their `parent`.
 
 import { pack, readAll, unpack, VERSION, write } from "./database.js";
@@ -13,7 +13,7 @@ const otherTabs = new BroadcastChannel("keywright");
 
 otherTabs.onmessage = ({ data }) => apply(...data);
 
-export const newId = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
+export { newId } from "./tabs.js";
 
 export const kept = (id) => records.get(id);
 
@@ -31,7 +31,14 @@ export const remove = (...removed) => change([], removed.map(({ id }) => id));
 export function removeUndoably(message, ...removed) {
   const all = [...new Set([...removed, ...removed.flatMap(childrenOf)])];
   remove(...all);
-  offerUndo(message, () => save(...all));
+  offerUndo(message, () => restore(all));
+}
+
+/** Save those that are not here. One that is may have been changed since. Returns the saved ones. */
+export function restore(candidates) {
+  const absent = candidates.filter(({ id }) => !records.has(id));
+  save(...absent);
+  return absent;
 }
 
 /** Browsers may otherwise clear a site's storage when the disk is short. */
@@ -42,8 +49,10 @@ export function exported() {
   return JSON.stringify({ format: FORMAT, version: VERSION, records: JSON.parse(json), texts });
 }
 
-/** The records of an export that are not here already. */
-export function newRecordsIn(name, text) {
+export const newRecordsIn = (name, text) => recordsIn(name, text).filter(({ id }) => !records.has(id));
+
+/** The records of an export. */
+export function recordsIn(name, text) {
   let file;
   try {
     file = JSON.parse(text);
@@ -54,7 +63,7 @@ export function newRecordsIn(name, text) {
     throw new Error(`${name} is not work exported from this page; choose the file that “Export everything” saved`);
   }
   if (file.version > VERSION) throw new Error(`${name} is from a later Keywright; upgrade this one to open it`);
-  return unpack(JSON.stringify(file.records), file.texts).filter(({ id }) => !records.has(id));
+  return unpack(JSON.stringify(file.records), file.texts);
 }
 
 function change(saved, removed) {

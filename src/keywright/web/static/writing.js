@@ -4,6 +4,7 @@ import { generate, inTurn } from "./api.js";
 import { announce, counted, find, fromTemplate } from "./dom.js";
 import { draftRecord } from "./draft.js";
 import { tell } from "./notices.js";
+import { thisTab } from "./tabs.js";
 import { childrenOf, kept, newId, remove, save } from "./work.js";
 
 const SLOW_START_MS = 600;
@@ -64,6 +65,7 @@ async function write(run) {
   }
 
   inProgress.set(run.id, { sheet, stop });
+  run.writingTab = thisTab;
   find(".stop", sheet).addEventListener("click", () => stop.abort());
   show("Waiting its turn…");
   announce("Writing");
@@ -76,6 +78,7 @@ async function write(run) {
   clearTimeout(slowStart);
   const hadFocus = sheet.contains(document.activeElement) && sheet.parentNode;
   inProgress.delete(run.id);
+  run.writingTab = null;
   sheet.remove();
   if (stop.signal.aborted && !childrenOf(run).length) remove(run);
   else if (kept(run.id)) save(run);
