@@ -71,8 +71,10 @@ def is_feasible(record):
 MIXED = [
     *("cat", "Cat", "ice", "ice cream", "give up", "put on", "it", "the", "up", "iPhone", "Dr. Who", "Yahoo!", "end."),
     *("5", "million", "Jack", "Palmer", "world-class", "ubiquitous", "one—two", '"hi', "dogs'", "Zoë’s", "big red dog"),
+    *("Jack®", "Jack Palmer", "l'ice"),
 ]
 MIXED_AVOIDED = ["world class", "a*", "th*", "the c*", "!", ".", ",", '"', "—", "...", "take off", "so", "cat, cat"]
+MIXED_AVOIDED += ["now/too/still", "aga(i)n", "--"]
 SOURCE = 'Jack Nicklaus and Arnold Palmer won 5 cups and $1.6 billion. "We gave it up," said Zoë in the U.S. Navy. '
 
 

@@ -9,11 +9,14 @@ from hypothesis import strategies as st
 
 import keywright
 from keywright import InputError
+from keywright.rules.guard import Guard
 from keywright.rules.matching import BanFinder, PhraseFinder
+from keywright.rules.parsing import parse_request
+from keywright.rules.planning import plan
 from keywright.rules.text import is_word, normalize, original_spans
 
 LETTER = r"(?:[^\W_]|[\u0300-\u036f])"
-START = rf"(?<!{LETTER})(?<!{LETTER}')(?!(?<=\d[.,])\d)"
+START = rf"(?<!{LETTER})(?:(?<!{LETTER}')|(?<=(?<!{LETTER})s')(?i:(?=[aiéê])))(?!(?<=\d[.,])\d)"
 END = rf"(?!{LETTER})(?!'(?![sS](?!{LETTER})){LETTER})(?!(?<=\d)[.,]\d)"
 PARTS = [*"aabbAsσςΣİi55", "fi", "ﬁ", "e\u0301", "é", "\u0301", *"    --\u2011—’'.,!$_\u00ad\u200b\n"]
 
@@ -91,10 +94,69 @@ def test_a_span_of_the_normalized_text_is_found_in_the_original(text):
         ("—", "Stop—go.", True),
         ("-", "Stop go.", False),
         ("*", "Stop go.", False),
+        ('"', "He said “go”.", True),
+        ("“", 'He said "go".', False),
+        ("...", "Well… go.", True),
+        ("well…", "Well... go.", True),
+        ("--", "Stop—go.", True),
+        ("gray/grey", "A grey cat.", True),
+        ("cheap - tacky", "A tacky hat.", True),
+        ("flavo(u)r", "What flavor?", True),
+        ("flavo(u)r", "What flavour?", True),
+        ("and/or", "Tea and cake.", False),
+        ("and/or", "Tea and/or cake.", True),
+        ("km/h", "It is 5 km.", False),
+        ("amour", "C'est l’amour.", True),
     ],
 )
 def test_what_an_avoided_entry_bans(avoid, text, banned):
     assert keywright.check(text, avoid=[avoid]).satisfied != banned
+
+
+@pytest.mark.parametrize("avoid", ["*ly", "*ice*", "gr*y", "gr?y", "top* rated"])
+def test_a_wildcard_that_would_ban_nothing_is_refused(avoid):
+    with pytest.raises(InputError, match="wildcard"):
+        keywright.check("A nice grey fly.", avoid=[avoid])
+
+
+LOOSE = [
+    ("Oakly Camp Stove", "Buy the Oakly® Camp™ Stove.", "Oakly® Camp™ Stove"),
+    ("Oakly® Camp Stove", "Buy the Oakly® Camp™ Stove.", "Oakly® Camp™ Stove"),
+    ("hiver", "Voici l'hiver.", "hiver"),
+    ("elle", "Il dit qu’elle dort.", "elle"),
+    ("acqua", "Il sapore dell'acqua.", "acqua"),
+    ("cure", "It is a cure² for all.", "cure"),
+    ("£25", "It costs £25³ now.", "£25"),
+]
+
+
+@pytest.mark.parametrize(
+    ("keyword", "text", "matched"),
+    [
+        *LOOSE,
+        ("Oakly® Stove", "Buy the Oakly Stove.", None),
+        ("clock", "At six o'clock.", None),
+        ("Arcy", "Ask O'Arcy.", None),
+        ("10", "It holds 10³ litres.", None),
+        ("10³", "It holds 10³¹ litres.", None),
+        ("cm", "It is 4 cm² in all.", None),
+        ("cm²", "It is 4 cm² in all.", "cm²"),
+    ],
+)
+def test_what_stands_around_a_word_and_is_no_part_of_it(keyword, text, matched):
+    assert keywright.check(text, [keyword]).keywords[0].matched == matched
+
+
+@pytest.mark.parametrize(("keyword", "text", "_"), LOOSE)
+def test_the_guard_wants_a_keyword_plain_at_first_unless_the_user_typed_it_otherwise(keyword, text, _):
+    def after(written, **fields):
+        planned = plan(parse_request({"keywords": [keyword], "words": [12, 20], **fields}))
+        guard = Guard(planned.layout, planned.lengths)
+        return guard.advance(guard.start(), f" {written} ".encode())
+
+    assert after(text) is None
+    assert not after(f"{keyword}. {text}").owed
+    assert not after("Go", begin=text).owed
 
 
 @pytest.mark.parametrize(

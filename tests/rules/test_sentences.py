@@ -3,6 +3,7 @@ from random import Random
 
 import pytest
 
+import keywright
 from keywright.rules.levels import LevelRule
 from keywright.rules.text import split_sentences
 
@@ -29,3 +30,9 @@ def test_a_growing_text_has_a_long_sentence_just_when_the_whole_does():
 
 def test_a_list_number_is_no_word_of_its_sentence():
     assert not any(LevelRule("A1", [], title_case=False).long_sentences("1. " + "We go " * 6))
+
+
+def test_a_paragraph_ends_a_sentence_and_a_wrapped_line_does_not():
+    lines = ["a big red bag for all of your books", "a warm coat for the rain."]
+    assert keywright.check("\n\n".join(lines), level="A1").satisfied
+    assert not keywright.check("\n".join(lines), level="A1").satisfied

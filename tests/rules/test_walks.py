@@ -15,7 +15,7 @@ WALKS = int(os.environ.get("KEYWRIGHT_TEST_WALKS", "500"))
 PIECES = [
     *(f" {word}" for word in (*MIXED, *SOURCE.split(), "gave", "took", "off", "on", "put", "twenty", "five", "a.m.")),
     *(" world", " class", " Dr.", " The", " Enormous", " enorm", "ous", " Nick", "laus", " sh", "it", " '", ' "', " “"),
-    *('?"', " said", " High St.", " 1.", " A."),
+    *('?"', " said", " High St.", " 1.", " A.", " l'", "ice", "®", "²"),
     *("\n", " ", ",", ".", "!", "-", "—", '"', "'", "’s", "s", "0", ":", "(", "\u2011", "\u00ad", "ﬁ", "\u0301"),
 ]
 

@@ -26,7 +26,7 @@ _OPENERS = {word for word in STOP_WORDS if len(word) > 1} - {"don", "ma", "will"
 _OPENERS |= {"a", "i", *_OTHER_OPENERS.split()}
 _REACH = 40  # characters that are read before a stop
 
-_NOTE_MARK = rf"\[(?:\w{{1,3}}|\d[\d,– -]{{1,20}}|[a-z]+ needed)\]|[{SUPERSCRIPTS}*†‡]"
+_NOTE_MARK = rf"\[(?:\^?\w{{1,3}}|\d[\d,– -]{{1,20}}|[a-z]+ needed)\]|[{SUPERSCRIPTS}*†‡],?"
 _GAP = re.compile(
     rf"(?P<stop>[{STOPS}](?: \.(?!\w)){{0,3}})(?P<closers>[{re.escape(CLOSERS)}’]*+(?:[^\S\n]»)?+)"
     rf"(?P<notes>(?:{_NOTE_MARK}){{0,9}})(?P<space>[^\S\n]++)(?!\n|\.(?!\w))(?=(?P<next>\w*))|\n|(?<=\w) (?=• )"

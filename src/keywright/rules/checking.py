@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from keywright.errors import InputError
+from keywright.rules.bans import banned_forms
 from keywright.rules.inflection import inflect
 from keywright.rules.levels import LevelRule
 from keywright.rules.matching import MOST_COUNTED, BanFinder, PhraseFinder, spellings
@@ -24,6 +25,7 @@ from keywright.rules.text import (
     normalize,
     opens_with,
     original_spans,
+    unwrapped,
     word_index,
     word_indexes,
 )
@@ -65,7 +67,7 @@ class Rules:
         }
         self.counted = sum(1 << number for number in {*self.use_limits, *self.least_uses})
         self.opening = self._opening()
-        avoided = (self._inflected(lower_case(normalize(word))) for word in request.avoid)
+        avoided = ([form for typed in banned_forms(word) for form in self._inflected(typed)] for word in request.avoid)
         self.avoided = _within_limit(avoided, "avoided words")
         if not request.allow_obscene:
             self.avoided += [[word] for word in self._obscenities()]
@@ -155,7 +157,7 @@ class Rules:
             yield Fault("avoid", f'the avoided "{word}" appears')
 
     def _wording_faults(self, text: str) -> Iterator[Fault]:
-        lines = _normalize_lines(text) if self.wording else ""
+        lines = _normalize_lines(unwrapped(text)) if self.wording else ""
         for name, rule in self.wording.items():
             messages = set()
             for flaw in rule.flaws(lines):

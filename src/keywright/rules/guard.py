@@ -11,6 +11,7 @@ from functools import lru_cache
 from keywright.rules.characters import SMALLEST_WORD, CharacterNeeds, Repeats
 from keywright.rules.checking import in_position
 from keywright.rules.layout import NO_LIMITS, Layout, Uses
+from keywright.rules.matching import is_loose
 from keywright.rules.text import (
     INVISIBLE,
     count_words,
@@ -88,6 +89,12 @@ class Guard:
         self._headline = self._rules.request.headline
         self._not_text = _NOT_ONE_LINE if self._headline else _NOT_TEXT
         self._opening = self._rules.opening
+        self._typed_loosely = {  # by the user, within the opening or another keyword
+            keyword
+            for text in (self._opening.text, *(choice.text for choice in layout.choices))
+            for keyword, match in self._rules.keyword_finder.find(text).items()
+            if is_loose(match, self._rules.forms[keyword])
+        }
 
         nothing = (None,) * len(self._rules.keywords)
         self._start, _ = self._append(Progress("", 0, nothing, nothing, 0, 0, 0), self._opening.text)
@@ -155,6 +162,9 @@ class Guard:
         for keyword, match in found.items():
             start = tail_start + match.start()
             if (known := settled[keyword]) is None or start < known[0]:
+                # A written text meets its rules under any tool that counts whole words.
+                if keyword not in self._typed_loosely and is_loose(match, self._rules.forms[keyword]):
+                    return None, True
                 firsts[keyword] = (start, words - count_words(tail) + word_index(tail, match.start()))
                 if tail_start + match.end() < closed:
                     settled[keyword] = firsts[keyword]

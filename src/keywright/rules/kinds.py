@@ -15,6 +15,7 @@ from keywright.rules.text import count_words, fold_characters, has_broken_charac
 _NAMED_POSITIONS = {"start": (0, 20), "middle": (40, 60), "end": (80, 100)}
 _RANGE = re.compile(r"(\d{1,20})(?:-(\d{1,20}))?")
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f]")
+_WILDCARD = re.compile(r"\*[ -]?\w|\w\?\w")
 _LONGEST_MARK = len("...")
 _OLDEST_READER = 120
 _brief = reprlib.Repr()
@@ -89,7 +90,13 @@ def bannable(words: Kind) -> Kind:
         typed = value.strip() if isinstance(value, str) else ""
         if 0 < len(typed) <= _LONGEST_MARK and all(unicodedata.category(mark)[0] == "P" for mark in typed):
             return typed
-        return words.parse(value, name)
+        parsed = words.parse(value, name)
+        if _WILDCARD.search(parsed):
+            raise InputError(
+                f"the {name} {shown(value)} has a wildcard inside it, and only a last * stands for other letters, "
+                "as in sparkl*; list the words instead"
+            )
+        return parsed
 
     return Kind(parse, words.json)
 

@@ -41,7 +41,7 @@ LEVELS = {
 
 _WORD = regex.compile(r"(?<![\p{L}\p{M}\p{N}])[\p{L}\p{M}]+(?:'[\p{L}\p{M}]+)*")
 _CLITIC = re.compile(r"'(?:s|d|ll|re|ve|m)$")
-_SURE_STOP = re.compile(f"(?<=[{SURE_STOPS}]) ")
+_SURE_STOP = re.compile(f"(?<=[{SURE_STOPS}]) |\n")  # the checker has joined the lines that only wrap
 _LONGEST_NAME = 14  # letters
 _CONTEXT = 4  # words before a stop that tell whether it ends a sentence
 _COMPLETIONS_TRIED = 50

@@ -10,6 +10,7 @@ from typing import TypeVar
 import regex
 
 from keywright.errors import InputError
+from keywright.rules.boundaries import SUPERSCRIPTS
 from keywright.rules.phrasal import LONGEST_SPLIT, is_phrasal, particles_after
 from keywright.rules.request import MAX_WORDS
 from keywright.rules.text import LETTER, capitalize, is_letter, is_word, lower_case, normalize
@@ -19,8 +20,16 @@ MOST_COUNTED = MAX_WORDS + 1
 
 _Key = TypeVar("_Key")
 _LETTER_RUN = re.compile(r"[^\W_]+")
-_TOKEN = regex.compile(rf"{LETTER}+|[^ ]")
-_NEXT_TOKEN = regex.compile(rf" *+(?:{LETTER}+|[^ ])")
+_TOKEN = regex.compile(rf"[{LETTER}--[{SUPERSCRIPTS}]]+|[^ ]", regex.V1)
+_NEXT_TOKEN = regex.compile(rf" *+(?:{_TOKEN.pattern})", regex.V1)
+_TRADEMARKS = frozenset("®™℠©")
+_AFTER_ELISION = regex.compile(
+    rf"(?i)(?<=(?<!{LETTER})(?:[cdjlmnst]|\w{{0,4}}qu|(?:d[ae]|[ns][eu]|a)ll|un)')[aeiouyhàâéèêîôœ]"
+)
+# A raised number is a power after a short word or a plain number, as in "m²" and "10³". No power is 1.
+_FOOTNOTE_MARK = regex.compile(
+    rf"(?<=[\p{{L}}\p{{M}}]{{3}}|\p{{Sc}}[\d.,]{{1,20}})[{SUPERSCRIPTS}]|(?<![{SUPERSCRIPTS}])¹(?![{SUPERSCRIPTS}])"
+)
 _SPAN = re.compile(".*", re.DOTALL)
 _ONE_CAPITAL = {"ı": "i", "ſ": "s", "ς": "σ", "µ": "μ"}  # lower-case letters that share a capital
 
@@ -47,6 +56,13 @@ def spellings(form: str) -> list[str]:
 def find_first(text: str, forms: Iterable[str]) -> re.Match[str] | None:
     """The earliest whole occurrence of any form; the longest, where several start together."""
     return _finder(tuple(forms)).find(text).get(0)
+
+
+def is_loose(match: re.Match[str], forms: Iterable[str]) -> bool:
+    """Whether a plain search for whole words would miss it, as in "l'orage", "miracle²" and "Acme® Mug"."""
+    text, marks = match.string, _trademarks(match.group())
+    joined = _AFTER_ELISION.match(text, match.start()) or _FOOTNOTE_MARK.match(text, match.end())
+    return bool(joined or (marks and marks not in map(_trademarks, forms)))
 
 
 @dataclass(slots=True)
@@ -114,27 +130,30 @@ class PhraseFinder:
         folded, root, limit = self._fold(text), self._root, self.steps + MAX_STEPS
         for first in _TOKEN.finditer(folded):
             if (root.stems or first.group() in root.children) and _can_start(text, first.start()):
-                yield from sorted(self._walk(text, folded, first), reverse=True)
+                yield from sorted(self._walk(text, folded, first.start(), root, first), reverse=True)
                 if self.steps > limit:
                     raise InputError(
                         f"the keywords or avoided words nearly match this text in so many places that searching it "
                         f"passes the limit of {MAX_STEPS:,} steps; use fewer forms, or a shorter text"
                     )
 
-    def _walk(self, text: str, folded: str, first: "regex.Match[str]") -> Iterator[tuple[int, int, int]]:
-        node, start = self._root, first.start()
-        token: regex.Match[str] | None = first
+    def _walk(
+        self, text: str, folded: str, start: int, node: _Node, token: "regex.Match[str] | None", spelled: str = ""
+    ) -> Iterator[tuple[int, int, int]]:
+        """`spelled` is the text from `start` to the token, without the trademark signs that were passed over."""
         while token:
             key, end = token.group(), token.end()
+            if spelled and key in _TRADEMARKS and text[end : end + 1] not in _TRADEMARKS:
+                yield from self._walk(text, folded, start, node, _NEXT_TOKEN.match(folded, end), spelled)
             for size in node.stem_sizes:
                 if size <= len(key) and key[:size] in node.stems:
                     self.steps += 1
                     yield start, end, node.stems[key[:size]]
             if key not in node.children:
                 return
-            node = node.children[key]
+            node, spelled = node.children[key], spelled + text[token.start() : end]
             self.steps += 1 + 4 * bool(node.split_by)
-            mask = node.any_case | (node.as_typed.get(text[start:end], 0) if node.as_typed else 0)
+            mask = node.any_case | node.as_typed.get(spelled, 0)
             if mask and _can_end(text, end):
                 yield start, end, mask
             for particle, particle_end in particles_after(text, end) if node.split_by else ():
@@ -206,6 +225,10 @@ def _add(masks: dict[_Key, int], key: _Key, mask: int) -> None:
     masks[key] = masks.get(key, 0) | mask
 
 
+def _trademarks(text: str) -> list[str]:
+    return [character for character in text if character in _TRADEMARKS]
+
+
 def _character(text: str, at: int) -> str:
     return text[at] if 0 <= at < len(text) else " "
 
@@ -221,11 +244,13 @@ def _is_number_separator(text: str, at: int) -> bool:
 
 
 def _can_start(text: str, at: int) -> bool:
-    in_contraction = _character(text, at - 1) == "'" and _is_letter(text, at - 2)
+    in_contraction = _character(text, at - 1) == "'" and _is_letter(text, at - 2) and not _AFTER_ELISION.match(text, at)
     return not (_is_letter(text, at - 1) or in_contraction or _is_number_separator(text, at - 1))
 
 
 def _can_end(text: str, at: int) -> bool:
     if _character(text, at) == "'" and _is_letter(text, at + 1):
         return text[at + 1] in "sS" and not _is_letter(text, at + 2)  # a possessive, not "can't"
-    return not (_is_letter(text, at) or _is_number_separator(text, at))
+    if _is_letter(text, at):
+        return _FOOTNOTE_MARK.match(text, at) is not None
+    return not _is_number_separator(text, at)

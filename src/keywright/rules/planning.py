@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from keywright.errors import ImpossibleRequestError, InputError
+from keywright.rules.bans import banned_forms
 from keywright.rules.characters import SMALLEST_WORD, CharacterNeeds
 from keywright.rules.checking import Rules, in_position
 from keywright.rules.inflection import content_words, word_family
@@ -17,7 +18,7 @@ from keywright.rules.refusals import no_layout, too_few_characters
 from keywright.rules.request import MAX_WORDS, Request
 from keywright.rules.resorts import LastResorts
 from keywright.rules.result import Verdict
-from keywright.rules.text import fold_characters, lower_case, normalize
+from keywright.rules.text import fold_characters, normalize
 
 _WORK_PER_REQUEST = 300_000
 
@@ -88,7 +89,7 @@ def _check_not_avoided(rules: Rules) -> None:
         if all(rules.avoided_finder.find(normalize(form)) for form in (keyword.text, *keyword.forms)):
             number, match = next(iter(rules.avoided_finder.find(normalize(keyword.text)).items()))
             avoided = request.avoid[number]
-            if not BanFinder([[lower_case(avoided)]]).find(match.group()):
+            if not BanFinder([banned_forms(avoided)]).find(match.group()):
                 raise InputError(
                     f'the keyword "{keyword.text}" holds an inflection of the avoided "{avoided}"; '
                     "remove one of them, or turn off inflect",
