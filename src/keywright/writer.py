@@ -73,7 +73,7 @@ class Writer:
         if source is not None and options.get("facts") is not None:
             raise InputError("a text is tested against one source; give source or facts, not both")
         request = parse_request({**options, **({} if source is None else {"facts": source}), "keywords": keywords})
-        verdict = Rules(request).check(text)
+        verdict = Rules(request).check(text, is_own=True)
         if request.source is None or request.allow_new:
             return verdict
         _check_size(text, "test against a source")
@@ -88,7 +88,7 @@ class Writer:
 
     def rewordings(self, request: Asked, offset: int) -> list[str]:
         """The `text` of a fit with the sentence at this character in other words, in ways that keep every rule."""
-        planned = _planned(request)
+        planned = checked_plan(request)
         from keywright.writing.jobs import run_alone
         from keywright.writing.rewording import rewordings
 
@@ -133,7 +133,7 @@ class Writer:
         return all_drafts(planned, self._ready_team(planned))
 
     def _servable(self, request: Asked) -> Plan:
-        planned = _planned(request)
+        planned = checked_plan(request)
         self._roster.check_method(planned.request.method)
         return planned
 
@@ -199,7 +199,7 @@ def _until_outage(outcomes: Iterator[Any]) -> Iterator[Any]:
         yield outcome
 
 
-def _planned(asked: Asked) -> Plan:
+def checked_plan(asked: Asked) -> Plan:
     """All that can be settled, and refused, before a model loads."""
     request = (
         asked.request if isinstance(asked, Plan) else asked if isinstance(asked, Request) else parse_request(asked)

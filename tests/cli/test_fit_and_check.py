@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -35,7 +36,7 @@ def test_fit_prints_the_text_and_notes_its_changes(keywright):
     assert status == 0
     assert check(out, ["cat", "dog@end"], words=(10, 12)).satisfied
     assert out.startswith("The cat sat by the door.")
-    assert any(line.startswith("+ ") and "dog" in line.lower() for line in err.splitlines())
+    assert re.search(r"\{\+[^+]*dog", err, re.IGNORECASE)
     assert Path("draft.txt").read_text() == DRAFT
 
 
@@ -59,7 +60,7 @@ def test_the_pages_copied_command_fits_its_text():
     command = shell_command(parse_request({"task": "fit", "text": text, "keywords": ["cat"], "words": [8, 8]}))
     assert "| keywright fit - cat " in command
     program = f'keywright() {{ "{sys.executable}" -m keywright "$@"; }}\n{command}'
-    assert subprocess.run(["sh", "-c", program], capture_output=True, text=True, check=True).stdout == text + "\n"
+    assert subprocess.run(["sh", "-c", program], capture_output=True, text=True, check=True).stdout == text
 
 
 def test_check_gives_each_sentence_its_evidence(keywright):

@@ -1,6 +1,8 @@
 import pytest
 
 import keywright
+from keywright.rules.checking import Rules
+from keywright.rules.parsing import parse_request
 from keywright.rules.text import count_words, sentence_spans, split_sentences
 
 
@@ -62,7 +64,14 @@ def test_length_order_avoid_and_ending():
     assert broken("Dog, then cat.", ["cat", "dog"], ordered=True) == ["order"]
     assert broken("The Storm's eye.", avoid=["STORM"]) == ["avoid"]
     assert broken('He said "go!"') == []
-    assert broken("No end") == broken("Broken \ufffd.") == ["ending"]
+    assert broken("Broken \ufffd.") == ["ending"]
+
+
+def test_only_what_keywright_writes_must_end_a_sentence():
+    letter = "The violin is ready.\n\nKind regards,\nAnna"
+    assert broken(letter) == []
+    assert Rules(parse_request({"keywords": [], "task": "fit", "text": letter})).check(letter).satisfied
+    assert [fault.rule for fault in Rules(parse_request({"keywords": []})).check(letter).faults] == ["ending"]
 
 
 def test_obscenities_are_avoided_unless_the_user_wrote_them():

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from keywright import Writer
 from keywright.cli.main import run
 from keywright.rules.parsing import parse_request
+from keywright.rules.planning import Plan
 from keywright.web.command import shell_command
 
 # Stands in for the program: prints its arguments, then its input, each ended by NUL.
@@ -47,7 +48,7 @@ def repeated(command, folder):
         return parse_request(json.loads(piped))
 
     def stop(self, request, *_, **__):
-        raise Reached(request)
+        raise Reached(request.request.to_dict() if isinstance(request, Plan) else request)
 
     (folder / "input").write_text(piped, encoding="utf-8")
     with pytest.MonkeyPatch.context() as patch, (folder / "input").open() as stdin, pytest.raises(Reached) as reached:

@@ -3,15 +3,18 @@
 import argparse
 import contextlib
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from keywright.cli.model_options import writer_from
 from keywright.cli.options import add_json_flag
-from keywright.cli.output import ProgressLine, change_lines, evidence_lines, marked, note, printable
+from keywright.cli.output import ProgressLine, evidence_lines, marked, note, note_changes, printable
 from keywright.files.records import json_line
 from keywright.formats.rendering import FORMATS, check_format, render
+from keywright.rules.planning import Plan
 from keywright.rules.result import Result, Step
+
+Put = Callable[[Result], None]  # takes the place of printing a result to stdout
 
 
 def add_output_flags(parser: argparse.ArgumentParser) -> None:
@@ -25,20 +28,24 @@ def add_output_flags(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def print_drafts(args: argparse.Namespace, record: dict[str, Any]) -> int:
+def print_drafts(args: argparse.Namespace, record: dict[str, Any] | Plan, put: Put | None = None) -> int:
     if args.format:
-        check_format(args.format, has_keywords=bool(record["keywords"]))
+        check_format(
+            args.format, has_keywords=bool(record.request.keywords if isinstance(record, Plan) else record["keywords"])
+        )
     line = ProgressLine()
 
     def show(step: Step) -> None:
         line.show(step.fraction, step.text)
 
     with contextlib.closing(line):
-        print_results(args, writer_from(args).run(record, progress=show), line)
+        print_results(args, writer_from(args).run(record, progress=show), line, put)
     return 0
 
 
-def print_results(args: argparse.Namespace, results: Iterable[Result], line: ProgressLine) -> None:
+def print_results(
+    args: argparse.Namespace, results: Iterable[Result], line: ProgressLine, put: Put | None = None
+) -> None:
     """Each as it comes or, in a format, as one document of all that were written."""
     written: list[Result] = []
     try:
@@ -46,13 +53,18 @@ def print_results(args: argparse.Namespace, results: Iterable[Result], line: Pro
             line.close()
             for remark in _new_notes(result, written):
                 note(f"note: {remark}")
-            if args.json:
+            if put:
+                put(result)
+            elif args.json:
                 print(json_line(result.to_dict()), end="", flush=True)
-            else:
-                if not args.format:
-                    print("\n" * bool(written) + marked(result), flush=True)
+            elif not args.format:
+                print("\n" * bool(written) + marked(result), flush=True)
+            if not args.json:
                 summary, *faults = result.remarks()
-                note("\n".join([f"[{summary}]", *change_lines(result), *evidence_lines(result), *faults]))
+                note(f"[{summary}]")
+                note_changes(result)
+                for remark in (*evidence_lines(result), *faults):
+                    note(remark)
             written.append(result)
     finally:
         line.close()

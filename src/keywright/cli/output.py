@@ -6,12 +6,13 @@ import os
 import re
 import sys
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TextIO
 
 from keywright.rules.result import Result, Verdict
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _HIGHLIGHT, _RESET = "\x1b[1;36m", "\x1b[0m"
+_STRUCK, _UNDERLINED = "\x1b[9;31m{}" + _RESET, "\x1b[4;32m{}" + _RESET
 _WORDS_SHOWN = 10
 
 
@@ -68,19 +69,28 @@ def evidence_lines(verdict: Verdict) -> Iterator[str]:
         yield f"  source: {' '.join(claim.passage.split())}"
 
 
-def change_lines(result: Result) -> Iterator[str]:
+def note_changes(result: Result) -> None:
+    """Each changed sentence on a line, word by word: in colour, or else [-removed-] and {+added+}."""
+    removed, added = (_STRUCK, _UNDERLINED) if _takes_colour(sys.stderr) else ("[-{}-]", "{{+{}+}}")
     for change in result.changes:
-        yield from (
-            f"{sign} {text}"
-            for sign, text in zip("-+", (change.before, result.text[change.start : change.end]), strict=True)
-            if text
-        )
+        parts, done = [], change.start
+        for edit in change.edits or [change]:
+            new = result.text[edit.start : edit.end]
+            space = " " * (not new and edit.start > change.start and edit.before[0].isalnum())
+            parts += [printable(result.text[done : edit.start]), space]
+            parts += [look.format(printable(words)) for look, words in ((removed, edit.before), (added, new)) if words]
+            done = edit.end
+        print(*"".join([*parts, printable(result.text[done : change.end])]).split(), file=sys.stderr)
+
+
+def _takes_colour(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR")
 
 
 def marked(verdict: Verdict) -> str:
     """The text, with its keywords coloured if it is going to a terminal."""
     text = verdict.text
-    if not sys.stdout.isatty() or os.environ.get("NO_COLOR"):
+    if not _takes_colour(sys.stdout):
         return printable(text)
     spans = sorted((k.start, k.end) for k in verdict.keywords if k.start is not None and k.end is not None)
     parts, done = [], 0

@@ -60,6 +60,12 @@ def refuse_replacing(output: Path, inputs: Iterable[str]) -> None:
                 raise InputError(f"{output} is the file being read; choose another name for the output")
 
 
+def refuse_overwriting(output: Path, overwrite: bool, source: str) -> None:
+    refuse_replacing(output, [source])
+    if output.is_file() and output.stat().st_size > 0 and not overwrite:
+        raise InputError(f"{output} already exists; choose another name, or pass --overwrite")
+
+
 @contextlib.contextmanager
 def open_output(name: str, overwrite: bool, source: str) -> Iterator[Callable[[str], None]]:
     """A function that writes and flushes. What the file held stays until there is something to put in its place."""
@@ -68,9 +74,7 @@ def open_output(name: str, overwrite: bool, source: str) -> Iterator[Callable[[s
         return
     path = Path(name)
     stale = path.is_file() and path.stat().st_size > 0
-    refuse_replacing(path, [source])
-    if stale and not overwrite:
-        raise InputError(f"{name} already exists; choose another name, or pass --overwrite")
+    refuse_overwriting(path, overwrite, source)
     try:
         stream = path.open("a", encoding="utf-8", newline="\n")
     except OSError as error:

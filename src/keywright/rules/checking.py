@@ -89,7 +89,8 @@ class Rules:
         rules: dict[str, WordingRule | None] = {"source": self.source, "level": self.level}
         return {name: rule for name, rule in rules.items() if rule}
 
-    def check(self, text: str, lengths: tuple[int, int] | None = None) -> Verdict:
+    def check(self, text: str, lengths: tuple[int, int] | None = None, is_own: bool = False) -> Verdict:
+        """A person's own text, as that of a fit is, may end in any way."""
         plain = normalize(text[: MAX_DOCUMENT_CHARACTERS + 1])
         total = count_words(plain)
         if len(text) > MAX_DOCUMENT_CHARACTERS or total > MAX_DOCUMENT_WORDS:
@@ -108,6 +109,7 @@ class Rules:
             *self._keyword_faults(placements, total),
             *self._use_faults(plain),
             *self._text_faults(plain, total, lengths or self.request.words),
+            *self._ending_faults(plain, is_own or self.request.task == "fit"),
             *self._avoid_faults(plain),
             *self._shape_faults(text.strip(), plain),
             *self._wording_faults(text),
@@ -174,7 +176,9 @@ class Rules:
                 yield Fault("length", f"the text has {total} words, wanted {shortest}-{longest}")
         if not opens_with(plain, self.opening.text):
             yield Fault("begin", "the text does not begin with the opening")
-        if not self.request.headline and not ends_sentence(plain):
+
+    def _ending_faults(self, plain: str, is_own: bool) -> Iterator[Fault]:
+        if not (is_own or self.request.headline or ends_sentence(plain)):
             yield Fault("ending", "the text does not end with sentence punctuation")
         if has_broken_character(plain):
             yield Fault("ending", "the text holds a broken character")

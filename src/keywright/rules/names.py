@@ -13,7 +13,7 @@ from keywright.rules.stopwords import STOP_WORDS
 
 _DOTTED = r"\p{Lu}(?:\.\p{Lu}(?![\p{L}\p{M}]))+"
 _WORD = regex.compile(rf"{_DOTTED}|[\p{{L}}\p{{M}}]+")
-_CAPITALIZED = regex.compile(rf"(?<![\p{{L}}\p{{M}}])(?:{_DOTTED}|\p{{Ll}}*+\p{{Lu}}[\p{{L}}\p{{M}}]*)")
+CAPITALIZED = regex.compile(rf"(?<![\p{{L}}\p{{M}}])(?:{_DOTTED}|\p{{Ll}}*+\p{{Lu}}[\p{{L}}\p{{M}}]*)")
 _WITHIN_NAME = re.compile(r"""["'“”]?[ -]?(?:(?:de|del|da|van|von|der|bin|al|el|la|of|the|&)[ -]){0,2}["'“”]?""")
 _ORDINARY_ENDING = re.compile(r".{4,}(?:ed|ing|ly|able|ful|less|ness|tions?|ments?|proof|made|weight|ous|ive|ists?)")
 _NATIONALITY = re.compile(r"(.{4,}?)(?:i?ans?|ns?|ese|ish|is?)")
@@ -87,12 +87,12 @@ class Names:
 
     def _missing_words(self, text: str, since: int) -> Iterator[tuple[int, int]]:
         before = None
-        for match in _CAPITALIZED.finditer(text, since):
+        for match in CAPITALIZED.finditer(text, since):
             word, key = match.group(), _key(match.group())
             if len(key) < 2 or key in _NO_NAMES or (key in STOP_WORDS and word.istitle()):
                 continue
             if not self._is_known(key):
-                if not ((self._title_case or opens_sentence(text, match.start())) and _is_ordinary(key)):
+                if not ((self._title_case or opens_sentence(text, match.start())) and is_ordinary(key)):
                     yield match.span()
             elif before and text[before.end() : match.start()] == " " and self._are_strangers(before.group(), key):
                 yield before.start(), match.end()
@@ -101,7 +101,7 @@ class Names:
     def _read_names(self, source: str) -> None:
         name: list[str] = []
         end = 0
-        for match in _CAPITALIZED.finditer(source):
+        for match in CAPITALIZED.finditer(source):
             key, gap = _key(match.group()), source[end : match.start()]
             after_initial = gap == ". " and name and len(name[-1]) <= 3
             name = name[1 - _LONGEST_NAME :] if after_initial or _WITHIN_NAME.fullmatch(gap) else []
@@ -126,7 +126,7 @@ class Names:
     def _is_proper(self, key: str) -> bool:
         if key not in self._capitalized or key in self._lower or key in _STAND_APART:
             return False
-        return key in self._within_sentences or key.title() in DICTIONARY_NAMES or not _is_ordinary(key)
+        return key in self._within_sentences or key.title() in DICTIONARY_NAMES or not is_ordinary(key)
 
 
 @lru_cache(maxsize=8192)
@@ -143,5 +143,5 @@ def _bases(key: str) -> Iterator[str]:
         yield from (match[1] + ending for ending in ("", "a", "e", "o", "y", "ey", "ia"))
 
 
-def _is_ordinary(key: str) -> bool:
+def is_ordinary(key: str) -> bool:
     return _ORDINARY_ENDING.fullmatch(key) is not None or in_dictionary(key)

@@ -5,6 +5,7 @@ from typing import Any
 
 from keywright.errors import ImpossibleRequestError, InputError
 from keywright.rules.kinds import shown
+from keywright.rules.regions import kept_regions
 from keywright.rules.request import REQUEST_SCHEMA, TASK_INPUTS, Request
 from keywright.rules.request import parse_keyword as parse_keyword
 from keywright.rules.schema import from_values, reject_unknown
@@ -60,6 +61,11 @@ def _check_task(request: Request) -> None:
         raise InputError(f'a {task} does not read a "document"; set "task" to "summary", or remove it')
     if task != "fit" and request.text is not None:
         raise InputError(f'only the task "fit" reads a "text"; set "task" to "fit" in place of "{task}", or remove it')
+    for kept in request.keep:
+        if request.text is None:
+            raise InputError(f'only the task "fit" has a text to "keep"; for a {task}, make {shown(kept)} a keyword')
+        if not any(kept_regions(request.text, [kept])):
+            raise InputError(f"the text does not hold {shown(kept)}, which is to be kept; copy it exactly as it stands")
     if request.document is not None and request.facts is not None:
         raise InputError('a text has one source; add the "facts" to the "document", or remove one of them')
 

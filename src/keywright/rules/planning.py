@@ -15,6 +15,7 @@ from keywright.rules.lengths import check_fillable, default_ranges
 from keywright.rules.matching import BanFinder, letter_runs, members
 from keywright.rules.opening import check_opening, fewest_words
 from keywright.rules.refusals import no_layout, too_few_characters
+from keywright.rules.regions import Region
 from keywright.rules.request import MAX_WORDS, Request
 from keywright.rules.resorts import LastResorts
 from keywright.rules.result import Verdict
@@ -32,6 +33,7 @@ class Plan:
     layout: Layout
     lengths: tuple[int, int]  # the request's own, or a range that suits it
     seed: int  # the request's own, or one drawn for it
+    regions: tuple[Region, ...] = ()  # of a text to fit: the headings, links and the like that only its file shows
 
     def check(self, text: str) -> Verdict:
         return self.rules.check(text, self.lengths)

@@ -26,6 +26,7 @@ MAX_KEYWORD_WORDS = 20
 MAX_KEYWORD_CHARACTERS = 400
 MAX_FORMS = 50
 MAX_AVOIDED = 500
+MAX_KEPT = 100
 MAX_WORDS = 1_000
 MAX_DOCUMENT_WORDS = 100_000
 MAX_DOCUMENT_CHARACTERS = 2_000_000
@@ -180,6 +181,14 @@ class Request:
         str | None, Spec(_PASSAGE, "what to summarize, or the source of a text to fit", mistaken_for="article doc")
     ] = None
     text: Annotated[str | None, Spec(_PASSAGE, "what to fit to the rules, with the least change")] = None
+    keep: Annotated[
+        tuple[str, ...],
+        Spec(
+            kinds.list_of(_PASSAGE, "span to keep", MAX_KEPT),
+            "words of the text to fit that must stay as they are",
+            mistaken_for="lock locked protect preserve",
+        ),
+    ] = ()
 
     words: Annotated[
         tuple[int, int] | None,

@@ -41,12 +41,19 @@ class Claim:
 
 
 @dataclass(frozen=True)
-class Change:
-    """`text[start:end]` replaces `before`, which is empty if a sentence was added. If one was dropped, the span is."""
+class Edit:
+    """`text[start:end]` replaces `before`, which is empty if words were added. If some were dropped, the span is."""
 
     start: int
     end: int
     before: str
+
+
+@dataclass(frozen=True)
+class Change(Edit):
+    """The edit of a whole sentence, and then the same word by word."""
+
+    edits: tuple[Edit, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -145,7 +152,7 @@ class Result(Verdict):
             "settings": self.settings,
             "version": self.version,
             "notes": list(self.notes),
-            "changes": [asdict(change) for change in self.changes],
+            "changes": [asdict(change) | {"edits": list(map(asdict, change.edits))} for change in self.changes],
             "request": self.request,
             "written_by": list(self.written_by),
             **({"usage": self.usage} if self.usage else {}),

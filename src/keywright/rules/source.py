@@ -14,7 +14,7 @@ MAX_QUOTATIONS = 500
 QUOTE_CLOSERS = '"”»'  # each closes any quotation
 
 # One that is never closed runs to the end of the text.
-_QUOTATION = re.compile(
+QUOTATION = re.compile(
     r"""(?:[“«]|"(?<![^\s(\[—:]"))(?P<double>[^"”»]*)(?P<closer>["”»])?"""
     r"""|'(?<![^\s(\[—]')(?!(?:em|til|tis|twas|n|cause)\b)(?=[^\W\d_])"""
     r"""(?P<single>(?:[^'"”»]|'(?=[^\W_]))*+)(?P<single_closer>.)?""",
@@ -25,7 +25,7 @@ _OMISSION = re.compile(r"\.\.\.|…|\[[^][]{0,40}\]")
 
 
 def in_quotation(text: str) -> bool:
-    return any(not (match["closer"] or match["single_closer"]) for match in _QUOTATION.finditer(text))
+    return any(not (match["closer"] or match["single_closer"]) for match in QUOTATION.finditer(text))
 
 
 class SourceRule:
@@ -43,7 +43,7 @@ class SourceRule:
                 yield Flaw("number", start, end)
         yield from (Flaw("name", *span) for span in self._names.missing(text, since))
         parts = 0
-        for match in _QUOTATION.finditer(text):
+        for match in QUOTATION.finditer(text):
             group = "single" if match["double"] is None else "double"
             if match.end() > since:
                 pieces = _OMISSION.split(match[group])

@@ -48,7 +48,7 @@ def judge(record: Any) -> dict[str, Any] | SourcedText:
 
 def verdict(request: Request, text: str) -> Verdict:
     _refuse_unfit(text)
-    return Rules(request).check(text)
+    return Rules(request).check(text, is_own=True)
 
 
 def _feasibility(request: Request) -> dict[str, Any]:

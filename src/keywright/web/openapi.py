@@ -48,11 +48,12 @@ _CLAIM = {
     "evidence": list_of(_INTEGER, "The start and end of the source's best passage."),
     "passage": of("string", "That passage."),
 }
-_CHANGE = {
+_EDIT = {
     "start": of("integer", "The new wording's offset in the text."),
-    "end": of("integer", "The offset just past it; the same as `start` if a sentence was dropped."),
-    "before": of("string", "The old wording; empty if a sentence was added."),
+    "end": of("integer", "The offset just past it; the same as `start` if the old was dropped."),
+    "before": of("string", "The old wording; empty if the new was added."),
 }
+_CHANGE = _EDIT | {"edits": list_of(named("Edit"), "The same change, word by word.")}
 _VERDICT = {
     "text": of("string", "The text."),
     "words": of("integer", "Its length."),
@@ -99,7 +100,8 @@ _SCHEMAS = {
     "Result": object_of("A written text, and how it was written.", _RESULT),
     "Placement": object_of("A keyword's first occurrence. All but `text` are null if it is missing.", _PLACEMENT),
     "Claim": object_of("A sentence, tested against the source.", _CLAIM),
-    "Change": object_of("A span of the text, and what it replaces.", _CHANGE),
+    "Edit": object_of("A span of the text, and what it replaces.", _EDIT),
+    "Change": object_of("A sentence of the text, and what it replaces.", _CHANGE),
     "Verdict": object_of("A text judged against a request.", _VERDICT),
     "Feasibility": object_of("A request judged without a text.", _FEASIBILITY),
     "Health": object_of("The state of the server.", _HEALTH),
