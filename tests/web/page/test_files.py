@@ -71,6 +71,7 @@ def test_a_teacher_goes_from_a_pasted_list_to_printed_sheets(visit, writer):
 
     sheet = page.frame_locator("#printed")
     choose(page, "All work", "Print a gap-fill")
+    button(page, "Go on anyway").click()  # the fake writer keeps to no level
     expect(sheet.locator(".gaps").first).to_contain_text("An (1)")
     expect(sheet.locator(".answers")).to_contain_text("jam")
     eventually(lambda: "Georgia" in page.evaluate("window.printed ?? ''"))

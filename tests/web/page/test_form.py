@@ -198,6 +198,27 @@ def test_on_a_phone_text_stays_text_and_nothing_overflows(visit, writer):
         page.keyboard.press("Escape")
 
 
+@pytest.mark.parametrize("device", [PHONE, {"viewport": {"width": 1366, "height": 657}}], ids=["phone", "laptop"])
+def test_more_options_and_the_menus_are_in_view(visit, device):
+    page = visit(**device)
+    add_keywords(page, "violin, gull")
+    more = page.get_by_role("button", name="More options")
+    page.mouse.click(*point(more))  # where it stands, with no scrolling
+    last = page.get_by_label("Allow obscenities")
+    expect(last).to_be_in_viewport()
+    page.mouse.click(*point(last))
+    expect(last).to_be_checked()
+
+    draft = write(page)
+    expect(page.locator(".in-progress")).to_have_count(0)
+    draft.locator("textarea").fill("It rained.")
+    expect(button(draft, "Fit to the rules")).to_be_visible()
+    summary = draft.locator("summary")
+    summary.evaluate("(node) => scrollBy(0, node.getBoundingClientRect().bottom - innerHeight)")
+    page.mouse.click(*point(summary))
+    expect(draft.locator(".menu > div")).to_be_in_viewport(ratio=0.99)
+
+
 def test_the_reference_page_describes_and_tries_the_calls(visit):
     page = visit("docs")
     expect(page.locator("#Request")).to_contain_text("max_chars")

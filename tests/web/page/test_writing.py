@@ -56,8 +56,8 @@ def test_nothing_but_stop_ends_a_run(visit, writer):
     writer.may_finish.set()
     expect(page.locator(".draft")).to_have_count(9)
     assert writer.abandoned == []
-    rewrite = writer.started[-1]  # by the form as it then stood
-    assert (rewrite.begin, rewrite.words, len(rewrite.keywords)) == ("The", (30, 30), 2)
+    rewrite = writer.started[-1]  # by its own draft's rules, not the form's
+    assert (rewrite.begin, rewrite.words, len(rewrite.keywords)) == ("The", (20, 20), 1)
 
 
 def test_a_seed_stands_for_its_whole_run(visit, writer):

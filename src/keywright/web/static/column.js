@@ -23,7 +23,7 @@ export class Column {
     this.desk = desk;
     const shownTexts = () => {
       const runs = this.#matches().filter(([{ kind }]) => kind === "run");
-      return runs.flatMap(([{ request }, drafts]) => drafts.map(({ text }) => ({ text, request })));
+      return runs.flatMap(([run, drafts]) => drafts.map((draft) => ({ draft, run })));
     };
     find("#all-shown").after(...exportButtons(shownTexts));
     onClicks(this.#node, {

@@ -1,51 +1,57 @@
 // A draft: its text, edited in place, and what can be done with it.
 
+import { generate, inTurn } from "./api.js";
 import { element, find, fromTemplate, onClicks } from "./dom.js";
 import { copy, exportButtons } from "./exports.js";
 import { HUES } from "./keyword-list.js";
 import { paint } from "./marks.js";
-import { offerUndo, reporting } from "./notices.js";
+import { offerUndo, reporting, tell } from "./notices.js";
 import { Reviewer } from "./reviewer.js";
+import { rewriteOrder } from "./rewriting.js";
 import { SentenceTools } from "./sentence.js";
 import { carried, inUnits, spanAt } from "./spans.js";
-import { showPlaces, showRules, sourceOf } from "./verdict.js";
+import { doubtOf, rulesOf, showPlaces, showRules, sourceOf } from "./verdict.js";
 import { inPageWords } from "./wording.js";
-import { askToKeep, childrenOf, newId, removeUndoably, save } from "./work.js";
+import { askToKeep, childrenOf, kept, newId, removeUndoably, save } from "./work.js";
 
 /** The record of a result, or of the verdict on a user's own text. */
-export function draftRecord(run, { text, words, keywords, faults, claims, draft = 1, changes, notes = [], model }) {
-  const [verdict, tested] = [{ text, words, keywords, faults }, claims.length ? { text, claims } : null];
+export function draftRecord(run, result) {
+  const { text, draft: number = 1, changes, notes = [], model } = result;
   const written = { text, changes, notes, model };
-  return { id: newId(), kind: "draft", parent: run.id, number: draft, starred: false, text, written, verdict, tested };
+  return { id: newId(), kind: "draft", parent: run.id, number, starred: false, written, ...judged(result) };
+}
+
+function judged({ text, words, keywords, faults, claims }) {
+  return { text, verdict: { text, words, keywords, faults }, tested: claims.length ? { text, claims } : null };
 }
 
 export class DraftView {
   node = fromTemplate("draft");
   #box = find("textarea", this.node);
   #shown = [];
+  #fitting = null; // the controller that can stop it
 
-  /** `desk` starts work: `start(order)`, and `rewrite(opening)` by the form. */
+  /** `desk` starts work: `start(order)`. */
   constructor(record, run, desk) {
     Object.assign(this, { record, run });
-    this.rules = { ...run.request, begin: undefined }; // an opening is the user's to change
+    this.rules = rulesOf(run);
     this.hues = run.form.keywords.map(({ hue }, place) => hue ?? HUES[place % HUES.length]);
     this.reviewer = new Reviewer(record, this.rules, () => this.#show());
     this.tools = new SentenceTools(this.node, {
-      fitRequest: () => this.#fitOrder().request,
+      fitRequest: () => this.#fitRequest(),
       reword: (text) => this.#replace("Reworded a sentence.", text),
-      rewrite: reporting(desk.rewrite),
+      rewrite: (opening) => desk.start(rewriteOrder(run, record.text, opening)),
     });
 
-    const fitted = record.written.model ? "Fitted" : "Your text";
-    const title = run.request.task === "fit" ? fitted : `Draft ${record.number}`;
+    const ownTitle = record.written.model ? "Fitted" : "Your text";
+    const title = run.request.task === "fit" ? ownTitle : `Draft ${record.number}`;
     this.node.setAttribute("aria-label", title);
     find("h3", this.node).textContent = title;
-    find(".menu div", this.node).prepend(...exportButtons(() => [{ text: record.text, request: run.request }]));
-    find(".notes", this.node).append(...this.#notes());
+    find(".menu div", this.node).prepend(...exportButtons(() => [{ draft: record, run }]));
     onClicks(this.node, {
       star: () => save(Object.assign(record, { starred: !record.starred })).then(askToKeep),
       copy: () => copy(record.text),
-      fit: () => desk.start(this.#fitOrder()),
+      fit: reporting(() => (this.#fitting ? this.#fitting.abort() : this.#fit())),
       restore: () => this.#replace("Restored the text as it was written.", record.written.text),
       delete: () => this.#delete(),
       close: () => this.#open(false),
@@ -60,8 +66,8 @@ export class DraftView {
   }
 
   update() {
-    const { text, starred, verdict, tested } = this.record;
-    const now = [text, starred, verdict, tested];
+    const { text, starred, verdict, tested, fitted } = this.record;
+    const now = [text, starred, verdict, tested, fitted];
     if (now.some((part, place) => part !== this.#shown[place])) this.#show();
     this.#shown = now;
   }
@@ -77,17 +83,36 @@ export class DraftView {
     this.#show();
   }
 
-  #edit(text) {
-    this.record.text = text;
+  #edit(text, fitted = this.record.fitted) {
+    Object.assign(this.record, { text, fitted });
     this.reviewer.refresh();
     save(this.record);
   }
 
-  #replace(message, text) {
-    const before = this.record.text;
-    this.#edit(text);
-    this.#box.focus();
-    offerUndo(message, () => this.#edit(before), () => this.record.text === text);
+  /** `fitted` is the text and changes of a fit, if it is one. */
+  #replace(message, text, fitted = null) {
+    const { text: before, fitted: fittedBefore = null } = this.record;
+    this.#edit(text, fitted);
+    if (this.node.contains(document.activeElement) || document.activeElement === document.body) this.#box.focus();
+    offerUndo(message, () => this.#edit(before, fittedBefore), () => this.record.text === text);
+  }
+
+  async #fit() {
+    const request = this.#fitRequest();
+    const { signal } = (this.#fitting = new AbortController());
+    this.#show();
+    let result;
+    try {
+      await inTurn(() => generate(request, signal, (name, data) => name === "result" && (result = data)), signal);
+    } finally {
+      this.#fitting = null;
+      this.#show();
+    }
+    if (!kept(this.record.id)) return;
+    if (this.record.text !== request.text) return tell("The draft was edited meanwhile, so the fit was dropped.");
+    const { text, ...findings } = judged(result);
+    Object.assign(this.record, findings);
+    this.#replace("Fitted the draft to its rules.", text, { text, changes: result.changes });
   }
 
   #delete() {
@@ -97,18 +122,13 @@ export class DraftView {
   }
 
   /** To the rules that this draft is judged by, and true to the same source. */
-  #fitOrder() {
-    const { text } = this.record;
-    const facts = this.rules.document ?? this.rules.facts ?? "";
-    const values = { ...this.run.form.values, task: "fit", text, facts, begin: "", seed: "" };
-    return {
-      request: { ...this.rules, task: "fit", text, n: undefined, seed: undefined },
-      form: { ...this.run.form, values },
-    };
+  #fitRequest() {
+    return { ...this.rules, task: "fit", text: this.record.text, n: undefined, seed: undefined };
   }
 
   #notes() {
-    const { text, changes, notes } = this.record.written;
+    const { fitted, written } = this.record;
+    const { text, changes, notes } = { ...written, ...fitted };
     const changed = inUnits(text, changes).map(({ start, end, before }) => {
       const was = before && element("del", "", before);
       const now = end > start && element("ins", "", text.slice(start, end));
@@ -120,7 +140,7 @@ export class DraftView {
   }
 
   #show() {
-    const { text, starred, written, verdict, tested } = this.record;
+    const { text, starred, written, fitted, verdict, tested } = this.record;
     if (this.#box.value !== text) {
       const caret = this.#box.selectionStart;
       this.#box.value = text;
@@ -134,7 +154,7 @@ export class DraftView {
     const sentence = spanAt(carried(verdict.sentences, verdict.text, text), caret);
     const looks = {
       chosen: open && sentence ? [sentence] : [],
-      changed: carried(written.changes, written.text, text),
+      changed: carried((fitted ?? written).changes, (fitted ?? written).text, text),
       unsupported,
     };
     const sentences = Object.entries(looks).flatMap(([look, spans]) => spans.map((span) => ({ ...span, look })));
@@ -142,14 +162,17 @@ export class DraftView {
 
     const untested = sourceOf(this.rules) && tested?.text !== text && "untested";
     const truth = sourceOf(this.rules) && (unsupported.length ? "broken" : untested || "met");
-    const doubts = unsupported.map(({ start, end }) => `the source does not support "${text.slice(start, end)}"`);
+    const doubts = unsupported.map((claim) => doubtOf(claim, text));
     showPlaces(this.node, verdict, this.rules, this.hues);
     showRules(this.node, verdict, this.rules, truth, [...doubts, this.reviewer.problem].filter(Boolean));
     this.tools.show(sentence, spanAt(claims, caret) ?? (!this.reviewer.problem && untested));
 
     const broken = verdict.faults.length > 0 || truth === "broken";
     find(".rules", this.node).hidden = !open && !broken && text === written.text && Boolean(written.model);
-    find(".fit", this.node).hidden = !broken;
+    find(".notes", this.node).replaceChildren(...this.#notes());
+    find(".fit", this.node).hidden = !broken && !this.#fitting;
+    find(".fit", this.node).textContent = this.#fitting ? "Stop fitting" : "Fit to the rules";
+    find("progress", this.node).hidden = !this.#fitting;
     find(".hint", this.node).hidden = broken || open;
     find(".restore", this.node).hidden = text === written.text;
     find(".star", this.node).setAttribute("aria-pressed", starred);

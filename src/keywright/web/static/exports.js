@@ -1,8 +1,14 @@
 // Texts on their way out of the page: to the clipboard, a file or a printer.
 
-import { callForFile } from "./api.js";
-import { button, element, find } from "./dom.js";
+import { call, callForFile } from "./api.js";
+import { button, counted, element, find } from "./dom.js";
 import { reporting, tell } from "./notices.js";
+import { confirmed } from "./questions.js";
+import { carried } from "./spans.js";
+import { doubtOf, rulesOf } from "./verdict.js";
+import { inPageWords } from "./wording.js";
+
+const MOST_FAULTS_LISTED = 6;
 
 export function download(name, content) {
   const href = URL.createObjectURL(new Blob([content]));
@@ -10,25 +16,44 @@ export function download(name, content) {
   setTimeout(() => URL.revokeObjectURL(href), 60000);
 }
 
-/** The buttons that download or print `chosen()`, a list of texts with their requests. */
+/** The buttons that download or print `chosen()`, a list of each `draft` with its `run`. */
 export function exportButtons(chosen) {
-  const name = () => chosen()[0].request.keywords[0]?.text.replace(/[^\p{L}\p{N}]+/gu, "-") ?? "text";
+  const name = () => chosen()[0].run.request.keywords[0]?.text.replace(/[^\p{L}\p{N}]+/gu, "-") ?? "text";
   const formatted = (format) => {
-    const drafts = chosen().map(({ text, request: { keywords, inflect, any_case } }) => {
+    const drafts = chosen().map(({ draft: { text }, run: { request: { keywords, inflect, any_case } } }) => {
       return { text, request: { keywords, inflect, any_case } };
     });
     return callForFile("api/page/download", { format, drafts });
   };
   const actions = {
-    "Download as text": () => download(`${name()}.txt`, chosen().map(({ text }) => `${text}\n`).join("\n")),
+    "Download as text": () => download(`${name()}.txt`, chosen().map(({ draft }) => `${draft.text}\n`).join("\n")),
     "Download as Markdown": async () => download(`${name()}.md`, await formatted("markdown")),
     "Download for Word": async () => download(`${name()}.docx`, await formatted("docx")),
-    "Print a reading sheet": async () => print(await formatted("html")),
-    "Print a gap-fill with answers": async () => print(await formatted("gapfill-html")),
+    "Print a reading sheet": async () => (await areFit(chosen())) && print(await formatted("html")),
+    "Print a gap-fill with answers": async () => (await areFit(chosen())) && print(await formatted("gapfill-html")),
   };
   return Object.entries(actions).map(([label, action]) => {
     return button("", label, reporting(() => (chosen().length ? action() : tell("No drafts are shown."))));
   });
+}
+
+/** Whether they keep their rules, or else the user wants them all the same. */
+async function areFit(chosen) {
+  const faults = [];
+  for (const each of chosen) faults.push(await faultsOf(each));
+  const broken = faults.filter((messages) => messages.length).length;
+  if (!broken) return true;
+  const label = (place) => (chosen.length > 1 ? `Text ${place + 1}: ` : "");
+  const lines = faults.flatMap((messages, place) => messages.map((message) => label(place) + inPageWords(message)));
+  const more = lines.splice(MOST_FAULTS_LISTED).length;
+  const title = `${counted(broken, "draft")} ${broken > 1 ? "break" : "breaks"} a rule`;
+  return confirmed(title, more ? [...lines, `And ${more} more.`] : lines, "Go on anyway");
+}
+
+async function faultsOf({ draft: { text, verdict, tested }, run }) {
+  const { faults } = verdict.text === text ? verdict : await call("api/page/review", { request: rulesOf(run), text });
+  const unsupported = tested ? carried(tested.claims, tested.text, text).filter(({ supported }) => !supported) : [];
+  return [...faults.map(({ message }) => message), ...unsupported.map((claim) => doubtOf(claim, text))];
 }
 
 function print(sheet) {

@@ -12,6 +12,15 @@ const property = (field) => (field.type === "checkbox" ? "checked" : "value");
 
 const isSame = (keyword, other) => keyword.text === other.text && `${keyword.position}` === `${other.position}`;
 
+/** The button stands in the bar that is always in view, so the options may open far from it. */
+function toggleOptions({ currentTarget }) {
+  const opens = currentTarget.getAttribute("aria-expanded") === "false";
+  currentTarget.setAttribute("aria-expanded", opens);
+  if (!opens) return;
+  find("#options").scrollIntoView({ block: "nearest" });
+  find("#options").focus({ preventScroll: true });
+}
+
 /** A state is the fields' `values`, the `keywords`, and `byTask`, what the other tasks had in fields of their own. */
 export class FormFields extends EventTarget {
   node = find("#request");
@@ -31,6 +40,7 @@ export class FormFields extends EventTarget {
       if (this.task !== this.#shownTask) this.#switchTask();
       this.#changed();
     });
+    find("#more-options").addEventListener("click", toggleOptions);
     this.fill(record);
     this.#changing = "opening"; // which is no change to save
   }

@@ -2,7 +2,7 @@
 
 import { readList } from "./lists.js";
 
-const MAX_WORDS = 1000;
+export const MAX_WORDS = 1000;
 const NUMBERS = ["n", "seed", "max_chars", "min_uses", "max_uses"];
 const AS_TYPED = ["task", "document", "facts", "text", "begin", "effort", "level"];
 

@@ -27,18 +27,13 @@ watchServer();
 await loadWork();
 const form = new RequestForm(await claimForm());
 find("main").inert = false;
-const column = new Column({ form, start: (order) => start([order], true), rewrite });
+const column = new Column({ form, start: (order) => start([order], true) });
 acceptFiles(form);
 offerKeywords(form);
 
 function start(orders, takeFocus) {
   const [first] = startWriting(orders);
   if (first) column.reveal(first, takeFocus);
-}
-
-async function rewrite(begin) {
-  const asStory = form.task === "fit" ? { task: "story", text: "" } : {};
-  start(await form.orders({ ...asStory, begin, seed: "", per_story: "" }), true);
 }
 
 async function addOwnText() {

@@ -23,6 +23,11 @@ const RULES = {
 /** What a request's sentences are tested against, if anything. */
 export const sourceOf = ({ document, facts, allow_new }) => (allow_new ? undefined : (document ?? facts));
 
+/** What a run's drafts are judged by. An opening is the user's to change. */
+export const rulesOf = ({ request }) => ({ ...request, begin: undefined });
+
+export const doubtOf = ({ start, end }, text) => `the source does not support "${text.slice(start, end)}"`;
+
 export function showPlaces(sheet, { text, words, keywords }, request, hues) {
   const characters = request.max_chars ? ` · ${counted(codePoints(text.trim().normalize()), "character")}` : "";
   find(".facts", sheet).textContent = counted(words, "word") + characters;

@@ -13,6 +13,6 @@ export function inPageWords(message) {
     if (flag === "keywords-file") return "put keywords in the form";
     const control = find(`#request [name="${field ?? flag.replaceAll("-", "_")}"]`);
     const label = control?.closest("label")?.textContent.trim().split("\n")[0];
-    return label ? `“${label}”${control.closest("details") ? " under More options" : ""}` : found;
+    return label ? `“${label}”${control.closest(".options") ? " under More options" : ""}` : found;
   });
 }
