@@ -21,13 +21,13 @@ def batch(tmp_path, monkeypatch, capsys):
     """Runs the command in a folder of its own, with a writer that lists the keywords and never repeats a seed."""
     seeds = count(1)
 
-    def call(*arguments, stop_after=None, remember=True, revision=None, fails=("unspellable",)):
+    def call(*arguments, stop_after=None, stop=Stopped, remember=True, revision=None, fails=("unspellable",)):
         asked = []
 
         def run_many(model, requests, together):
             for number, request in enumerate(requests):
                 if number == stop_after:
-                    raise Stopped
+                    raise stop
                 if "unloadable" in arguments:
                     raise ModelError("no such model")
                 if remember:

@@ -59,7 +59,7 @@ def test_a_kill_in_the_middle_of_any_write_loses_and_doubles_nothing(batch, tmp_
 
 
 @pytest.mark.parametrize(
-    "moment", ["keywright.batch.outputs.write_rows", "keywright.batch.outputs._File._keep_changes"]
+    "moment", ["keywright.batch.layouts.write_rows", "keywright.batch.results_file.ResultsFile._keep_changes"]
 )
 def test_a_workbook_that_was_not_completed_is_made_from_the_journal(batch, monkeypatch, moment):
     with monkeypatch.context() as patched:
@@ -105,14 +105,30 @@ def test_a_request_that_failed_is_tried_again_once_the_job_has_ended(batch):
 
 
 @pytest.mark.parametrize("name", OUTPUTS)
-def test_a_finished_job_is_left_alone_unless_it_is_removed_or_overwritten(batch, name):
+def test_a_finished_job_is_left_alone_unless_it_is_overwritten(batch, name):
     batch("in.csv", "-o", name)
     before = Path(name).read_bytes()
     again = batch("in.csv", "-o", name, "--together", 2)
     assert (again.status, again.asked, Path(name).read_bytes()) == (1, [], before)
     assert (len(batch("in.csv", "-o", name, "--overwrite").asked), rows(name)) == (3, ROWS)
+
+
+@pytest.mark.parametrize("name", OUTPUTS)
+def test_an_output_that_was_moved_away_comes_back_from_its_journal_or_makes_room(batch, name):
+    batch("in.csv", "-o", name)
+    before = seeds(name)
     Path(name).unlink()
-    assert (len(batch("in.csv", "-o", name).asked), rows(name)) == (3, ROWS)
+    assert (batch("in.csv", "-o", name).asked, seeds(name)) == ([], before)
+    Path(name).unlink()
+    assert len(batch("in.csv", "-o", name, "--seed", 1).asked) == 3
+
+
+def test_a_job_is_called_done_only_if_every_row_has_its_text(batch):
+    Path("in.csv").write_text("id,keywords\na,cat\nb,dog\n")
+    batch("in.csv", "-o", "out.csv", fails="b")
+    retry = batch("in.csv", "-o", "out.csv").err
+    assert "keeping 1 finished requests, and trying again 1 that failed" in retry and "--overwrite" not in retry
+    assert "already done" in batch("in.csv", "-o", "out.csv").err
 
 
 @pytest.mark.parametrize("stop_after", [1, None])
@@ -149,7 +165,7 @@ def test_models_are_mixed_only_when_asked(batch, flags, how):
 
 
 def test_a_journal_of_a_later_release_is_left_alone(batch):
-    Path("out.csv.journal").write_text('{"journal": "keywright batch", "format_version": 2}\n')
+    Path("out.csv.journal").write_text('{"journal": "keywright batch", "format_version": 3}\n')
     assert "upgrade Keywright" in batch("in.csv", "-o", "out.csv", "--overwrite").err
 
 

@@ -1,4 +1,4 @@
-"""Jobs that release 0.3.0 (commit 5c6c791) left after three rows of four, with a stand-in for its model."""
+"""Jobs that releases 0.3.0 (commit 5c6c791) and 0.4.0 (c27e381) left unfinished, with a stand-in for their model."""
 
 import shutil
 from pathlib import Path
@@ -52,3 +52,13 @@ def test_a_new_default_model_or_other_flags_are_refused(batch, tmp_path, flags, 
     refused = batch(*JOB, "-o", "half.csv", *flags)
     assert (refused.status, message in refused.err) == (2, True)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize("name", ["half.csv", "half.jsonl", "half.xlsx"])
+def test_a_job_of_0_4_0_keeps_its_texts_but_the_one_whose_list_was_misread(batch, tmp_path, name):
+    shutil.copytree(Path(__file__).with_name("stored-0.4.0"), tmp_path, dirs_exist_ok=True)
+    job = ["requests.csv", "-o", name, "-m", "my/model", "--task", "text", "--prompt", "Describe {product}."]
+    job += ["--facts", "{details}", "--avoid", "{Banned}", "--words", "40"]
+    assert [[request.id for request in batch(*job).asked] for _ in range(2)] == [["b", "d"], []]
+    assert texts(name) == ["An old folding.", "dimmer café.", "An old glazed.", "pockets café."]
+    assert not list(tmp_path.glob("*earlier*"))

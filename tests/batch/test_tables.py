@@ -14,6 +14,7 @@ from keywright.batch.results import read_results
 from keywright.errors import InputError
 from keywright.files.sheets import write_sheet
 from keywright.files.text import Upload
+from keywright.files.workbooks import Row
 from keywright.rules.parsing import REQUEST_FIELDS, parse_request
 from keywright.rules.result import Change, Claim, Result
 
@@ -72,7 +73,7 @@ def test_a_doubtful_cell_is_not_guessed_at(field, cell):
 def test_every_field_can_be_a_column():
     cells = dict.fromkeys(REQUEST_FIELDS, "1") | {"keep": ""}
     cells |= {"task": "Summary", "method": "PPLM", "effort": "Fast", "attribute": "Pop", "level": "a2", "facts": ""}
-    request = parse_request(Columns(list(cells), {}).record(list(cells.values())))
+    request = parse_request(Columns(list(cells), {}).record(Row(2, list(cells.values()))))
     assert (request.headline, request.max_chars, request.begin, request.perturbation.fusion) == (True, 1, "1", 1)
 
 
@@ -121,15 +122,19 @@ def test_bad_rows_are_reported_by_number_and_the_rest_go_on(batch):
     done = batch(saved("\n".join(rows)))
     assert (done.status, [request.id for request in done.asked]) == (1, ["a", "unspellable", "f"])
     assert ["error" in result for result in done.results] == [False, True, True, True, True, False]
-    assert [line[:6] for line in done.err.splitlines()] == ["line 3", "line 4", "line 5", "line 6", "2 of 6"]
+    assert [line[:6] for line in done.err.splitlines()] == ["row 3:", "row 4:", "row 5:", "row 6:", "2 of 6"]
 
 
 def test_columns_fill_slots_and_are_carried_through(batch):
-    rows = [["a {b}, c", "{Product Name}@start, x", ""], ["cup", "x", "Sell {{it}} as {product_name}."], ["", "x", ""]]
+    rows = [
+        ["a {b}, c", "{Product Name} set@start, x", ""],
+        ["cup", "x", "Sell {{it}} as {product_name}."],
+        ["", "x", ""],
+    ]
     write_sheet(Path("in.xlsx"), ["Product name", "keywords", "prompt"], rows)
     done = batch("in.xlsx", "--task", "text", "--prompt", "Describe {product name}.")
     assert [request.prompt for request in done.asked] == ["Describe a {b}, c.", "Sell {it} as cup."]
-    assert [keyword.text for keyword in done.asked[0].keywords] == ["a {b}, c", "x"]
+    assert [keyword.text for keyword in done.asked[0].keywords] == ["a {b}, c set", "x"]
     assert [result["columns"] for result in done.results] == [{"Product name": row[0]} for row in rows]
     assert "{product name} is empty" in done.results[2]["error"]
 
@@ -147,7 +152,7 @@ def test_a_table_of_results(batch):
     assert shown == ["01", "'=1+1", "mine", "'+cat café.", "2", "'+cat at 0%"]
     assert (first["draft"], second["draft"], second["satisfied"]) == ("1", "2", "TRUE")
     assert (failed["keywords"], failed["satisfied"]) == ("cat", "FALSE")
-    assert failed["error"].startswith("line 3: n must be")
+    assert failed["error"].startswith("row 3: n must be")
 
 
 @pytest.mark.parametrize(

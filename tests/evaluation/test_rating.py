@@ -143,7 +143,7 @@ def test_a_bad_count_is_named(rate, rows, column, cell):
     sheet = filled(rows, ZEROS)
     sheet[2][column] = cell
     message = refusal(rate, "table", save("study.csv", sheet))
-    assert f"line 3: {rows[0][column]} of {rows[2][0]} is {cell!r}" in message
+    assert f"row 3: {rows[0][column]} of {rows[2][0]} is {cell!r}" in message
 
 
 def test_sheets_that_cannot_be_trusted(rate, rows):
@@ -152,7 +152,7 @@ def test_sheets_that_cannot_be_trusted(rate, rows):
     for saved, message in [
         (rows, "holds no ratings"),
         (sheet[:2] + swapped, "one column sorted"),
-        (sheet + sheet[2:3], "also on line 3"),
+        (sheet + sheet[2:3], "also on row 3"),
         ([row[:4] + row[5:] for row in sheet], 'no column "Repetition"'),
         ([*sheet[:2], [*sheet[2][:2], "0", "5", *ZEROS, "x"]], "more cells"),
     ]:

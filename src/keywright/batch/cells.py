@@ -15,6 +15,7 @@ _BOOLEANS = {
     **dict.fromkeys(["false", "no", "n", "0", "0.0", "falsch", "faux", "falso", "onwaar"], False),
 }
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|(REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC)!|NAME\?)")
+_KEPT_COMMA = "\ue02c"  # stands for WooCommerce's \, while a list is split
 _JSON_OBJECT = re.compile(r'\{\s*"[a-z_]+"\s*:')
 _RANGE = re.compile(r"['\[(]?(\d{1,4})(?:\s*(?:[-–—−]|to|,\s)\s*(\d{1,4}))?[\])]?(?: words)?")
 _DATE = re.compile(
@@ -23,8 +24,7 @@ _DATE = re.compile(
 
 
 def cell_value(field: str, cell: str) -> Any:
-    if _SPREADSHEET_ERROR.fullmatch(cell):
-        raise InputError(f"the {field} cell holds the spreadsheet's error {cell}; mend its formula")
+    refuse_error(field, cell)
     match REQUEST_SCHEMA[field].kind.json:
         case {"type": "array"}:
             return _items(field, cell)
@@ -36,7 +36,12 @@ def cell_value(field: str, cell: str) -> Any:
             return _BOOLEANS.get(_plain(cell), cell)
         case {"type": "integer" | "number" as kind}:
             return _number(field, _plain(cell), whole=kind == "integer")
-    return cell
+    return cell.replace("\\,", ",")
+
+
+def refuse_error(name: str, cell: str) -> None:
+    if _SPREADSHEET_ERROR.fullmatch(cell):
+        raise InputError(f"the {name} cell holds the spreadsheet's error {cell}; mend its formula")
 
 
 def _plain(cell: str) -> str:
@@ -45,7 +50,7 @@ def _plain(cell: str) -> str:
 
 def _items(field: str, cell: str) -> Any:
     if not (cell.startswith("[") and _JSON_OBJECT.search(cell)):
-        return split_list(cell)
+        return [item.replace(_KEPT_COMMA, ",") for item in split_list(cell.replace("\\,", _KEPT_COMMA))]
     try:
         return json.loads(cell)
     except (ValueError, RecursionError):

@@ -3,14 +3,14 @@
 import json
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, BinaryIO
 
 from keywright.batch.requests import Entry, RequestFile
 from keywright.errors import KeywrightError
 from keywright.files.records import json_line
-from keywright.files.sheets import Cell, delimited_header, delimited_row
-from keywright.files.tables import column_key, row_unit
+from keywright.files.sheets import SHEET_SUFFIXES, Cell, delimited_row, write_rows
+from keywright.files.tables import column_key, is_workbook
 from keywright.files.word_lists import join_list
 from keywright.files.workbooks import TypedCell
 from keywright.rules.result import Result
@@ -34,8 +34,9 @@ class Layout(ABC):
     def rows(self, entry: Entry, outcome: Outcome) -> list[Any]:
         return self.placed(entry, self.answer(outcome))
 
-    def opening(self) -> bytes:
-        return b""
+    def write(self, file: BinaryIO, placed: Iterable[list[Any]]) -> None:
+        """A whole file, from the rows of each entry."""
+        file.writelines(map(self.encode, placed))
 
     @abstractmethod
     def placed(self, entry: Entry, answer: Answer) -> list[Any]: ...
@@ -63,12 +64,12 @@ class JsonLayout(Layout):
 class SheetLayout(Layout):
     def __init__(self, requests: RequestFile, suffix: str) -> None:
         self.header = ["id", *_distinct(requests.carried_names), *RESULT_COLUMNS]
-        self._defaults = requests.defaults
-        self._has_types = row_unit(requests.name) == "row"
+        self._defaults = requests.flags
+        self._has_types = is_workbook(requests.name)
         self._suffix = suffix
 
-    def opening(self) -> bytes:
-        return delimited_header(self.header, self._suffix)
+    def write(self, file: BinaryIO, placed: Iterable[list[Any]]) -> None:
+        write_rows(file, self._suffix, self.header, (row for rows in placed for row in rows))
 
     def placed(self, entry: Entry, answer: Answer) -> list[Any]:
         asked = {name: _typed(entry.record.get(name, self._defaults.get(name))) for name in ("keywords", "prompt")}
@@ -92,6 +93,10 @@ class SheetLayout(Layout):
             "request": json.dumps(result.request, ensure_ascii=False),
         }
         return {name: cells[name] for name in RESULT_COLUMNS if name in cells and name != "keywords"}
+
+
+def layout_for(requests: RequestFile, suffix: str) -> Layout:
+    return SheetLayout(requests, suffix) if suffix in SHEET_SUFFIXES else JsonLayout()
 
 
 def _distinct(carried_names: Sequence[str]) -> Iterator[str]:

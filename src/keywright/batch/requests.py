@@ -1,65 +1,78 @@
 """A file of requests, read through once so that a wrong file is refused before any model loads."""
 
-import contextlib
 import hashlib
 import json
 import tempfile
 import weakref
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import IO, Any
+from typing import Any, NamedTuple
 
-from keywright.batch.columns import Columns, header_marks
+from keywright.batch.columns import Columns, header_marks, without_slots
+from keywright.batch.own_table import OwnTable, discard
 from keywright.errors import InputError
 from keywright.files.records import parse_json_line, read_json_lines
-from keywright.files.tables import is_table, open_table, row_unit
+from keywright.files.tables import is_table, is_workbook, open_table
 from keywright.files.text import Source
-from keywright.files.workbooks import TypedCell, shown
+from keywright.files.workbooks import Row, TypedCell
 from keywright.rules.parsing import parse_id, parse_request
-from keywright.rules.request import REQUEST_SCHEMA, TASK_INPUTS, Request
+from keywright.rules.request import TASK_INPUTS, Request
 
-ReadCell = Callable[[str | None, str], str]
+
+class Into(NamedTuple):
+    """The column of the user's own table that gets the texts."""
+
+    table: OwnTable
+    column: str
+    by_name: bool = False  # whether a column that is named for a field sets it
 
 
 @dataclass
 class Entry:
     """A line or row of the file: a request's fields, or what is wrong with it."""
 
-    place: str
+    unit: str
+    number: int
     id: str | int | None = None
     carried: dict[str, str] = field(default_factory=dict)
     record: dict[str, Any] = field(default_factory=dict)
     error: str | None = None
     key: str = ""  # its own in the file, and the same for as long as its request is; an entry with an error has none
 
-
-def _as_shown(field: str | None, cell: str) -> str:
-    """A setting is not read as it shows, since a temperature of 0.75 may show as 0.8."""
-    is_text = field is None or field == "id" or REQUEST_SCHEMA[field].kind.json.get("type") in ("string", "array")
-    return shown(cell) if is_text else cell
+    @property
+    def place(self) -> str:
+        return f"{self.unit} {self.number}"
 
 
 class RequestFile:
     """The entries wait in a temporary file: memory stays flat, and the original may change or be a pipe.
 
-    `read_cell` gives the text to read from a table's cell, and is told the field that its column sets.
+    `flags` are the fields that are set for every request. `reader` reads a table's rows.
     """
 
     def __init__(
-        self, source: Source, defaults: Mapping[str, Any], read_cell: ReadCell = _as_shown, most_rows: int | None = None
+        self,
+        source: Source,
+        flags: Mapping[str, Any],
+        into: Into | None = None,
+        most_rows: int | None = None,
+        reader: type[Columns] = Columns,
     ) -> None:
-        parse_request({}, {"keywords": [], **_stand_ins(defaults), **defaults})
-        self.name = str(source)
-        self.defaults = defaults
+        self.name, self.flags, self.into = str(source), flags, into
+        self.defaults = without_slots(flags) if is_table(source) else flags
+        parse_request({}, {"keywords": [], **_stand_ins(self.defaults), **self.defaults})
+        if into and (self.defaults.get("n") or 1) > 1:
+            raise InputError("a cell holds one text; leave out the number of drafts")
+        self.passed_over = 0  # rows that give nothing to write about
         self.carried_names: list[str] = []
         self.field_names: dict[str, str] = {}  # the request field that each column sets
         self.count = 0
         self.most_results = 0
         self._spool = tempfile.TemporaryFile()  # noqa: SIM115
-        weakref.finalize(self, _discard, self._spool)
+        weakref.finalize(self, discard, self._spool)
         seen = Counter[str]()
-        for entry in self._table_entries(source, read_cell) if is_table(source) else self._json_entries(source):
+        for entry in self._table_entries(source, reader) if is_table(source) else self._json_entries(source):
             if self.count == most_rows:
                 raise InputError(
                     f"{source} is over the limit of {most_rows:,} rows; split it, or use `keywright batch`"
@@ -70,6 +83,8 @@ class RequestFile:
                 name: cell.parts if isinstance(cell, TypedCell) else cell for name, cell in entry.carried.items()
             }
             self._spool.write(json.dumps(vars(entry) | {"carried": carried}).encode() + b"\n")
+        if not self.count and self.passed_over:
+            raise InputError(f"in every row of {source}, the cells to write from are empty; name other columns")
         if not self.count:
             raise InputError(f"{source} has no requests; write one in each row, under a header such as id,keywords")
 
@@ -107,7 +122,7 @@ class RequestFile:
 
     def _json_entries(self, source: Source) -> Iterator[Entry]:
         for number, line in read_json_lines(source):
-            entry = Entry(f"line {number}")
+            entry = Entry("line", number)
             try:
                 entry.record = parse_json_line(line)
                 entry.id = parse_id(entry.record.get("id"))
@@ -115,26 +130,38 @@ class RequestFile:
                 entry.error = str(error)
             yield entry
 
-    def _table_entries(self, source: Source, read_cell: ReadCell) -> Iterator[Entry]:
-        with open_table(source, header_marks(self.defaults)) as table:
+    def _table_entries(self, source: Source, reader: type[Columns]) -> Iterator[Entry]:
+        into = self.into
+        with into.table.open() if into else open_table(source, header_marks(self.flags)) as table:
             if not table.columns:
                 return
             try:
-                columns = Columns(table.columns, self.defaults)
+                by_name, is_ragged = (into.by_name, is_workbook(source)) if into else (True, False)
+                columns = reader(table.columns, self.flags, by_name, is_ragged)
             except InputError as error:
                 raise InputError(f"{source}: {error}") from None
             self.carried_names, self.field_names = columns.carried_names, columns.fields
-            fields = list(map(columns.fields.get, table.columns))
-            for number, cells, fault in table.rows:
-                entry = Entry(f"{row_unit(source)} {number}", carried=columns.carried(cells), error=fault)
-                try:
-                    cells = [*map(read_cell, fields, cells), *cells[len(fields) :]]
-                    entry.record = {} if fault else columns.record(cells)
-                except InputError as error:
-                    entry.record = {"keywords": columns.typed("keywords", cells), "cells": cells}
-                    entry.error = str(error)
-                entry.id = columns.typed("id", cells)
-                yield entry
+            for row in table.rows:
+                if entry := self._table_entry(columns, row):
+                    yield entry
+                else:
+                    self.passed_over += 1
+
+    def _table_entry(self, columns: Columns, row: Row) -> Entry | None:
+        entry = Entry("row", row.number, carried=columns.carried(row.cells))
+        try:
+            entry.id = columns.typed("id", row.cells)
+            if row.fault and not (self.into and row.cell_faults):  # there, a cell that is not read stays as it is
+                entry.error = row.fault
+            elif (record := columns.record(row)) is None:
+                return None
+            elif self.into and self.into.table.place(self.into.column) in row.formulas:
+                raise InputError(f"its cell in {self.into.column} holds a formula; clear it, or fill another column")
+            else:
+                entry.record = record
+        except InputError as error:
+            entry.record, entry.error = columns.unread(row.cells), str(error)
+        return entry
 
 
 def digest(value: Any) -> str:
@@ -145,8 +172,3 @@ def _stand_ins(defaults: Mapping[str, Any]) -> dict[str, str]:
     """What the flags may leave to each request, so that they can be checked alone."""
     needed = TASK_INPUTS.get(defaults.get("task", "story"))
     return {needed: "A text."} if needed else {}
-
-
-def _discard(spool: IO[bytes]) -> None:
-    with contextlib.suppress(OSError):  # a full disk has been reported already
-        spool.close()

@@ -9,7 +9,7 @@ from typing import Any
 from keywright.errors import InputError
 from keywright.files.records import parse_json_line, read_json_lines
 from keywright.files.sheets import unguarded
-from keywright.files.tables import is_table, read_table, row_unit
+from keywright.files.tables import is_table, read_table
 from keywright.files.text import Source
 
 _TEXT_COLUMNS = ("id", "text", "error", "method", "model", "revision", "version")
@@ -26,7 +26,7 @@ def read_results(source: Source) -> Iterator[tuple[str, dict[str, Any]]]:
                 raise InputError(f"{source}, line {number}: {error}") from None
         return
     for number, cells in read_table(source, ["text", "id", "error"], as_shown=True):
-        place = f"{row_unit(source)} {number}"
+        place = f"row {number}"
         if cells is None:
             raise InputError(f"{source}, {place}: it has more cells than the header; put quotes around its text")
         if cells.get("text") or cells.get("error") or cells.get("id", "").lower() not in ("", "total"):

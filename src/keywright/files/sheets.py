@@ -64,8 +64,13 @@ def _delimited_cell(value: Cell) -> Cell:
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, str):
-        return "'" * _looks_like_formula(text := shown(value)) + _writable(text)
+        return guarded(shown(value))
     return value
+
+
+def guarded(text: str) -> str:
+    """As a CSV file must hold it, for a spreadsheet to take it for a text."""
+    return "'" * _looks_like_formula(text) + _writable(text)
 
 
 def unguarded(text: str) -> str:
@@ -92,7 +97,7 @@ def _write_workbook(file: BinaryIO, header: Sequence[str], rows: Iterable[Sequen
             made = WriteOnlyCell(sheet, value.value)
             made.number_format = value.number_format
         elif isinstance(value, str) and value:
-            made = WriteOnlyCell(sheet, _unescapable(_fitted(_writable(value))))
+            made = WriteOnlyCell(sheet, _unescapable(storable(value)))
             made.data_type = "s"
             made.quotePrefix = _looks_like_formula(value)  # keeps it a text when it is edited
         else:
@@ -126,9 +131,13 @@ def _unescapable(text: str) -> Any:
     from openpyxl.cell.rich_text import CellRichText
 
     if ESCAPE.search(text):  # which Keywright undoes even then, so it takes the standard's own guard
-        return re.sub("_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", text)
+        return without_escapes(text)
     runs = re.split("(?<=_x)(?=[0-9A-Fa-f]{4}_)", text)
     return CellRichText(runs) if len(runs) > 1 else text
+
+
+def without_escapes(text: str) -> str:
+    return re.sub("_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", text)
 
 
 def _looks_like_formula(text: str) -> bool:
@@ -139,5 +148,7 @@ def _writable(text: str) -> str:
     return _UNWRITABLE.sub(lambda match: match.group().encode("unicode_escape").decode(), text)
 
 
-def _fitted(text: str) -> str:
+def storable(text: str) -> str:
+    """As a workbook's cell can hold it."""
+    text = _writable(text)
     return text if len(text) <= MAX_CELL_CHARACTERS else text[: MAX_CELL_CHARACTERS - len(_CUT_MARK)] + _CUT_MARK

@@ -3,7 +3,7 @@
 import contextlib
 import csv
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -20,17 +20,39 @@ _HEADER_SEARCH_LINES = 30
 _LONGEST_CELL = MAX_DOCUMENT_CHARACTERS
 _LONGEST_HEADER = 100_000
 _MOST_COLUMNS = 1_000
+_SEPARATOR_LINE = re.compile(r'"?sep=."?\s*')  # which Excel obeys, and does not show
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a table lies in its file."""
+
+    header_number: int = 0
+    sheet: str = ""  # of a workbook
+    separator: str = ""  # of delimited text
+    lines_above: int = 0  # likewise
 
 
 @dataclass(frozen=True)
 class Table:
     columns: list[str]  # as typed
-    rows: Iterator[Row]  # each with at least a cell for every column
+    rows: Iterator[Row]  # numbered as a spreadsheet shows them, each with at least a cell for every column
+    origin: Origin
 
 
 def column_key(name: str) -> str:
     """A column's name without case, spaces or punctuation: "Sentence 1" is "sentence1"."""
     return re.sub(r"[\W_]+", "", name).casefold()
+
+
+def column_place(columns: Sequence[str], name: str) -> int | None:
+    """Of the column that has this very name or, failing that, this `column_key`."""
+    key = column_key(name)
+    places = [place for place, column in enumerate(columns) if column == name.strip()]
+    places = places or [place for place, column in enumerate(columns) if key and column_key(column) == key]
+    if len(places) > 1:
+        raise InputError(f"two columns are named {name!r}; rename or remove one")
+    return places[0] if places else None
 
 
 def is_table(source: Source) -> bool:
@@ -44,9 +66,8 @@ def is_table(source: Source) -> bool:
         return not any(line.lstrip().startswith(('{"', '{ "', "[{")) for line in islice(file, _HEADER_SEARCH_LINES))
 
 
-def row_unit(source: Source) -> str:
-    """What the numbers of a table's rows count."""
-    return "row" if suffix_of(source) in WORKBOOK_SUFFIXES else "line"
+def is_workbook(source: Source) -> bool:
+    return suffix_of(source) in WORKBOOK_SUFFIXES
 
 
 def read_table(
@@ -55,30 +76,31 @@ def read_table(
     """Each row's number and its cells by `column_key`; None for a row with more cells than the header."""
     with open_table(source, known_columns) as table:
         header = [column_key(name) for name in table.columns]
-        for number, cells, fault in table.rows:
+        for number, cells, fault, *_ in table.rows:
             if fault:
-                raise InputError(f"{source}, {row_unit(source)} {number}: {fault}")
+                raise InputError(f"{source}, row {number}: {fault}")
             texts = map(shown if as_shown else str, cells)
             yield number, None if is_filled(cells[len(header) :]) else dict(zip(header, texts, strict=False))
 
 
 @contextlib.contextmanager
-def open_table(source: Source, known_columns: Collection[str]) -> Iterator[Table]:
+def open_table(source: Source, known_columns: Collection[str], any_header: bool = False) -> Iterator[Table]:
     """The table under the early line that names `known_columns`, on whichever sheet or separator shows them.
 
-    Lines above that header, empty rows and repeats of it are not rows.
+    With `any_header`, if no line names one, the fullest is the header. Lines above the header, empty rows and repeats
+    of it are not rows.
     """
     known = dict.fromkeys(map(column_key, known_columns)).keys()
-    opener = _workbook_rows if suffix_of(source) in WORKBOOK_SUFFIXES else _delimited_rows
-    with opener(source, known) as rows:
+    opener = _workbook_rows if is_workbook(source) else _delimited_rows
+    with opener(source, known, any_header) as (origin, rows):
         columns = [name.strip() for name in next(rows, Row(0, [])).cells]
         if is_filled(columns[_MOST_COLUMNS:]):
             raise InputError(f"{source} is over the limit of {_MOST_COLUMNS:,} columns; remove those not needed")
         del columns[_MOST_COLUMNS:]
         keys = [column_key(name) for name in columns]
-        if doubled := [name for name in known if keys.count(name) > 1]:
+        if not any_header and (doubled := [name for name in known if keys.count(name) > 1]):
             raise InputError(f"{source} has two columns named {doubled[0]!r}. Rename or remove one.")
-        yield Table(columns, _body(rows, keys))
+        yield Table(columns, _body(rows, keys), origin)
 
 
 def split_rows(source: Source, lines: Iterable[str], separator: str, above: int = 0) -> Iterator[Row]:
@@ -117,38 +139,46 @@ def _body(rows: Iterator[Row], keys: list[str]) -> Iterator[Row]:
 
 
 @contextlib.contextmanager
-def _delimited_rows(source: Source, known: Collection[str]) -> Iterator[Iterator[Row]]:
+def _delimited_rows(source: Source, known: Collection[str], any_header: bool) -> Iterator[tuple[Origin, Iterator[Row]]]:
     """The header and what follows it."""
     csv.field_size_limit(_LONGEST_CELL)
     with open_text(source, newline="") as file:
         opening = list(islice(file, _HEADER_SEARCH_LINES))
         if not is_filled(opening):
-            yield iter(())
+            yield Origin(), iter(())
             return
         marks = [_separator(line, known) for line in opening]
-        above = _find_header(list(map(_split_line, opening, marks)), known)
-        if above is None:
+        lines = list(map(_split_line, opening, marks))
+        above = _find_header(lines, known)
+        if above is None and not any_header:
             raise _no_header(source, known, opening)
-        yield split_rows(source, chain(opening[above:], file), marks[above], above)
+        above = _fullest(lines) if above is None else above
+        hidden = above > 0 and bool(_SEPARATOR_LINE.fullmatch(opening[0]))
+        origin = Origin(above + 1 - hidden, separator=marks[above], lines_above=above)
+        rows = split_rows(source, chain(opening[above:], file), marks[above], above)
+        yield origin, (row._replace(number=number) for number, row in enumerate(rows, origin.header_number))
 
 
 @contextlib.contextmanager
-def _workbook_rows(source: Source, known: Collection[str]) -> Iterator[Iterator[Row]]:
+def _workbook_rows(source: Source, known: Collection[str], any_header: bool) -> Iterator[tuple[Origin, Iterator[Row]]]:
     """The header and what follows it."""
     with open_sheets(source) as sheets:
-        tables: dict[str, Iterator[Row]] = {}
-        lines: list[str] = []
-        for name, rows in sheets.items():
-            opening = list(islice(rows, _HEADER_SEARCH_LINES))
-            lines += [" ".join(row.cells) for row in opening]
-            if (above := _find_header([row.cells for row in opening], known)) is not None:
-                tables[name] = chain(opening[above:], rows)
-        if len(tables) > 1:
-            names = " and ".join(map(repr, tables))
+        openings = {name: list(islice(rows, _HEADER_SEARCH_LINES)) for name, rows in sheets.items()}
+        filled = {name: [row.cells for row in rows] for name, rows in openings.items() if any(r.cells for r in rows)}
+        headers = {name: above for name, lines in filled.items() if (above := _find_header(lines, known)) is not None}
+        if not filled:
+            yield Origin(), iter(())
+            return
+        if not headers and not any_header:
+            raise _no_header(source, known, [" ".join(cells) for lines in filled.values() for cells in lines])
+        headers = headers or {name: _fullest(lines) for name, lines in filled.items()}
+        named = {name: len(_named(filled[name][above], known)) for name, above in headers.items()}
+        name, *rivals = (name for name in named if named[name] == max(named.values()) or not any_header)
+        if rivals:
+            names = " and ".join(map(repr, [name, *rivals]))
             raise InputError(f"{source} has a table on each of the sheets {names}. Hide or remove all but one.")
-        if not tables and is_filled(lines):
-            raise _no_header(source, known, lines)
-        yield next(iter(tables.values()), iter(()))
+        rows = openings[name][headers[name] :]
+        yield Origin(rows[0].number, sheet=name), chain(rows, sheets[name])
 
 
 def _separator(line: str, known: Collection[str]) -> str:
@@ -166,8 +196,12 @@ def _find_header(lines: list[list[str]], known: Collection[str]) -> int | None:
     for least in (2, 1):
         if found := [number for number, names in enumerate(named) if len(names) >= least]:
             alike = [number for number in found if named[number] >= named[found[0]]]
-            return max(alike, key=lambda number: sum(bool(cell.strip()) for cell in lines[number]))
+            return alike[_fullest([lines[number] for number in alike])]
     return None
+
+
+def _fullest(lines: list[list[str]]) -> int:
+    return max(range(len(lines)), key=lambda number: sum(bool(cell.strip()) for cell in lines[number]))
 
 
 def _named(cells: list[str], known: Collection[str]) -> set[str]:

@@ -5,7 +5,8 @@ import datetime
 import io
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple, Self
 
 from keywright.errors import InputError
@@ -26,6 +27,8 @@ class Row(NamedTuple):
     number: int  # as an editor or a spreadsheet shows it
     cells: list[str]
     fault: str | None = None  # why the cells cannot be trusted
+    cell_faults: Mapping[int, str] = MappingProxyType({})  # by place, where the fault is only in some of them
+    formulas: frozenset[int] = frozenset()  # the places of those that hold one
 
 
 class TypedCell(str):
@@ -93,7 +96,9 @@ def _rows(source: Source, values: Any, formulas: Any) -> Iterator[Row]:
                 )
             if typed and any(cell.value is not None for cell in typed):
                 after_gap = False
-                yield Row(number, list(map(_text, saved)), next(filter(None, map(_fault, saved, typed)), None))
+                faults = {place: fault for place, fault in enumerate(map(_fault, saved, typed)) if fault}
+                computed = frozenset(place for place, cell in enumerate(typed) if cell.data_type == "f")
+                yield Row(number, list(map(_text, saved)), next(iter(faults.values()), None), faults, computed)
             elif not after_gap:
                 after_gap = True
                 yield Row(number, [])

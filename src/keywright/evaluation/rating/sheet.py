@@ -43,18 +43,18 @@ def read_ratings(path: Path, key: Key, empty_rows: EmptyRows | None = None) -> R
     items = {column_key(item.label): item for item in key.items}
     stories = {_letters(item.text) for item in key.items}
     counts: dict[str, list[float]] = {}
-    lines: dict[str, int] = {}
+    numbers: dict[str, int] = {}
     blanks, empty = 0, []
-    for line, label, story, cells in _rows(path):
-        place = f"{path}, line {line}"
+    for number, label, story, cells in _rows(path):
+        place = f"{path}, row {number}"
         if (item := items.get(column_key(label))) is None:
             raise InputError(
                 f"{place}: the key has no item {label[:40]!r}; its items look like {key.items[0].label!r}. "
                 "Give the key that was written with this sheet, or remove the row"
             )
-        if lines.setdefault(item.label, line) != line:
+        if numbers.setdefault(item.label, number) != number:
             raise InputError(
-                f"{place}: {item.label} is also on line {lines[item.label]}; give each rater a file of their own"
+                f"{place}: {item.label} is also on row {numbers[item.label]}; give each rater a file of their own"
             )
         if (letters := _letters(story)) and letters != _letters(item.text) and letters in stories:
             raise InputError(f"{place}: the story is not that of {item.label}; was one column sorted without the rest?")
@@ -62,34 +62,34 @@ def read_ratings(path: Path, key: Key, empty_rows: EmptyRows | None = None) -> R
             counts[item.label] = [_count(*pair, item, place) for pair in zip(cells, CATEGORIES, strict=True)]
             blanks += cells.count("")
         else:
-            empty.append(line)
+            empty.append(number)
     if not counts or blanks == len(counts) * len(CATEGORIES):
         raise InputError(f"{path} holds no ratings; give the copy that a rater filled in and saved")
     if empty and empty_rows is None:
         named = ", ".join(map(str, empty[:_ROWS_NAMED])) + ", ..." * (len(empty) > _ROWS_NAMED)
         raise InputError(
-            f"{path} has stories with no count at all ({len(empty):,}, on line {named}). "
+            f"{path} has stories with no count at all ({len(empty):,}, on row {named}). "
             "Pass --empty-rows zero if they have no errors, or --empty-rows skip if they were not rated"
         )
     return Ratings(counts, blanks)
 
 
 def _rows(path: Path) -> list[tuple[int, str, str, list[str]]]:
-    """Each story's line, label, text and counts as typed."""
+    """Each story's row number, label, text and counts as typed."""
     rows = []
     with open_table(path, _HEADER[:-1]) as table:
         columns = [column_key(name) for name in table.columns]
         if missing := [name for name in _HEADER[:-1] if name != "Story" and column_key(name) not in columns]:
             raise InputError(f'{path} has no column "{missing[0]}"; give a sheet from `rate sheet`, with its headings')
-        for line, row, fault in table.rows:
+        for number, row, fault, *_ in table.rows:
             if fault or any(cell.strip() for cell in row[len(columns) :]):
                 reason = fault or "it has more cells than the header; put a count such as 0,5 in quotes, or write 0.5"
-                raise InputError(f"{path}, line {line}: {reason}")
+                raise InputError(f"{path}, row {number}: {reason}")
             cells = dict(zip(columns, (" ".join(cell.split()) for cell in row), strict=False))
             label, story = cells["item"], cells.get("story", "")
             is_total = not story and column_key(label) in ("", "total", "totals", "sum") and "story" in columns
             if not is_total and column_key(label) != column_key(_GUIDE_LABEL):
-                rows.append((line, label, story, [cells[column_key(category.name)] for category in CATEGORIES]))
+                rows.append((number, label, story, [cells[column_key(category.name)] for category in CATEGORIES]))
     return rows
 
 

@@ -1,0 +1,42 @@
+"""Cells that hold HTML: the text that they show, and a text as such a cell."""
+
+import html
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+_BLOCK = "p|div|li|[ou]l|h[1-6]|table|section|blockquote"
+_BLOCK_TAG = re.compile(rf"</(?:{_BLOCK})>|^\s*<(?:p|div|ul)[ >]", re.IGNORECASE)
+_INLINE_TAG = re.compile(r"</(?:[abiu]|em|strong|span|font|su[bp]|small)>|<(?:br|hr) ?/?>|<(?:img|iframe) ", re.I)
+_ENTITY = re.compile(r"&#?\w{2,8};")
+_BULLET = re.compile(r"[-*•] +")
+
+
+def has_blocks(cell: str) -> bool:
+    return bool(_BLOCK_TAG.search(cell))
+
+
+def is_html(cell: str) -> bool:
+    return "<" in cell and (has_blocks(cell) or bool(_INLINE_TAG.search(cell)))
+
+
+def shown_text(cell: str) -> str:
+    if not is_html(cell):
+        return _ENTITY.sub(lambda entity: html.unescape(entity[0]), cell)
+    from keywright.files.markup import _paragraphs, _visible_tree
+
+    return _paragraphs(_visible_tree(cell, "a cell"))
+
+
+def as_html(text: str) -> str:
+    """A blank line parts paragraphs, and lines with bullets are a list."""
+    return "".join(element for block in re.split(r"\n\s*\n", text.strip()) for element in _elements(block))
+
+
+def _elements(block: str) -> Iterator[str]:
+    lines = (html.escape(line.strip(), quote=False) for line in block.splitlines())
+    for is_list, run in groupby(lines, lambda line: bool(_BULLET.match(line))):
+        if is_list:
+            yield "<ul>{}</ul>".format("".join(f"<li>{_BULLET.sub('', line, 1)}</li>" for line in run))
+        else:
+            yield "<p>{}</p>".format("<br>".join(run))
