@@ -24,6 +24,7 @@ from keywright.writer import Writer
 MakeWriter = Callable[[str, str | None], Writer]  # from a model's name and a device
 
 LOCAL = "local"
+_SHARE = 8  # requests that a worker takes at a time, unless told otherwise
 _LOCAL_WORKERS = 2
 _OBJECT_STORE_BYTES = 2**28  # only requests and results pass through it
 
@@ -52,7 +53,7 @@ class Cluster(contextlib.AbstractContextManager["Cluster"]):
         if self._ray:
             self._ray.shutdown()
 
-    def run_many(self, requests: Iterable[Request], together: int) -> Iterator[Outcome]:
+    def run_many(self, requests: Iterable[Request], together: int | None) -> Iterator[Outcome]:
         requests = iter(requests)
         if (first := next(requests, None)) is None:
             return
@@ -68,7 +69,7 @@ class Cluster(contextlib.AbstractContextManager["Cluster"]):
         def hire() -> _RayWorker:
             return _RayWorker(ray, actor.remote(self._make_writer, together))
 
-        yield from spread(chain([first], requests), hire, workers, together)
+        yield from spread(chain([first], requests), hire, workers, together or _SHARE)
 
 
 def _use_only_gpu(number: int, address: str) -> None:
@@ -141,7 +142,7 @@ def _join(address: str) -> Any:
 class _Model:
     """Runs in a worker's process."""
 
-    def __init__(self, make_writer: Callable[[], Writer], together: int) -> None:
+    def __init__(self, make_writer: Callable[[], Writer], together: int | None) -> None:
         self._writer = make_writer()
         self._together = together
 
