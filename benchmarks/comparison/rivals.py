@@ -5,9 +5,9 @@ from time import perf_counter
 
 import numpy as np
 
-from keywright.engines.protocol import Engine, State
+from keywright.engines.protocol import Engine, Message, State
+from keywright.prompts.asking import text_prompt
 from keywright.prompts.building import build_prompt, chat_prompt
-from keywright.prompts.rewording import whole_draft
 from keywright.rules.planning import Plan
 from keywright.writing.sampler import draw
 from keywright.writing.sampling import decode, stop_tokens
@@ -62,7 +62,7 @@ def retries(engine: Engine, seconds_for: Callable[[Plan], float]) -> System:
         spent, rng = min(perf_counter() + seconds_for(plan), deadline), np.random.default_rng(plan.seed)
         starts, texts = [started(engine, plan)], []
         if engine.card.chats:  # half of the rows are told every rule, in place of being shown examples
-            told = chat_prompt(engine, whole_draft(plan.request, plan.lengths, plan.request.source))
+            told = chat_prompt(engine, [Message("user", text_prompt(plan, plan.request.source, in_table=False))])
             starts.append(engine.start(told.tokens, told.fixed))
         while not texts or perf_counter() < spent:
             is_first = not texts

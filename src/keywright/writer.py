@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from keywright import plugins
 from keywright.engines.defaults import default_model
 from keywright.engines.remote.endpoint import Endpoint, EndpointError
-from keywright.errors import InputError, KeywrightError, ModelError
+from keywright.errors import InputError, KeywrightError
 from keywright.roster import Roster
 from keywright.rules.checking import Rules
 from keywright.rules.parsing import parse_request
@@ -82,8 +82,6 @@ class Writer:
 
         team = self._roster.team(request)
         claims = run_alone(Tester(team.tester(), request.source, request, lambda: None).claims(text))
-        if team.remote and team.remote.take_usage()["unusable"]:
-            raise ModelError(f'"{team.name}" answered neither Yes nor No about a sentence; choose another model')
         return replace(verdict, claims=claims, faults=verdict.faults + claim_faults(text, claims))
 
     def rewordings(self, request: Asked, offset: int) -> list[str]:

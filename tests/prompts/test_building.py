@@ -17,9 +17,7 @@ def whole_text(engine, **fields):
 
 def drafting(**fields):
     request = parse_request(fields)
-    return turns.conversation(
-        turns.Brief(request, turns.kind_of(request, LENGTHS), request.source), turns.Cue(1, 2, 10)
-    )
+    return turns.conversation(turns.Brief(request, request.source), turns.Cue(1, 2, 10))
 
 
 @pytest.mark.parametrize("kind", KINDS)

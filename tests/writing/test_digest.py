@@ -51,19 +51,13 @@ def test_a_summary_is_drafted_from_notes_on_the_whole_document(writer_of):
     note, summary = "A heron came at last.", "The keeper wrote all night, and a heron came."
 
     def reply(message):
-        return (
-            summary
-            if note in message or "Now the summary" in message
-            else note
-            if "Then a heron" in message
-            else "Entries."
-        )
+        return summary if note in message else note if "Then a heron" in message else "Entries."
 
     writer, steps = writer_of(engine := Scripted(reply, knows=f"{note} {summary} {document(1)}")), []
     text = f"{document(200)} Then a heron landed. {document(100)}"
     (result,) = writer.run({"task": "summary", "document": text, "keywords": [], "words": [8, 10]}, steps.append)
     assert result.text == summary
-    assert any(note in message and "main news" in message for message in engine.asked)
+    assert any(note in message and "New summary" in message for message in engine.asked)
     assert steps[0].fraction == 0
 
 
@@ -75,6 +69,6 @@ def test_a_later_draft_does_not_take_notes_on_the_notes(writer_of, monkeypatch):
         read.append(source)
         return document(200)
 
-    monkeypatch.setattr("keywright.writing.guided.digest", long_digest)
+    monkeypatch.setattr("keywright.writing.loop.digest", long_digest)
     writer_of(Babbler(chats=True)).summarize(document(300), words=(6, 12), n=5, beams=1, allow_new=True, seed=0)
     assert read == [document(300)]

@@ -7,7 +7,6 @@ from keywright.rules.planning import plan
 from keywright.writing.cues import is_cramped, next_cue
 
 SOUND = "Mia tuned her old violin and played it for the whole village."
-SILLY = "Mia ate her old violin and swam it to the moon."
 IDLE = "Mia sat at home all day and did nothing at all."
 
 
@@ -20,16 +19,6 @@ def test_a_draft_that_meets_the_rules_is_the_text_word_for_word(writer_of):
     assert (result.text, result.written_by) == (SOUND, ("draft: fake",))
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_the_draft_that_makes_sense_to_the_model_is_chosen_and_the_other_costs_no_more_work(writer_of, seed):
-    engine = drafter(SILLY, SOUND, approves=lambda story: "moon" not in story)
-    drafts = writer_of(engine).run({"keywords": ["violin"], "words": [10, 13], "seed": seed, "n": 2})
-    assert next(drafts).text == SOUND
-    passes = len(engine.passes)
-    assert next(drafts).text == SILLY
-    assert len(engine.passes) == passes
-
-
 def test_a_model_that_falls_silent_is_finished_by_the_search_from_what_it_had_written(writer_of):
     engine = Scripted(lambda message: SOUND * ("violin" in message), knows=SOUND)
     result = writer_of(engine).story(["violin"], words=(24, 28), seed=0, beams=2)
@@ -39,7 +28,7 @@ def test_a_model_that_falls_silent_is_finished_by_the_search_from_what_it_had_wr
 
 @pytest.mark.parametrize("opening", ["Mia took her old violin to the U.S. ", 'Mia said, "Play my old violin.\n'])
 def test_a_draft_that_runs_on_into_a_cue_is_dropped(writer_of, opening):
-    engine = drafter(f"{opening}Sentence 2 of 4, she played.", SOUND, approves=lambda story: "village" not in story)
+    engine = drafter(f"{opening}Sentence 2 of 4, she played.", SOUND)
     for seed in range(3):
         assert writer_of(engine).story(["violin"], words=(10, 18), seed=seed).text == SOUND
 
@@ -91,8 +80,14 @@ def test_a_text_is_cramped_when_its_next_sentence_must_open_with_a_keyword(text,
 @pytest.mark.parametrize("early", ["helicopters", "borrow"])
 def test_a_draft_that_says_a_keyword_early_in_another_form_is_dropped(writer_of, early):
     ending = "and then she borrowed a helicopter."
-    engine = drafter(
-        f"Mia liked {early} a lot {ending}", f"Mia ran to the field {ending}", approves=lambda s: early + " " in s
-    )
+    engine = drafter(f"Mia liked {early} a lot {ending}", f"Mia ran to the field {ending}")
     result = writer_of(engine).story(["borrowed@60-100", "helicopter@80-100"], words=(11, 11), seed=0)
     assert result.text == f"Mia ran to the field {ending}"
+
+
+@pytest.mark.parametrize("dodge", ["an accordian", "an accor dion"])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_keyword_that_is_not_yet_due_is_not_misspelt_instead(writer_of, dodge, seed):
+    engine = drafter(f"Mia saw {dodge} and so she bought the accordion.")
+    result = writer_of(engine).story(["accordion@80-100"], words=(10, 11), seed=seed, beams=2)
+    assert dodge not in result.text

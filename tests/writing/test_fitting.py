@@ -3,7 +3,7 @@ import pytest
 from fake_engine import FakeEngine
 from writing.scripted import Scripted
 
-from keywright import InputError, ModelError
+from keywright import InputError, KeywrightError, ModelError
 from keywright.prompts.rewording import LONGER, REORDERED, SHORTER, including, without
 from keywright.rules.parsing import parse_request
 from keywright.rules.planning import plan
@@ -76,17 +76,9 @@ def test_a_model_that_cannot_reword_drops_a_sentence_and_keeps_the_paragraphs(wr
     assert result.text == f"{FIRST}\n\n{THIRD}"
 
 
-def test_where_no_wording_serves_the_opening_stays_and_the_rest_is_written_anew(writer):
-    result = writer.fit(TEXT, ["trombone@80-100"], words=(20, 22), beams=2, seed=0)
-    assert result.text.startswith(f"{FIRST} {SECOND}")
-    assert result.satisfied
-
-
-@pytest.mark.parametrize("limit", [{"headline": True}, {"max_chars": 70}])
-def test_the_paragraphs_of_an_opening_that_stays_break_no_limit(writer_of, limit):
-    text = "Go.\n\n" * 8 + "Stop."
-    for seed in range(3):
-        assert writer_of(FakeEngine()).fit(text, ["cat"], words=(14, 16), beams=2, seed=seed, **limit).satisfied
+def test_where_no_wording_serves_the_fit_fails_and_says_why(writer):
+    with pytest.raises(KeywrightError, match='"trombone" is missing'):
+        writer.fit(TEXT, ["trombone@80-100"], words=(20, 22), beams=2, seed=0)
 
 
 def test_a_fit_shows_its_progress(writer):
@@ -167,14 +159,15 @@ def test_a_text_that_is_only_out_by_some_words_is_first_pushed_just_where_that_h
     assert {(ask.sentence, ask.change) for ask in asks} == asked
 
 
-@pytest.mark.parametrize("has_other", [True, False])
-def test_an_incorrect_wording_is_used_only_if_there_is_no_other(writer_of, has_other):
+def test_an_incorrect_wording_is_never_used(writer_of):
     jammed, sound = "She practised patience every day.", WORDINGS[SECOND, including("patience")]
-    scripts = [
-        lambda message, new=new: new * message.endswith(f"{SECOND} {including('patience')}.")
-        for new in [jammed, sound][: 1 + has_other]
-    ]
-    engine = Scripted(*scripts, approves=lambda line: not line.endswith(f") {jammed}"), knows=f"{TEXT} {sound}")
-    assert writer_of(engine).fit(TEXT, ["patience"], seed=0).text == TEXT.replace(
-        SECOND, sound if has_other else jammed
-    )
+
+    def fit(*wordings):
+        asked = f"{SECOND} {including('patience')}."
+        scripts = [lambda message, new=new: new * message.endswith(asked) for new in wordings]
+        engine = Scripted(*scripts, approves=lambda line: not line.endswith(f") {jammed}"), knows=f"{TEXT} {sound}")
+        return writer_of(engine).fit(TEXT, ["patience"], seed=0).text
+
+    assert fit(jammed, sound) == TEXT.replace(SECOND, sound)
+    with pytest.raises(KeywrightError, match="patience"):
+        fit(jammed)

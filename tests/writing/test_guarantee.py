@@ -60,12 +60,13 @@ def test_no_false_success_and_no_dead_end(writer_of, chats):
                 assert all(claim.supported for claim in result.claims)
                 seen.update([record.get("task", "story"), *("by " + by.partition(":")[0] for by in result.written_by)])
         except (KeywrightError, AssertionError) as error:
-            # A tester may doubt every try, and a request may have just one text.
-            if excuse := next((text for text in ("keeps to its source", "distinct texts") if text in str(error)), None):
+            # A tester may doubt every try, a request may have just one text, and a fit never retells.
+            excuses = ("keeps to its source", "distinct texts", "no rewording")
+            if excuse := next((text for text in excuses if text in str(error)), None):
                 seen[excuse] += 1
             if not excuse or "only 0" in str(error):
                 faults.append(f"{error!r} from {record}")
     print(dict(seen), *faults, sep="\n")
     assert not faults
-    assert {"story", "text", "summary", "fit", "by search", *["by draft"] * chats} <= set(seen)
+    assert {"story", "text", "summary", "by search", *["by draft", "fit"] * chats} <= set(seen)
     assert seen["keeps to its source"] + seen["distinct texts"] < seen["accepted"] / 5

@@ -10,8 +10,8 @@ from writing.babbler import Babbler
 
 import keywright
 from keywright import KeywrightError, ModelError, Writer
-from keywright.writing.guided import Guided
-from keywright.writing.local import Written
+from keywright.writing.fallback import Written
+from keywright.writing.loop import Loop
 
 
 @cache
@@ -73,6 +73,6 @@ def test_a_broken_rule_is_never_returned(writer_of, monkeypatch):
         yield from ()
         return Written("No keyword.", ())
 
-    monkeypatch.setattr(Guided, "next_text", next_text)
+    monkeypatch.setattr(Loop, "next_text", next_text)
     with pytest.raises(KeywrightError, match="broke a rule"):
         writer_of(FakeEngine()).story(["cat"], words=(2, 2))

@@ -1,16 +1,12 @@
 """A keyword's grammatical form. A story in the past tense cannot use a bare verb as it stands."""
 
-import re
 from functools import lru_cache
 
 from keywright.rules.inflection import inflect
 from keywright.rules.phrasal import is_phrasal
-from keywright.rules.request import Request
 from keywright.rules.stopwords import STOP_WORDS
 
 _PAST_SHARE = 0.3  # of the bare form's frequency; "ship" and "dust" are seldom verbs
-_FEWEST_FOR_PRESENT = 2  # bare verbs; one can follow "to" or "could"
-_TELLING = re.compile(r"\b(?:tense|past|person|narrat\w+)\b", re.IGNORECASE)
 
 
 @lru_cache(maxsize=1024)
@@ -32,20 +28,6 @@ def is_bare_verb(phrase: str) -> bool:
 def other_forms(phrase: str) -> tuple[str, ...]:
     """Such as "gave up" and "giving up" for "give up", and "lost puppies" for "lost puppy"."""
     return tuple(inflect(phrase)[1:])
-
-
-def suits_present(request: Request) -> bool:
-    """Whether a story's keywords go best with "I" or "we" in the present tense, and its premise leaves that open."""
-    if request.task != "story" or request.begin or request.inflect or _TELLING.search(request.prompt or ""):
-        return False
-    fixed = [keyword.text for keyword in request.keywords if not keyword.forms]
-    return sum(map(is_bare_verb, fixed)) >= _FEWEST_FOR_PRESENT and not any(map(_is_past, fixed))
-
-
-@lru_cache(maxsize=1024)
-def _is_past(phrase: str) -> bool:
-    first = phrase.split()[0]
-    return any(verb != first and first in _pasts(verb) for verb in _lemmas(first).get("VERB", ()))
 
 
 def _lemmas(word: str) -> dict[str, tuple[str, ...]]:

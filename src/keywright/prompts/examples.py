@@ -9,11 +9,10 @@ class Example:
     request: dict[str, Any]
     sentences: tuple[str, ...]
     hero: str | None = None
-    main_news: str | None = None
 
 
 # Plain on purpose. A small model copies the shape of a twist or a joke, but not its sense.
-_PLAIN_STORIES = (
+_STORIES = (
     Example(
         {"keywords": ["wallet@start", "embarrassed@middle", "car@end"]},
         (
@@ -45,17 +44,6 @@ _PLAIN_STORIES = (
         "Ben",
     ),
     Example(
-        {"keywords": ["pyramid", "photograph", "glue", "toothache"]},
-        (
-            "Nina had always wanted to see a pyramid, so she flew to Egypt.",
-            "On her first morning there, she woke up with a toothache.",
-            "A dentist found a loose crown and fixed it with special glue.",
-            "By the afternoon, Nina felt well enough to join the tour.",
-            "She took a photograph to remember the day.",
-        ),
-        "Nina",
-    ),
-    Example(
         {"keywords": ["plumber@start", "fireworks@middle", "admitted@end"]},
         (
             "Dev was a plumber, and he was working late in a customer's kitchen.",
@@ -66,8 +54,6 @@ _PLAIN_STORIES = (
         ),
         "Dev",
     ),
-)
-_STORIES = (
     Example(
         {
             "keywords": ["borrow", "anxious", "although", "narrow", "honest", "tools"],
@@ -82,22 +68,6 @@ _STORIES = (
             "She told him what had happened and said that she was sorry.",
             "Sami fetched his tools and showed her how to fix the wheel.",
             "By supper, it was as good as new, and Nadia was glad that she had told the truth.",
-        ),
-    ),
-    Example(
-        {
-            "keywords": ["wake up", "hurry", "crowded", "call back", "explain", "get off"],
-            "prompt": "A story for adults who are learning English.",
-        },
-        (
-            "Today I have a job interview, but I wake up late.",
-            "I hurry to the bus stop without any breakfast.",
-            "The bus is crowded, and the traffic is very slow.",
-            "I phone the office and explain my problem to the secretary.",
-            "She promises to call back in five minutes.",
-            "Soon my phone rings, and she says that the manager can wait.",
-            "I get off the bus, take a deep breath, and walk into the office.",
-            "The interview goes well, and the manager offers me the job.",
         ),
     ),
     Example(
@@ -177,8 +147,7 @@ _SUMMARIES = (
             "Engineers found cracks in two pillars last winter, but say that it is safe for now.",
             "Until it reopens, probably in October, there will be a free ferry.",
         ),
-        main_news="Eastmere's only bridge will close in June for repairs.",
     ),
 )
 
-BY_KIND = {"plain story": _PLAIN_STORIES, "story": _STORIES, "text": _TEXTS, "summary": _SUMMARIES}
+BY_TASK = {"story": _STORIES, "text": _TEXTS, "summary": _SUMMARIES}

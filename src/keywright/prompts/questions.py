@@ -1,24 +1,9 @@
 """The yes-or-no questions by which a model judges a text. Everything in the examples is made up."""
 
-from keywright.engines.protocol import Message
+from collections.abc import Sequence
 
-_SENSE = (
-    "You are a strict editor. You are shown a story, or its opening. Answer Yes if it is correct English and every "
-    "sentence makes sense and follows from the last, and if a whole story ends well. Otherwise answer No."
-)
-_SENSE_EXAMPLES = {
-    "Story: Nora missed the last bus and began walking home in the rain. A van slowed down beside her. It was her old teacher, who drove her to her door.": True,
-    "Opening: The fisherman lost his net in the storm. He baked a cake to find it, and the net thanked him.": False,
-    "Story: Leo wanted to win the race. He trained hard, and his kettle was new. He came first, grateful, a proud trophy.": False,
-    "Opening: Every night, something ate Mr. Okoye's lettuces. He sat up with a torch to catch the thief.": True,
-    "Opening: The old lamp stood on the table. It had been there for years. He went to the bank, hoping to find a new one.": False,
-    "Story: Ana's cake sank an hour before the party. She cut it into squares and covered them with cream. Everyone asked for the recipe.": True,
-    "Story: Joe could not pay for his dog's medicine. He felt worried about the dog. He sat down and looked at his new tractor.": False,
-    "Opening: Kim wanted a puppy. Yesterday she convince her father, and they had pick up one.": False,
-    "Story: Ivy's tent blew away on her first night in the hills. A shepherd saw her shivering and offered his barn. In the morning she helped him count his sheep.": True,
-    "Story: Raj wanted to fish. His uncle's old boat he took. He rowed out at dawn. He rowed out at dawn and caught a trout.": False,
-    "Story: Sue sold her bicycle to pay for the ticket. Then she rode her bicycle to the show, a symbol of her dream.": False,
-}
+from keywright.engines.protocol import Message
+from keywright.prompts.asking import numbered
 
 _GRAMMAR = (
     "You are a strict English teacher. Answer Yes if the sentence is correct and natural. "
@@ -85,8 +70,15 @@ _AGREEMENT_EXAMPLES = (
 )
 
 
-def makes_sense(story: str, is_whole: bool) -> list[Message]:
-    return _asked(_SENSE, _SENSE_EXAMPLES, f"{'Story' if is_whole else 'Opening'}: {story}")
+def each_supported(source: str, keywords: Sequence[str], sentences: Sequence[str]) -> str:
+    """For a capable model, which needs no examples, and can answer for a whole text at once."""
+    given = f"The source's author vouches for these words too: {', '.join(keywords)}\n\n" * bool(keywords)
+    return (
+        f"Source:\n{source}\n\n{given}Sentences:\n{numbered(sentences)}\n\n"
+        "Does the source support each sentence? Answer No if it contradicts the source, mixes up who did what, drops a "
+        "hedge or a limit, or adds any event, property, number or promise. Greetings, thanks, ordinary uses and matters "
+        'of taste need no support. Reply with a line for each, such as "1 Yes" or "2 No", and nothing else.'
+    )
 
 
 def is_correct(sentence: str) -> list[Message]:

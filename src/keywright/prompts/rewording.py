@@ -1,9 +1,7 @@
-"""Asking a chat model for one sentence of a text in other words, for notes, or for a whole draft."""
+"""Asking a small chat model for one sentence of a text in other words, or for notes."""
 
 from keywright.engines.protocol import Message
 from keywright.keywords.verbs import is_bare_verb
-from keywright.prompts.instructions import instruction
-from keywright.rules.request import Request
 
 SHORTER = "Say it in fewer words"
 LONGER = "Add two or three words"
@@ -70,32 +68,6 @@ def rewording(text: str, sentence: str, change: str, source: str | None = None) 
 
 def noting(part: str) -> list[Message]:
     return [Message("user", f"{part}\nGive the main facts of this passage in three sentences, with their names.")]
-
-
-def whole_draft(request: Request, lengths: tuple[int, int], source: str | None) -> list[Message]:
-    """For a model that is reached by chat alone. It is usually large enough to follow places without copying them."""
-    shortest, longest = lengths
-    placed = [keyword for keyword in request.keywords if keyword.position]
-    rules = [
-        f"It must have {shortest} to {longest} words, and use each word exactly as spelled.",
-        *(
-            f'"{k.text}" first appears {low:g}% to {high:g}% of the way through.'
-            for k in placed
-            for low, high in [k.position or (0, 100)]
-        ),
-        request.ordered and "The words first appear in the order listed.",
-        request.avoid and f"Never use: {', '.join(request.avoid)}.",
-        request.begin and f'It begins: "{request.begin}"',
-        request.max_chars and f"It has at most {request.max_chars} characters.",
-        request.min_uses and f"Use each word at least {request.min_uses} times.",
-        request.max_uses and f"Use each word at most {request.max_uses} times.",
-        source and "State nothing that the source does not.",
-    ]
-    asked = instruction(request, (shortest + longest) // 2, source or "")
-    return [
-        Message("system", "Reply with the text alone, in plain prose: no title, label, markup or remark."),
-        Message("user", "\n".join([asked, *(rule for rule in rules if isinstance(rule, str) and rule)])),
-    ]
 
 
 def _line(sentence: str, change: str) -> str:

@@ -18,6 +18,7 @@ from keywright.rules.text import (
     ends_headline,
     ends_sentence,
     fold_characters,
+    normalize,
     opens_with,
     word_index,
 )
@@ -107,6 +108,13 @@ class Guard:
     def start(self) -> Progress | None:
         """The progress after the opening."""
         return self._start
+
+    def after(self, text: str) -> Progress | None:
+        """The progress after a text that has the request's opening, if the rules can still be met."""
+        start, plain = self._start, normalize(text)
+        if start is None or not plain.startswith(start.text):
+            return None
+        return self.advance(start, plain[len(start.text) :].encode()) if plain != start.text else start
 
     def advance(self, before: Progress, piece: bytes) -> Progress | None:
         """The progress after these bytes, or None if they leave no way to meet the rules."""

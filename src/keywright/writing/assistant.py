@@ -1,5 +1,6 @@
 """What can be had of a model by chat alone: replies, and its leaning on a yes-or-no question."""
 
+import textwrap
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
@@ -16,15 +17,14 @@ Conversation = Sequence[Message]  # all but its last message are the same in man
 Pulse = Callable[[], None]  # is called often while the work goes on, and may raise to abandon it
 _Stretch = tuple[State, int, list[int]]  # a state, the tokens that it has read past its stem, and whose they are
 
-_CHEAP_ROWS = 32
-_MOST_ROWS = 48  # at once; each holds a row of logits and its share of the cache
-_MOST_QUESTIONS = 8
+_CAPABLE = 12e9  # parameters; see `benchmarks/following.py`
+_MOST_ROWS = 32  # at once; each holds a row of logits and its share of the cache
 _WORTH_A_PASS = 16  # tokens saved by reading a shared stretch once
 
 
 class Assistant(Protocol):
     name: str
-    cheap_rows: int  # how many replies at once are worth asking for; a server does the whole work for each
+    is_capable: bool  # of following a whole request; any other is led a sentence and a question at a time
 
     def replies(
         self,
@@ -37,19 +37,33 @@ class Assistant(Protocol):
     ) -> Job[list[list[str]]]:
         """Up to `count` for each conversation. One that is empty or cut off is left out."""
 
-    def leanings(self, conversations: Sequence[Conversation], pulse: Pulse) -> Job[list[float]]:
-        """For each, the log odds that the answer is Yes and not No."""
+
+def ask(
+    assistant: Assistant,
+    prompt: str,
+    words: int,
+    settings: Settings,
+    rng: np.random.Generator,
+    pulse: Pulse,
+    count: int = 1,
+) -> Job[list[str]]:
+    """With room for a text of so many words in several wordings."""
+    (replies,) = yield from assistant.replies([[Message("user", prompt)]], count, 9 * words + 200, settings, rng, pulse)
+    return replies
+
+
+def no_use(assistant: Assistant, replies: Sequence[str]) -> ModelError:
+    said = f'says "{textwrap.shorten(replies[0], 200)}"' if replies else "gives replies that are empty or cut off"
+    return ModelError(f'"{assistant.name}" does not answer what it is asked, but {said}; see to it, or choose another')
 
 
 class LocalAssistant:
     """Serves one job. It remembers the last source that it read: all of a conversation but its last line."""
 
-    def __init__(self, engine: Engine, show: Callable[[str], None] | None = None) -> None:
-        """`show` is given a reply as it grows."""
+    def __init__(self, engine: Engine) -> None:
         self.name = engine.card.name
-        self.cheap_rows = _CHEAP_ROWS
+        self.is_capable = engine.card.parameters >= _CAPABLE
         self._engine = engine
-        self._show = show
         self._stem: tuple[list[int], Any] = [], None
 
     def replies(
@@ -74,18 +88,17 @@ class LocalAssistant:
                     elif reply := vocabulary.join(written).decode(errors="replace").strip():
                         replies[number].append(reply)
                 pulse()
-                if self._show and going:
-                    self._show(vocabulary.join(going[0][2]).decode(errors="ignore"))
                 states = yield from advance(self._engine, [(state, written[-1:]) for _, state, written in going])
                 if not (rows := [(row[0], state, row[2]) for row, state in zip(going, states, strict=True)]):
                     break
         return replies
 
     def leanings(self, conversations: Sequence[Conversation], pulse: Pulse) -> Job[list[float]]:
+        """For each, the log odds that the answer is Yes and not No."""
         yes, no = (self._engine.vocabulary.tokenize(answer)[0] for answer in ("Yes", "No"))
         leanings = []
-        for first in range(0, len(conversations), _MOST_QUESTIONS):
-            states = yield from self._read(conversations[first : first + _MOST_QUESTIONS], 1, pulse)
+        for first in range(0, len(conversations), _MOST_ROWS // 4):
+            states = yield from self._read(conversations[first : first + _MOST_ROWS // 4], 1, pulse)
             leanings += [float(state.logits[yes] - state.logits[no]) for state in states]
         return leanings
 

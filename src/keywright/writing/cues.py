@@ -1,19 +1,14 @@
 """What the next passage of a draft should hold, and how long it should be, for the rules to be met at an easy pace."""
 
 import math
-from dataclasses import replace
 
-from keywright.errors import InputError
 from keywright.prompts.turns import SENTENCE_WORDS, Cue, opening_keyword
 from keywright.rules.guard import Progress
 from keywright.rules.matching import members
-from keywright.rules.planning import Plan, plan
-from keywright.rules.request import MAX_WORDS
+from keywright.rules.planning import Plan
 
 _LEAD_IN = 4  # words that a sentence usually has before a word that it was asked to use
 _SHORTEST_SENTENCE = 5
-_SLACK = 4  # words
-_SHORTEST_LOOSENED = 25
 
 
 def next_cue(plan: Plan, progress: Progress, number: int) -> Cue:
@@ -58,27 +53,6 @@ def next_cue(plan: Plan, progress: Progress, number: int) -> Cue:
         some_of=tuple(texts[keyword] for keyword in free[: 2 * share + 3]),
         how_many=share,
     )
-
-
-def loosened(strict: Plan) -> Plan | None:
-    """With a few words of slack around each window and the length, or None if that would change nothing.
-
-    Held to its exact places, a model has too few sentences left to choose a sensible one. A fit takes up the slack.
-    """
-    request, (shortest, longest) = strict.request, strict.lengths
-    middle = (shortest + longest) / 2
-    points = 100 * _SLACK / middle
-    keywords = tuple(
-        replace(k, position=(max(k.position[0] - points, 0), min(k.position[1] + points, 100))) if k.position else k
-        for k in request.keywords
-    )
-    lengths = min(shortest, round(middle - _SLACK)), min(max(longest, round(middle + 2 * _SLACK)), MAX_WORDS)
-    if middle < _SHORTEST_LOOSENED or request.max_chars or (keywords, lengths) == (request.keywords, strict.lengths):
-        return None
-    try:
-        return plan(replace(request, keywords=keywords, words=lengths))
-    except InputError:  # a bounded search for a layout can give up on the looser request too
-        return None
 
 
 def is_cramped(plan: Plan, progress: Progress) -> bool:

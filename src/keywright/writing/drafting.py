@@ -1,137 +1,106 @@
-"""Drafting a passage at a time: the model is cued with what is due, writes freely, and the best candidates go on."""
+"""Drafting a passage at a time: the model is cued with what is due, writes freely, and the best candidate goes on."""
 
-from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from keywright.engines.protocol import Engine, State
 from keywright.keywords.evidence import unsaid
 from keywright.prompts import turns
-from keywright.prompts.building import chat_prompt, next_turn, opening_tokens
+from keywright.prompts.building import chat_prompt, next_turn, opening_tokens, stem_size
 from keywright.rules.guard import Progress
 from keywright.rules.planning import Plan
 from keywright.rules.text import count_words
+from keywright.writing.claims import SUPPORTED, Tester
 from keywright.writing.cues import is_cramped, next_cue
 from keywright.writing.jobs import Job, Watcher, advance
-from keywright.writing.judging import Judge, Passage
-from keywright.writing.main_news import Reading
 from keywright.writing.passages import Draft, PassageSampler
 from keywright.writing.policy import Policy
-from keywright.writing.settings import GuidedSettings
+from keywright.writing.settings import Settings
 from keywright.writing.style import FEWEST_WORDS_FOR_PARAGRAPHS, tidy
 
-Course = Callable[[str, bool], bool]  # whether a text so far, or a whole one, would need no fitting
-
-# In nats.
-_PULLS = (0.0, 5.0, 9.0)  # toward the cued keywords, at each try
-_OFF_CUE = 3.0  # for a keyword missed or crammed in, a false ending, or leaving the next sentence no room
-_OFF_COURSE = 3.0
-_SIBLING = 2.0
+_PULLS = (4.0, 9.0)  # nats toward the cued keywords, at each try
+_OFF_CUE = 3.0  # nats for a keyword missed or crammed in, a false ending, or leaving the next sentence no room
 _FLUENCY = 5.0  # times a passage's surprisal for each token
-_SENSE = 2.0  # times the judge's score
-
-_FEWEST_JUDGED = 3  # where facts must be tested, even at the least effort
-_PARAGRAPH_WORDS = 55
-_TOKENS_PER_WORD = 5  # with the cues
 
 
-@dataclass(frozen=True)
-class Drafted:
-    texts: list[str]  # that meet the plan, the best first
-    stalled: str  # if there are none: the opening that got furthest
-
-
-@dataclass(frozen=True)
+@dataclass
 class Drafter:
     engine: Engine
     plan: Plan
     policy: Policy
-    judge: Judge
-    settings: GuidedSettings
+    brief: turns.Brief
+    tester: Tester | None
+    settings: Settings
     rng: np.random.Generator
     watch: Watcher
-    reading: Reading | None = None  # of a summary's article
 
-    def draft(self, brief: turns.Brief, opening: tuple[str, Progress], course: Course | None = None) -> Job[Drafted]:
+    def draft(self, opening: tuple[str, Progress]) -> Job[tuple[str, Progress]]:
+        """The text as far as it gets, which may be no further than the opening."""
         engine, (text, progress) = self.engine, opening
         cue = next_cue(self.plan, progress, 1)
-        if not (start := self._start(brief, cue, _TOKENS_PER_WORD * (progress.longest + 20))):
-            return Drafted([], text)
-        drafts = [Draft(start[0], (*start[1], *opening_tokens(engine, text)), text, progress, cue, progress)]
-        finished: list[Draft] = []
-        while drafts and (candidates := (yield from self._candidates(drafts, course, retry=not finished))):
-            finished += filter(self._is_over, candidates)
-            going = [draft for draft in candidates if not self._is_over(draft)]
-            if len(finished) > len(going) / 2:
-                break
-            drafts = [self._cued(draft, brief) for draft in _best(going, self.settings.drafts)]
-        # Facts are tested as they are written. Sense shows only in a whole story, so unlike drafts go on until then.
-        if not self.judge.has_facts:
-            finished = yield from self._judged(finished)
-        texts = [tidy(draft.whole) for draft in sorted(finished, key=_worth, reverse=True)]
-        return Drafted(texts, drafts[0].text if drafts else text)
+        prompt = chat_prompt(engine, turns.conversation(self.brief, cue))
+        if engine.card.room_after(len(prompt.tokens)) < 5 * (progress.longest + 20):  # the cues take room too
+            return opening
+        start, read = self._start
+        draft = Draft(start, (*prompt.tokens[read:], *opening_tokens(engine, text)), text, progress, cue, progress)
+        while grown := (yield from self._next(draft)):
+            if self._is_over(grown) or self._is_stuck(grown):
+                return tidy(grown.whole), grown.progress
+            draft = self._cued(grown)
+        return tidy(draft.text), draft.progress
 
-    def _start(self, brief: turns.Brief, cue: turns.Cue, room: int) -> tuple[State, list[int]] | None:
-        """A state and the tokens that it has yet to read, unless they would leave less than `room` in the window."""
-        engine, room_after = self.engine, self.engine.card.room_after
-        if self.reading:
-            unread = next_turn(engine, turns.first_message(brief, cue))
-            return (self.reading.state, unread) if room_after(self.reading.size + len(unread)) >= room else None
-        prompt = chat_prompt(engine, turns.conversation(brief, cue))
-        return (engine.start(prompt.tokens, prompt.fixed), []) if room_after(len(prompt.tokens)) >= room else None
+    @cached_property
+    def _start(self) -> tuple[State, int]:
+        """After all that comes before the first cue, and its size. So a source is read once for every try."""
+        messages = turns.conversation(self.brief, turns.Cue(1, 1, 1))
+        prompt = chat_prompt(self.engine, messages)
+        read = max(stem_size(self.engine, messages, prompt) - 1, 1)  # its last token may join with a cue's first
+        return self.engine.start(prompt.tokens[:read], prompt.fixed), read
 
-    def _candidates(self, drafts: list[Draft], course: Course | None, retry: bool) -> Job[list[Draft]]:
-        """The drafts with their next passages, weighed."""
-        states = yield from advance(self.engine, [(draft.state, draft.unread) for draft in drafts])
-        drafts = [replace(draft, state=state, unread=()) for draft, state in zip(drafts, states, strict=True)]
-        candidates: list[Draft] = []
-        sampler = PassageSampler(self.engine, self.policy, self.settings, self.judge.shuns, self.rng)
+    def _next(self, draft: Draft) -> Job[Draft | None]:
+        """With its next passage."""
+        (state,) = yield from advance(self.engine, [(draft.state, draft.unread)])
+        draft = replace(draft, state=state, unread=())
+        shuns = self.tester.opens_new_quality if self.tester else lambda word: False
+        sampler, candidates = PassageSampler(self.engine, self.policy, self.settings, shuns, self.rng), list[Draft]()
         for pull in _PULLS:
-            sampled = yield from sampler.sample(drafts, pull, self._show)
-            charged = [self._charged(draft, course) for draft in sampled]
-            candidates += (yield from self._tested(charged)) if self.judge.has_facts else charged
-            if not retry or any(draft.is_as_asked and not self._is_stuck(draft) for draft in candidates):
+            candidates += yield from sampler.sample(draft, pull, self._show)
+            best = yield from self._truest(sorted(candidates, key=self._cost))
+            if best and best.is_as_asked and not self._is_stuck(best):
                 break
-        return candidates
+        return best
 
-    def _charged(self, draft: Draft, course: Course | None) -> Draft:
-        is_over = self._is_over(draft)
-        off_cue = draft.missed + max(draft.surplus - 1, 0) / 2 + (is_over != draft.cue.is_last) + self._is_stuck(draft)
+    def _cost(self, draft: Draft) -> float:
+        ends_off_cue = self._is_over(draft) != draft.cue.is_last
+        off_cue = draft.missed + max(draft.surplus - 1, 0) / 2 + ends_off_cue + 2 * self._is_stuck(draft)
         cost = _FLUENCY * draft.surprisal / max(draft.tokens, 1) + draft.strain + _OFF_CUE * off_cue
-        cost += self.judge.drift(draft.passage.decode(), draft.text, self.reading and self.reading.main_news)
-        return replace(draft, cost=draft.cost + cost, off_course=bool(course and not course(draft.whole, is_over)))
+        return cost + (self.tester.drift(draft.passage.decode(), draft.text) if self.tester else 0)
 
-    def _tested(self, drafts: list[Draft]) -> Job[list[Draft]]:
-        """The most promising first, and only until enough are supported."""
-        waiting, kept = _best(drafts, max(self.settings.judged, _FEWEST_JUDGED)), list[Draft]()
-        while waiting and (wanted := self.settings.drafts - sum(not draft.doubted for draft in kept)) > 0:
-            kept += yield from self._judged(waiting[:wanted])
-            waiting = waiting[wanted:]
-        return kept
+    def _truest(self, ranked: list[Draft]) -> Job[Draft | None]:
+        """The first that is supported; failing that, the first that may stand."""
+        if not self.tester:
+            return ranked[0] if ranked else None
+        ranked = ranked[: max(self.settings.beams // 2, 3)]
+        for draft in ranked:
+            if (yield from self.tester.scores([draft.passage.decode()]))[0] >= SUPPORTED:
+                return draft
+        for draft in ranked:
+            if (yield from self.tester.first_false(draft.passage.decode())) is None:
+                return draft
+        return None
 
-    def _judged(self, drafts: list[Draft]) -> Job[list[Draft]]:
-        if self.judge.is_idle:
-            return drafts
-        drafts = _best(drafts, max(self.settings.judged, _FEWEST_JUDGED))
-        scores = yield from self.judge.scores([Passage(d.passage.decode(), d.text, self._is_over(d)) for d in drafts])
-        return [
-            replace(draft, sense=(draft.sense + score) / 2 if draft.sense else score, doubted=score < 0)
-            for draft, score in zip(drafts, scores, strict=True)
-            if score is not None
-        ]
-
-    def _cued(self, draft: Draft, brief: turns.Brief) -> Draft:
+    def _cued(self, draft: Draft) -> Draft:
         text, progress, request = draft.whole.rstrip(), draft.progress, self.plan.request
         cue = replace(next_cue(self.plan, progress, draft.cue.number + 1), unsaid=unsaid(request, text))
         has_paragraphs = self.plan.lengths[0] >= FEWEST_WORDS_FOR_PARAGRAPHS and not (
             request.max_chars or request.headline
         )
-        is_full = count_words(text.rpartition("\n")[2]) >= _PARAGRAPH_WORDS - cue.words / 2
-        gap = b"\n\n" if has_paragraphs and is_full and not cue.is_last else b" "
-        unread = tuple(next_turn(self.engine, turns.cue_text(cue, brief)))
-        return Draft(draft.state, unread, text, progress, cue, progress, gap, cost=draft.cost, sense=draft.sense)
+        is_full = 2 * count_words(text.rpartition("\n")[2]) + cue.words >= FEWEST_WORDS_FOR_PARAGRAPHS
+        space = b"\n\n" if has_paragraphs and is_full and not cue.is_last else b" "
+        unread = tuple(next_turn(self.engine, turns.cue_text(cue, self.brief)))
+        return Draft(draft.state, unread, text, progress, cue, progress, space)
 
     def _is_over(self, draft: Draft) -> bool:
         return draft.progress.complete and (draft.cue.is_last or is_cramped(self.plan, draft.progress))
@@ -141,16 +110,3 @@ class Drafter:
 
     def _show(self, draft: Draft) -> None:
         self.watch(tidy(draft.whole), draft.progress.percent / 100)
-
-
-def _worth(draft: Draft) -> float:
-    return _SENSE * draft.sense - draft.cost - _OFF_COURSE * draft.off_course
-
-
-def _best(drafts: list[Draft], count: int) -> list[Draft]:
-    """Each is charged for the better ones that go on from the same draft."""
-    siblings, worths = Counter[str](), list[tuple[float, Draft]]()
-    for draft in sorted(drafts, key=_worth, reverse=True):
-        worths.append((_worth(draft) - _SIBLING * siblings[draft.text], draft))
-        siblings[draft.text] += 1
-    return [draft for _, draft in sorted(worths, key=lambda pair: -pair[0])[:count]]

@@ -13,10 +13,10 @@ from keywright.rules.planning import Plan
 from keywright.rules.result import Result, Step, Verdict
 from keywright.version import __version__
 from keywright.writing.claims import claim_faults
+from keywright.writing.fallback import Written
 from keywright.writing.fitting import changes
-from keywright.writing.guided import Guided
 from keywright.writing.jobs import Job, advance
-from keywright.writing.local import Written
+from keywright.writing.loop import Loop
 from keywright.writing.sampling import sample_text
 from keywright.writing.settings import Settings, guided_settings, sample_settings
 from keywright.writing.team import Team
@@ -35,10 +35,9 @@ def draft_jobs(plan: Plan, team: Team, progress: Callable[[Step], None] | None =
         if progress:
             progress(Step(draft, text, fraction))
 
-    settings = guided_settings(plan.request)
-    guided = Guided(plan, team, settings, watch)
+    loop = Loop(plan, team, guided_settings(plan.request), watch)
     for draft in drafts:
-        yield _guided(plan, team, guided, settings, draft)
+        yield _guided(loop, draft)
 
 
 def all_drafts(plan: Plan, team: Team) -> Job[list[Result]]:
@@ -48,12 +47,12 @@ def all_drafts(plan: Plan, team: Team) -> Job[list[Result]]:
     return results
 
 
-def _guided(plan: Plan, team: Team, guided: Guided, settings: Settings, draft: int) -> Job[Result]:
-    written = yield from guided.next_text(np.random.default_rng([plan.seed, draft]))
-    verdict = plan.check(written.text)
+def _guided(loop: Loop, draft: int) -> Job[Result]:
+    written = yield from loop.next_text(np.random.default_rng([loop.plan.seed, draft]))
+    verdict = loop.plan.check(written.text)
     if faults := verdict.faults + claim_faults(written.text, written.claims):
         raise KeywrightError(f"the text broke a rule ({faults[0].message}); please report this request")
-    return _result(plan, team, verdict, written, settings, draft)
+    return _result(loop.plan, loop.team, verdict, written, loop.settings, draft)
 
 
 def _unenforced(plan: Plan, team: Team, draft: int) -> Job[Result]:

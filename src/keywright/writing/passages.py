@@ -1,6 +1,6 @@
-"""Sampling candidates for the next passage of some drafts. No word is forced: a row that breaks a rule is dropped."""
+"""Sampling candidates for the next passage of a draft. No word is forced: a row that breaks a rule is dropped."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,7 +14,7 @@ from keywright.writing.jobs import Job, advance
 from keywright.writing.policy import Policy
 from keywright.writing.sampler import draw, log_softmax
 from keywright.writing.settings import Settings
-from keywright.writing.style import at_sentence_end, is_open, reads_well
+from keywright.writing.style import at_sentence_end, is_open
 
 _IMPLAUSIBLE = -6.0  # the log probability below which no token stands in for a refused one
 _LEEWAY = 1.5  # nats below the likeliest token
@@ -22,7 +22,6 @@ _UNSURPRISING = 3.5  # nats; a token that costs more is a strain
 _ENOUGH = 0.6  # of the rows; the others would only hold up the step
 _OVERRUN = 2.0  # times the words that were asked for
 _LONG_ENOUGH = 0.7  # likewise, for a passage to stop where another sentence would begin
-_TOKENS_PER_WORD = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,10 +36,6 @@ class Draft:
     tokens: int = 0  # in this passage
     surprisal: float = 0.0  # likewise, in nats
     strain: float = 0.0  # the part of that which its unlikeliest tokens add
-    cost: float = 0.0  # of its finished passages
-    sense: float = 0.0  # the judge's score
-    doubted: bool = False  # its last passage
-    off_course: bool = False  # it will have to be fitted
 
     @property
     def whole(self) -> str:
@@ -69,12 +64,12 @@ class PassageSampler:
     shuns: Callable[[str], bool]  # a word that breaks no rule, but is better left out
     rng: np.random.Generator
 
-    def sample(self, drafts: Sequence[Draft], pull: float, watch: Callable[[Draft], None]) -> Job[list[Draft]]:
-        """Rows are drawn toward their cue's keywords by up to `pull` nats. A row that fails takes after another."""
+    def sample(self, draft: Draft, pull: float, watch: Callable[[Draft], None]) -> Job[list[Draft]]:
+        """Rows are drawn toward their cue's keywords by up to `pull` nats. One that fails copies a sound one."""
         beams = self.settings.beams
-        rows = [(drafts[row % len(drafts)], pull * row / beams) for row in range(beams)]
+        rows = [(draft, pull * row / beams) for row in range(beams)]
         finished: dict[str, Draft] = {}
-        for _ in range(_TOKENS_PER_WORD * int(_OVERRUN * max(draft.cue.words for draft in drafts) + 4)):
+        for _ in range(4 * int(_OVERRUN * draft.cue.words + 4)):
             states = yield from advance(self.engine, [(draft.state, draft.unread) for draft, _ in rows])
             going, sound, freed = [], [], []
             for (draft, own_pull), state in zip(rows, states, strict=True):
@@ -139,7 +134,7 @@ class PassageSampler:
                 continue
             if _misses_by_a_form(policy, before, after) or (echoes_cue(after.text) and after.owed == before.owed):
                 return None
-            if after.owed != before.owed or reads_well(after.text, piece):
+            if after.owed != before.owed or policy.reads_well(after.text, piece):
                 grown = replace(strained, unread=(token,), progress=after, passage=draft.passage + piece)
                 return replace(grown, tokens=draft.tokens + 1, surprisal=draft.surprisal + surprisal)
         return None

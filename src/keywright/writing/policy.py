@@ -9,6 +9,7 @@ import numpy as np
 
 from keywright.engines.vocabulary import Vocabulary
 from keywright.errors import ModelError
+from keywright.keywords.spelling import NearSpellings
 from keywright.rules.guard import Guard, Progress
 from keywright.rules.layout import Layout
 from keywright.writing.moves import Move, Moves
@@ -48,6 +49,7 @@ class Policy:
         self.moves = Moves(layout, vocabulary)
         self.guard = Guard(self.moves.layout, lengths)
         self._vocabulary = vocabulary
+        self._near_spellings = NearSpellings(layout.rules)
         start = self.guard.start()
         if start is None:
             raise ModelError("this model's vocabulary cannot spell the keywords' forms that fit; choose another model")
@@ -92,6 +94,10 @@ class Policy:
         progress = prefix.progress
         return progress.safe or any(self._after(prefix, move, safe=True) for move in self._character_endings(progress))
 
+    def reads_well(self, text: str, piece: bytes, context: str | None = None) -> bool:
+        """Whether a text that has just grown by this piece is prose, and dodges no keyword by misspelling it."""
+        return reads_well(text, piece, context) and not self._near_spellings.ends(text)
+
     def _ordinary(
         self, prefix: Prefix, log_probs: np.ndarray, offered: Sequence[int], context: str | None
     ) -> Iterator[Choice]:
@@ -103,7 +109,7 @@ class Policy:
             if not piece or (piece[:1].isalnum() and before.text[-1:].strip() and not word_goes_on):
                 continue
             child = self._after(prefix, Move(piece, (token,)), safe=False)
-            if child and _suits(before, child.progress, piece) and reads_well(child.progress.text, piece, context):
+            if child and _suits(before, child.progress, piece) and self.reads_well(child.progress.text, piece, context):
                 yield _choice(token, log_probs, child)
 
     def _taken(self, prefix: Prefix, log_probs: np.ndarray, moves: Iterable[Move]) -> Iterator[Choice]:

@@ -1,6 +1,5 @@
 """The assistant that an endpoint makes."""
 
-import re
 import time
 from collections.abc import Hashable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, Future, wait
@@ -21,16 +20,12 @@ if TYPE_CHECKING:
     from keywright.engines.remote.client import Client
 
 _PULSE_SECONDS = 0.05
-_ANSWER_TOKENS = 16  # the fewest that every server allows
-_NO_ANSWER = -20.0  # log odds: what the model has not vouched for does not pass
-_EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3})(?=[^\s*])([^*\n]*[^\s*])\1(?!\*)")
-_PREFACE = re.compile(r"\A(?:#+ .*|\*\*.*\*\*|(?:Sure|Certainly|Here is|Here['’]s|Title)\b.*:|Title:.*) *\n\s*")
 
 
 @dataclass
 class Usage:
     calls: int = 0
-    unusable: int = 0  # replies that were empty or cut off, or neither Yes nor No
+    unusable: int = 0  # replies that were empty or cut off
     prompt_tokens: int = 0
     completion_tokens: int = 0
 
@@ -40,7 +35,7 @@ class RemoteAssistant:
 
     def __init__(self, client: "Client") -> None:
         self.name = client.model
-        self.cheap_rows = 2 * client.endpoint.parallel
+        self.is_capable = True  # a server's tokens cannot be guarded, so there is no other way to ask it
         self._client = client
         self._usage = Usage()
 
@@ -66,17 +61,10 @@ class RemoteAssistant:
             for conversation in conversations
             for _ in range(count)
         ]
-        texts = [_plain(reply.text) if reply.is_whole else "" for reply in (yield from self._answers(calls, pulse))]
+        texts = [reply.text if reply.is_whole else "" for reply in (yield from self._answers(calls, pulse))]
         self._usage.unusable += texts.count("")
         in_order = iter(texts)
         return [list(filter(None, islice(in_order, count))) for _ in conversations]
-
-    def leanings(self, conversations: Sequence[Conversation], pulse: Pulse) -> Job[list[float]]:
-        options = {"temperature": 0, "seed": 0, "logprobs": True}
-        calls = [Call(conversation, _ANSWER_TOKENS, options) for conversation in conversations]
-        leanings = [reply.leaning for reply in (yield from self._answers(calls, pulse))]
-        self._usage.unusable += leanings.count(None)
-        return [_NO_ANSWER if leaning is None else leaning for leaning in leanings]
 
     def _answers(self, calls: Sequence[Call], pulse: Pulse) -> Job[list[Reply]]:
         usage, cap = self._usage, self._client.endpoint.max_calls
@@ -113,8 +101,3 @@ class _Wait:
         first = passes[0]
         wait(first.futures, max(first.until - time.monotonic(), 0), FIRST_EXCEPTION)
         return [None] * len(passes)
-
-
-def _plain(reply: str) -> str:
-    """Without the title, preface and bold keywords that chat models add though told not to."""
-    return _EMPHASIS.sub(r"\2", _PREFACE.sub("", reply))

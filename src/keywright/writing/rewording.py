@@ -6,10 +6,10 @@ from keywright.errors import InputError, ModelError
 from keywright.prompts.rewording import LONGER, REORDERED, SHORTER
 from keywright.rules.planning import Plan
 from keywright.rules.text import sentence_spans
+from keywright.writing.claims import tester_for
 from keywright.writing.digest import is_long
 from keywright.writing.fitting import Fitter
 from keywright.writing.jobs import Job
-from keywright.writing.judging import Judge
 from keywright.writing.settings import guided_settings
 from keywright.writing.team import Team
 from keywright.writing.wordings import Ask
@@ -26,10 +26,12 @@ def rewordings(plan: Plan, team: Team, offset: int) -> Job[list[str]]:
     if (assistant := team.assistant()) is None:
         raise ModelError(f'"{team.name}" takes no instructions, and so cannot reword a sentence; choose a chat model')
     source = None if is_long(plan.request.source or "") else plan.request.source
-    fitter = Fitter(plan, text, source, assistant, Judge(plan.request, team, False, lambda: None), lambda: None)
+    fitter = Fitter(plan, source, team, tester_for(plan.request, team, lambda: None), lambda: None)
     asks = [Ask(number, change) for change in (REORDERED, SHORTER, LONGER)]
-    found = yield from fitter.wordings(asks, guided_settings(plan.request), np.random.default_rng(plan.seed))
+    mends = [f"sentence {number + 1}, and no other, is to be put in other words"]
+    rng = np.random.default_rng(plan.seed)
+    found = yield from fitter.wordings(assistant, asks, mends, guided_settings(plan.request), rng)
     start, end = spans[number]
-    texts = [text[:start] + wording + text[end:] for _, wording in found]
+    texts = [text[:start] + wording + text[end:] for at, wording in found if at == number]
     kept = [text for text in texts if plan.check(text).satisfied]
     return kept[:: max(len(kept) // _MOST_OFFERED, 1)][:_MOST_OFFERED]

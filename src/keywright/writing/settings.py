@@ -15,13 +15,6 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class GuidedSettings(Settings):
-    temperature: float = 0.6
-    drafts: int = 1  # how many go on after each passage
-    judged: int = 0  # how many candidates for each passage the model is asked to judge
-
-
-@dataclass(frozen=True)
 class SampleSettings(Settings):
     no_repeat_ngram: int = 0
     length_penalty: float = 1.0
@@ -29,19 +22,9 @@ class SampleSettings(Settings):
     max_tokens: int | None = None
 
 
-_EFFORTS = {
-    "fast": GuidedSettings(beams=8),
-    "normal": GuidedSettings(beams=12, drafts=6, judged=7),
-    "best": GuidedSettings(beams=32, drafts=16, judged=20),
-}
-
-
-def guided_settings(request: Request) -> GuidedSettings:
+def guided_settings(request: Request) -> Settings:
     given = {name: value for name, value in request.decoding.given().items() if name != "max_tokens"}
-    settings = _EFFORTS[request.effort]
-    if request.task in ("summary", "text"):  # each draft that goes on must be tested against the facts
-        settings = replace(settings, drafts=max(settings.drafts // 3, 1))
-    return replace(settings, **given)
+    return replace(Settings(temperature=0.6, beams={"fast": 4, "normal": 8, "best": 24}[request.effort]), **given)
 
 
 def sample_settings(request: Request, manifest: Manifest | None) -> SampleSettings:

@@ -10,6 +10,7 @@ import numpy as np
 
 from keywright.keywords.verbs import other_forms
 from keywright.prompts import rewording
+from keywright.rules.gaps import word_gaps
 from keywright.rules.matching import find_first
 from keywright.rules.planning import Plan
 from keywright.rules.request import Keyword
@@ -66,27 +67,11 @@ def _nudges(plan: Plan, sentences: list[str]) -> list[Ask]:
     verdict = plan.check(" ".join(sentences))
     if any(fault.rule not in ("length", "position") for fault in verdict.faults):
         return []
-    places = sorted((own.word, number) for number, own in enumerate(verdict.keywords) if own.word is not None)
-
-    def stretches(total: int) -> list[tuple[int, int, int]]:
-        """Between one keyword and the next: its first word, its last, and how many words it is to gain."""
-        found, start, moved = [], 0, 0
-        windows = plan.layout.windows(total)
-        marks = [*((word, windows[number]) for word, number in places), (verdict.words, (total, total))]
-        for word, (low, high) in marks:
-            gain = min(max(word + moved, low), high) - word - moved
-            found.append((start, word - 1, gain))
-            start, moved = word, moved + gain
-        return found
-
-    totals = range(plan.lengths[0], plan.lengths[1] + 1)
-    easiest = min(map(stretches, totals), key=lambda found: sum(abs(gain) for _, _, gain in found))
     ends = list(accumulate(map(count_words, sentences)))
     asks = [
-        Ask(number, rewording.LONGER if gain > 0 else rewording.SHORTER)
-        for first, last, gain in easiest
-        if gain
-        for number in range(bisect_right(ends, first), bisect_right(ends, last) + 1)[-_MOST_RESHAPED:]
+        Ask(number, rewording.LONGER if gap.least > 0 else rewording.SHORTER)
+        for gap in word_gaps(plan, verdict)
+        for number in range(bisect_right(ends, gap.start), bisect_right(ends, gap.end - 1) + 1)[-_MOST_RESHAPED:]
     ]
     return list(dict.fromkeys(asks))
 

@@ -1,0 +1,40 @@
+"""Near-spellings of keywords. Denied "accordion" until its place, a model writes "accordian", or "pass port"."""
+
+import re
+from difflib import get_close_matches
+from functools import cache
+
+from keywright.rules.checking import Rules
+from keywright.rules.matching import letter_runs
+
+_SHORTEST = 5  # letters; a shorter word is near too many others
+_LAST_WORDS = re.compile(r"(?:([^\W\d_]+) )?([^\W\d_]+)$")
+
+
+class NearSpellings:
+    def __init__(self, rules: Rules) -> None:
+        request = rules.request
+        self._keywords = {word for word in letter_runs(" ".join(rules.spellings)) if len(word) >= _SHORTEST}
+        self._given = set(letter_runs(" ".join(filter(None, [request.source, request.prompt, request.begin]))))
+        self._is_misspelt = cache(self._misspells)
+
+    def ends(self, text: str) -> bool:
+        """Whether one is the last word of a text, or its last two."""
+        if not (self._keywords and (last := _LAST_WORDS.search(text[-60:].upper()))):
+            return False
+        before, word = (last[1] or "").casefold(), last[2].casefold()
+        return bool(before and before + word in self._keywords) or self._is_misspelt(word)
+
+    def _misspells(self, word: str) -> bool:
+        if len(word) < _SHORTEST or word in self._given or any(own.startswith(word) for own in self._keywords):
+            return False
+        near = get_close_matches(word, self._keywords, 1, 0.8)
+        return bool(near) and not _is_word(word, near[0])
+
+
+def _is_word(word: str, near: str) -> bool:
+    """Common misspellings are in a list of frequencies too, but far below the right spelling."""
+    from lemminflect import getAllLemmas
+    from wordfreq import word_frequency
+
+    return bool(getAllLemmas(word)) or word_frequency(word, "en") > max(word_frequency(near, "en") / 5, 1e-7)
