@@ -47,4 +47,8 @@ def __getattr__(name: str) -> Any:
         from keywright.processor import KeywordProcessor
 
         return KeywordProcessor
+    if name == "read_word_list":  # the file readers take a while to import
+        from keywright.files.word_lists import read_word_list
+
+        return read_word_list
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,9 +1,11 @@
 """Formats, word lists and progress, with a writer that needs no model."""
 
+import io
 import json
 import re
 import sys
 
+import docx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -132,3 +134,28 @@ def test_a_class_list_counts_inflections(call, started, tmp_path, flags, inflect
     assert call("story", "--keywords-file", tmp_path / "words.txt", *flags.split())[0] == 0
     assert [keyword.text for keyword in started[0].keywords] == ["forgive", "meadow"]
     assert started[0].inflect == inflect
+
+
+def test_a_worksheet_for_word_has_a_title_and_the_lists_own_definitions(capsysbinary, tmp_path):
+    (tmp_path / "words.txt").write_text("1.\tMeadow\n2.\tFragile – Easily broken\n3.\tLantern", encoding="utf-8")
+    flags = ["--per-story", "2", "--format", "gapfill-docx", "--title", "Week 3", "--glossary"]
+    assert run(["story", "--keywords-file", str(tmp_path / "words.txt"), *flags]) == 0
+    lines = [paragraph.text for paragraph in docx.Document(io.BytesIO(capsysbinary.readouterr().out)).paragraphs]
+    assert (lines[0], lines[1][:5]) == ("Week 3", "Name:")
+    assert lines[lines.index("Glossary") :][1:3] == ["fragile: Easily broken", "Answers"]
+
+
+@pytest.mark.parametrize("spread", [[], ["--per-story", 1]])
+def test_a_sheet_that_cannot_be_made_is_refused_before_writing(call, started, monkeypatch, spread):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    for flags, fix in [("--title T", "--format"), ("--format html --glossary", "definitions"), ("--format docx", ">")]:
+        status, _, err = call("story", "cat", *spread, *flags.split())
+        assert (status, fix in err) == (2, True)
+    assert started == []
+
+
+def test_a_list_from_python_gives_a_glossary(tmp_path):
+    (tmp_path / "words.txt").write_text("gull - a sea bird\ntide")
+    listed = keywright.read_word_list(tmp_path / "words.txt")
+    sheet = keywright.render(keywright.stories(listed.words), "markdown", glossary=listed.definitions)
+    assert sheet.endswith("## Glossary\n\n- **gull**: a sea bird\n")

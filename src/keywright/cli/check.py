@@ -7,13 +7,12 @@ keywright check summary.txt --source article.docx
 import argparse
 import sys
 
-from keywright.cli.drafts import add_output_flags
+from keywright.cli.formatting import add_output_flags, check_output_flags, print_document
 from keywright.cli.model_options import add_model_flags, writer_from
 from keywright.cli.options import add_keywords, add_rule_flags, request_fields
 from keywright.cli.output import evidence_lines, note, printable
 from keywright.errors import InputError
 from keywright.files.records import json_line, read_document
-from keywright.formats.rendering import check_format, render
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,15 +29,14 @@ def run(args: argparse.Namespace) -> int:
     if args.source_file == "-" and "-" in (args.file, args.keywords_file, args.avoid_file):
         raise InputError("only one file can be -, standard input; give the others by name")
     fields = request_fields(args)
-    if args.format:
-        check_format(args.format, has_keywords=bool(fields["keywords"]))
+    check_output_flags(args, bool(fields["keywords"]))
     source = None if args.source_file is None else read_document(args.source_file)
     verdict = writer_from(args).check(read_document(args.file), source=source, **fields)
     faults = [f"not met: {fault.message}" for fault in verdict.faults]
     if args.json:
         sys.stdout.write(json_line(verdict.to_dict()))
     elif args.format:
-        sys.stdout.write(printable(render([verdict], args.format)))
+        print_document(args, [verdict])
         for fault in faults:
             note(fault)
     else:

@@ -2,37 +2,21 @@
 
 import argparse
 import contextlib
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from keywright.cli.formatting import check_output_flags, print_document
 from keywright.cli.model_options import writer_from
-from keywright.cli.options import add_json_flag
-from keywright.cli.output import ProgressLine, evidence_lines, marked, note, note_changes, printable
+from keywright.cli.output import ProgressLine, evidence_lines, marked, note, note_changes
 from keywright.files.records import json_line
-from keywright.formats.rendering import FORMATS, check_format, render
 from keywright.rules.planning import Plan
 from keywright.rules.result import Result, Step
 
 Put = Callable[[Result], None]  # takes the place of printing a result to stdout
 
 
-def add_output_flags(parser: argparse.ArgumentParser) -> None:
-    group: Any = parser.add_mutually_exclusive_group()
-    add_json_flag(group)
-    group.add_argument(
-        "--format",
-        choices=FORMATS,
-        help="markdown: keywords in bold; html: a page to print; gapfill: blanks, a word bank and the answers, as "
-        "plain text; gapfill-html: the same, as a page to print",
-    )
-
-
 def print_drafts(args: argparse.Namespace, record: dict[str, Any] | Plan, put: Put | None = None) -> int:
-    if args.format:
-        check_format(
-            args.format, has_keywords=bool(record.request.keywords if isinstance(record, Plan) else record["keywords"])
-        )
+    check_output_flags(args, bool(record.request.keywords if isinstance(record, Plan) else record["keywords"]))
     line = ProgressLine()
 
     def show(step: Step) -> None:
@@ -69,7 +53,7 @@ def print_results(
     finally:
         line.close()
         if args.format and written:
-            sys.stdout.write(printable(render(written, args.format)))
+            print_document(args, written)
 
 
 def _new_notes(result: Result, earlier: list[Result]) -> Iterator[str]:

@@ -11,7 +11,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from keywright.cli.drafts import add_output_flags, print_drafts
+from keywright.cli.drafts import print_drafts
+from keywright.cli.formatting import add_output_flags
 from keywright.cli.options import add_flags, add_keywords, add_writing_flags, request_fields
 from keywright.cli.output import marked, note
 from keywright.errors import InputError

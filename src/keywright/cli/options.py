@@ -75,7 +75,10 @@ def request_fields(args: argparse.Namespace) -> dict[str, Any]:
     if [given.get(name) for name in files].count("-") > 1:
         raise InputError("only one file can be -, standard input; give the others by name")
     if "keywords_file" in given:
-        listed = _listed_words(args.keywords_file)
+        found = read_word_list(args.keywords_file)
+        listed = _noted(found, args.keywords_file)
+        if given.get("glossary"):
+            args.definitions = found.definitions
         fields["keywords"] = [*fields.get("keywords", ()), *listed]
         if len(listed) > 1 and all(word[0].isupper() for word in listed) and not fields.get("any_case"):
             note("note: every listed word has a capital, and keeps it as a name would; if not names, add --any-case")

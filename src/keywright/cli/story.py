@@ -9,7 +9,8 @@ import argparse
 from collections.abc import Iterator
 from typing import Any
 
-from keywright.cli.drafts import add_output_flags, print_drafts, print_results
+from keywright.cli.drafts import print_drafts, print_results
+from keywright.cli.formatting import add_output_flags, check_output_flags
 from keywright.cli.model_options import writer_from
 from keywright.cli.options import add_flags, add_keywords, add_writing_flags, request_fields
 from keywright.cli.output import ProgressLine, note
@@ -40,6 +41,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _print_spread(args: argparse.Namespace, record: dict[str, Any]) -> int:
+    check_output_flags(args, has_keywords=True)
     plans = spread(record, args.per_story)
     line = ProgressLine()
     failures: list[KeywrightError] = []

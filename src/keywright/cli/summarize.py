@@ -5,7 +5,8 @@ keywright summarize article.txt "miracle dog@start" --words 50
 
 import argparse
 
-from keywright.cli.drafts import add_output_flags, print_drafts
+from keywright.cli.drafts import print_drafts
+from keywright.cli.formatting import add_output_flags
 from keywright.cli.options import add_keywords, add_writing_flags, request_fields
 from keywright.files.records import read_document
 

@@ -5,7 +5,8 @@ keywright write "Describe a steel water bottle." insulated@start --avoid best
 
 import argparse
 
-from keywright.cli.drafts import add_output_flags, print_drafts
+from keywright.cli.drafts import print_drafts
+from keywright.cli.formatting import add_output_flags
 from keywright.cli.options import add_keywords, add_writing_flags, request_fields
 
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 
-from keywright.formats.pieces import cut, found_forms
+from keywright.formats.extras import NAME_LINE, Extras
+from keywright.formats.pieces import Piece, cut, found_forms
 from keywright.rules.inflection import inflect
 from keywright.rules.result import Placement, Verdict
 from keywright.rules.stopwords import STOP_WORDS
@@ -22,9 +23,14 @@ class Exercise:
     answers: str
 
 
+def gapped(verdict: Verdict) -> list[Piece]:
+    """Each piece that has a keyword is a gap."""
+    return list(cut(verdict, _telling_forms))
+
+
 def exercise(verdict: Verdict) -> Exercise:
     parts, gaps = [], []
-    for text, keyword in cut(verdict, _telling_forms):
+    for text, keyword in gapped(verdict):
         if keyword:
             gaps.append((keyword, normalize(text)))
         parts.append(f"({len(gaps)})\u00a0{_BLANK}" if keyword else text)
@@ -38,13 +44,16 @@ def exercise(verdict: Verdict) -> Exercise:
     return Exercise(" ".join(sentences), bank, "".join(parts), answers)
 
 
-def gapfill(texts: Sequence[Verdict]) -> str:
+def gapfill(texts: Sequence[Verdict], extras: Extras) -> str:
     """Plain text, with all the answers at the end."""
-    sheet, key = [], []
+    name_line = "    ".join(f"{label}: {'.' * 24}" for label in NAME_LINE)
+    sheet, key = [f"{extras.title}\n\n{name_line}\n"] if extras.title else [], []
     for number, made in enumerate(map(exercise, texts), 1):
         heading = f"Exercise {number}\n" if len(texts) > 1 else ""
         sheet.append(f"{heading}{made.instruction}\n\nWord bank: {' | '.join(made.bank)}\n\n{made.text}\n")
         key.append(f"{heading}{made.answers}\n")
+    if extras.glossary:
+        sheet.append("Glossary\n\n" + "".join(f"{word}: {meaning}\n" for word, meaning in extras.glossary.items()))
     return "\n\n".join([*sheet, "\n".join(["-" * 40 + "\nAnswers\n", *key])]).replace("\u00a0", " ")
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from keywright.formats.appendices import Entry, appendices
+from keywright.formats.extras import Extras
 from keywright.formats.pieces import Piece, cut
 from keywright.rules.result import Verdict
 
@@ -11,10 +12,16 @@ _INLINE_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#]|:(?=//)")
 _BLOCK_MARKUP = re.compile(r"^\d+(?=[.)](?:\s|$))|^(?=[-+=])")
 
 
-def markdown(texts: Sequence[Verdict]) -> str:
-    if len(texts) == 1:
-        return _section(texts[0]) + "\n"
-    return "\n".join(f"## {number}\n\n{_section(text)}\n" for number, text in enumerate(texts, 1))
+def markdown(texts: Sequence[Verdict], extras: Extras) -> str:
+    blocks = [f"# {_piece(Piece(extras.title))}"] if extras.title else []
+    for number, text in enumerate(texts, 1):
+        blocks += [f"## {number}", _section(text)] if len(texts) > 1 else [_section(text)]
+    if extras.glossary:
+        lines = (
+            f"- {_piece(Piece(word, word))}: {_piece(Piece(meaning))}" for word, meaning in extras.glossary.items()
+        )
+        blocks += ["## Glossary", "\n".join(lines)]
+    return "\n\n".join(blocks) + "\n"
 
 
 def _section(verdict: Verdict) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 
 from keywright.formats.appendices import Entry, appendices
+from keywright.formats.extras import NAME_LINE, Extras
 from keywright.formats.gapfill import exercise
 from keywright.formats.pieces import cut
 from keywright.rules.result import Verdict
@@ -16,12 +17,17 @@ _PAGE = """<!doctype html>
 <title>{title}</title>
 <style>
 body {{ font: 14pt/1.6 Georgia, serif; max-width: 40em; margin: 2em auto; padding: 0 1em; }}
-h1, h2 {{ font-size: 1.1em; }}
+h1 {{ font-size: 1.4em; }}
+h2 {{ font-size: 1.1em; }}
 section {{ break-inside: avoid; margin-bottom: 2em; }}
 p {{ white-space: pre-wrap; overflow-wrap: break-word; }}
 aside {{ font-size: 0.8em; overflow-wrap: break-word; }}
 aside li {{ margin-bottom: 0.6em; break-inside: avoid; }}
 .bank {{ display: flex; flex-wrap: wrap; gap: 0 2em; list-style: none; border: 1px solid; padding: 0.5em 1em; }}
+.pupil {{ display: flex; gap: 2em; margin: 1.5em 0; }}
+.pupil p {{ flex: 1; margin: 0; border-bottom: 1px solid; }}
+.pupil p:first-child {{ flex: 2; }}
+.glossary p {{ margin: 0.3em 0; }}
 .gaps {{ line-height: 2.4; }}
 .answers {{ break-before: page; }}
 @media screen {{ .answers {{ border-top: 1px dashed; margin-top: 4em; }} }}
@@ -35,22 +41,26 @@ aside li {{ margin-bottom: 0.6em; break-inside: avoid; }}
 """
 
 
-def page(texts: Sequence[Verdict]) -> str:
-    title = ", ".join(keyword.text for keyword in texts[0].keywords[:3]) or "Text"
+def page(texts: Sequence[Verdict], extras: Extras) -> str:
+    title = extras.title or ", ".join(keyword.text for keyword in texts[0].keywords[:3]) or "Text"
     bodies = [f"<p>{_marked(text, 'strong')}</p>{_asides(text)}" for text in texts]
-    return _PAGE.format(title=escape(title), body=_sections(bodies))
+    return _PAGE.format(title=escape(title), body=_title(extras) + _sections(bodies) + _glossary(extras))
 
 
-def gapfill_page(texts: Sequence[Verdict]) -> str:
-    """The answers start a new sheet of paper. The title, which a browser prints, holds none."""
+def gapfill_page(texts: Sequence[Verdict], extras: Extras) -> str:
+    """The answers start a new sheet of paper. The default title, which a browser prints, holds none."""
     exercises = list(map(exercise, texts))
     sheet = [
         f'<p>{made.instruction}</p>\n<ul class="bank">{_items(made.bank)}</ul>\n<p class="gaps">{escape(made.text)}</p>'
         for made in exercises
     ]
+    name_line = "".join(f"<p>{label}:</p>" for label in NAME_LINE)
     key = _sections([f"<p>{escape(made.answers)}</p>" for made in exercises], "Exercise ")
-    body = f'{_sections(sheet, "Exercise ")}\n<div class="answers">\n<h1>Answers</h1>\n{key}\n</div>'
-    return _PAGE.format(title="Fill the blanks", body=body)
+    body = (
+        f'{_title(extras)}<div class="pupil">{name_line}</div>\n{_sections(sheet, "Exercise ")}{_glossary(extras)}\n'
+        f'<div class="answers">\n<h1>Answers</h1>\n{key}\n</div>'
+    )
+    return _PAGE.format(title=escape(extras.title or "Fill the blanks"), body=body)
 
 
 def notebook_cell(verdict: Verdict) -> str:
@@ -60,6 +70,17 @@ def notebook_cell(verdict: Verdict) -> str:
         f'<p style="white-space: pre-wrap">{_marked(verdict, "mark")}</p><small>{remarks}</small>'
         f"{_asides(verdict)}</div>"
     )
+
+
+def _title(extras: Extras) -> str:
+    return f"<h1>{escape(extras.title)}</h1>\n" if extras.title else ""
+
+
+def _glossary(extras: Extras) -> str:
+    entries = "".join(
+        f"<p><strong>{escape(word)}</strong>: {escape(meaning)}</p>\n" for word, meaning in extras.glossary.items()
+    )
+    return entries and f'\n<section class="glossary">\n<h2>Glossary</h2>\n{entries}</section>'
 
 
 def _marked(verdict: Verdict, tag: str) -> str:

@@ -1,30 +1,60 @@
 """The public call: one document, in a chosen format, from one or several texts."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from keywright.errors import InputError
+from keywright.formats.extras import Extras
 from keywright.formats.gapfill import gapfill
 from keywright.formats.markdown import markdown
 from keywright.formats.pages import gapfill_page, notebook_cell, page
+from keywright.formats.quizzes import anki_notes, gift_questions
+from keywright.formats.word import gapfill_word_file, word_file
 from keywright.rules.result import Verdict
 
-FORMATS = {"markdown": markdown, "html": page, "gapfill": gapfill, "gapfill-html": gapfill_page}
+
+class Format(NamedTuple):
+    make: Callable[[Sequence[Verdict], Extras], str | bytes]
+    help: str
+    has_gaps: bool = False
+    is_binary: bool = False
+
+
+FORMATS = {
+    "markdown": Format(markdown, "keywords in bold"),
+    "html": Format(page, "the same, as a page to print"),
+    "docx": Format(word_file, "the same, for Word", is_binary=True),
+    "gapfill": Format(gapfill, "blanks, a word bank and the answers, as plain text", has_gaps=True),
+    "gapfill-html": Format(gapfill_page, "the same, as a page to print", has_gaps=True),
+    "gapfill-docx": Format(gapfill_word_file, "the same, for Word", has_gaps=True, is_binary=True),
+    "anki": Format(anki_notes, "the gaps as cloze notes", has_gaps=True),
+    "gift": Format(gift_questions, "the gaps as questions for Moodle", has_gaps=True),
+}
 
 # How a notebook shows a result. It is registered from here so that the rules know nothing of HTML.
 Verdict._repr_html_ = notebook_cell  # type: ignore[attr-defined]
 
 
-def render(results: Verdict | Iterable[Verdict], format: str) -> str:
-    """Results, or texts that `check` has judged, as "markdown", "html", "gapfill" or "gapfill-html"."""
+def render(
+    results: Verdict | Iterable[Verdict],
+    format: str,
+    *,
+    title: str | None = None,
+    glossary: Mapping[str, str] | None = None,
+) -> Any:
+    """Results, or texts that `check` has judged, as one document. `glossary` has the keywords' definitions.
+
+    "markdown", "html", "gapfill", "gapfill-html", "anki" and "gift" give a string; "docx" and "gapfill-docx", bytes.
+    """
     texts = list(results) if isinstance(results, Iterable) else [results]
     if not texts or not all(isinstance(text, Verdict) for text in texts):
         raise InputError("render takes one or more results; for a text of your own, pass check(text, keywords)")
     check_format(format, has_keywords=all(text.keywords for text in texts))
-    return FORMATS[format](texts)
+    return FORMATS[format].make(texts, Extras.of(texts, title, glossary))
 
 
 def check_format(name: str, has_keywords: bool) -> None:
     if name not in FORMATS:
         raise InputError(f"format must be one of {', '.join(FORMATS)}, not {name!r}")
-    if name.startswith("gapfill") and not has_keywords:
+    if FORMATS[name].has_gaps and not has_keywords:
         raise InputError("a gap-fill needs keywords to leave out; give some, or choose another format")
