@@ -47,4 +47,4 @@ def test_a_limit_is_blamed_only_if_the_request_could_be_met_without_it(client):
 def test_a_word_file_takes_any_text(client):
     drafts = [{"request": {"keywords": ["cat"]}, "text": text} for text in ("A cat\x00.\nIt sat.", "")]
     file = client.post("/api/page/download", json={"format": "docx", "drafts": drafts}).content
-    assert [part.text for part in docx.Document(io.BytesIO(file)).paragraphs] == ["1", "A cat\ufffd.\nIt sat.", "2", ""]
+    assert [part.text for part in docx.Document(io.BytesIO(file)).paragraphs] == ["1", "A cat\ufffd.", "It sat.", "2"]
