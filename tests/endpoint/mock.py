@@ -18,31 +18,13 @@ class Raw:
     headers: dict = field(default_factory=dict)
 
 
-def completion(content, finish_reason="stop", top=None, **message):
-    listed = [{"token": token, "logprob": logprob} for token, logprob in (top or {}).items()]
-    choice = {
-        "message": {"role": "assistant", "content": content, **message},
-        "finish_reason": finish_reason,
-        "logprobs": top and {"content": [{**listed[0], "top_logprobs": listed}]},
-    }
+def completion(content, finish_reason="stop", **message):
+    choice = {"message": {"role": "assistant", "content": content, **message}, "finish_reason": finish_reason}
     return Raw({"choices": [choice], "usage": {"prompt_tokens": 10, "completion_tokens": 3}})
 
 
 def refusal(status, message, **details):
     return Raw({"error": {"message": message, **details}}, status, {"Retry-After-Ms": "1"})
-
-
-def is_question(body):
-    return any(message == {"role": "assistant", "content": "Yes"} for message in body["messages"])
-
-
-def last_line(body):
-    return body["messages"][-1]["content"].rpartition("\n")[2]
-
-
-def drafting(draft=STORY):
-    """Gives this draft, and says Yes to every question."""
-    return lambda body: "Yes" if is_question(body) else draft
 
 
 class Mock(ThreadingHTTPServer):
@@ -53,7 +35,7 @@ class Mock(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
-        self.answer = drafting()
+        self.answer = lambda _: STORY
         self.bodies, self.headers = [], []
         self.closing = threading.Event()
 

@@ -5,7 +5,7 @@ from itertools import count
 from urllib.parse import quote
 
 import pytest
-from endpoint.mock import KEYWORDS, STORY, WORDS, Raw, completion, drafting, refusal
+from endpoint.mock import KEYWORDS, STORY, WORDS, Raw, completion, refusal
 
 from keywright import Endpoint, EndpointError, ModelError
 from keywright.cli.main import run
@@ -73,6 +73,11 @@ def test_reasoning_alone_is_no_text(server, ask, content):
     assert ask().text == ""
 
 
+def test_a_verdict_is_read_after_its_reasoning(server, remote):
+    server.answer = lambda _: "<thought>\n1 No, or is it?\n</thought>1 Yes"
+    assert remote().check("It rained.", source="It rained all day.").satisfied
+
+
 @pytest.mark.parametrize("text", ["Analysis showed that 3 < 4 > 2.", "Thought\nis free.", "The <b>final</b> answer."])
 def test_prose_is_not_taken_for_reasoning(server, ask, text):
     server.answer = lambda _: text
@@ -90,7 +95,7 @@ def test_a_filtered_row_fails_alone(server, filtered, tmp_path):
     requests, results = tmp_path / "requests.jsonl", tmp_path / "results.jsonl"
     rows = [{"prompt": f"row {name}", "keywords": KEYWORDS, "words": WORDS} for name in "abc"]
     requests.write_text("".join(json.dumps(row) + "\n" for row in rows))
-    server.answer = lambda body: filtered if "row a" in str(body) else drafting()(body)
+    server.answer = lambda body: filtered if "row a" in str(body) else STORY
     assert run(["batch", str(requests), "-o", str(results), "--endpoint", server.url, "-m", "big"]) == 1
     failed, *written = map(json.loads, results.open())
     assert "this request" in failed["error"]

@@ -59,9 +59,6 @@ def test_through_the_server(url, tiny_folder, monkeypatch):
     assert result.written_by[0] == "draft: small"
     assert result.usage["completion_tokens"] >= result.words
 
-    (claim,) = writer.check("The bag is red.", source="The bag is red.").claims
-    assert 0 < abs(claim.score) != 8  # so it came from the log probabilities
-
     with pytest.raises(ModelError, match=r"refused this request.*context"):
         writer.write("Count on: " + "1 " * 1500, ["dog"])
 

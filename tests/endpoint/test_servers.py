@@ -5,20 +5,14 @@ import socket
 from itertools import count
 
 import pytest
-from endpoint.mock import KEYWORDS, STORY, WORDS, Raw, completion, drafting, is_question, refusal
+from endpoint.mock import KEYWORDS, STORY, WORDS, Raw, completion, refusal
 
 from keywright import EndpointError, ModelError, Writer
 from keywright.cli.main import run
-from keywright.engines.remote.replies import read_reply
-from keywright.writing import claims, judging
 
 
 def story(writer, **options):
     return writer.story(KEYWORDS, words=WORDS, **options)
-
-
-def read(answer):
-    return read_reply(answer.body)
 
 
 @pytest.mark.parametrize(
@@ -28,13 +22,12 @@ def read(answer):
         ("temperature", 400, "Unsupported value: 'temperature' does not support 0.8 with this model."),
         ("chat_template_kwargs", 400, "Unrecognized request argument supplied: chat_template_kwargs"),
         ("reasoning_effort", 400, "invalid reasoning value: 'none'"),
-        ("logprobs", 403, "You are not allowed to request logprobs from this model"),
         ("seed", 422, "body.seed: Extra inputs are not permitted"),
         ("top_k", 400, "Request contains an invalid argument."),
     ],
 )
 def test_a_field_that_is_refused_is_left_out_from_then_on(server, remote, field, status, message):
-    server.answer = lambda body: refusal(status, message) if field in body else drafting()(body)
+    server.answer = lambda body: refusal(status, message) if field in body else STORY
     writer = remote()
     assert story(writer).text == STORY
     assert any(field in body for body in server.bodies)
@@ -46,7 +39,7 @@ def test_a_field_that_is_refused_is_left_out_from_then_on(server, remote, field,
 def test_a_model_with_no_system_role_is_told_the_same(server, remote):
     def answer(body):
         first = body["messages"][0]
-        return refusal(500, "System role not supported") if first["role"] == "system" else drafting()(body)
+        return refusal(500, "System role not supported") if first["role"] == "system" else STORY
 
     server.answer = answer
     assert story(remote(parallel=1), effort="fast").text == STORY
@@ -66,13 +59,13 @@ def test_a_model_with_no_system_role_is_told_the_same(server, remote):
     ],
 )
 def test_reasoning_and_markup_are_no_part_of_a_text(server, remote, answer):
-    server.answer = drafting(answer)
+    server.answer = lambda _: answer
     assert story(remote()).text == STORY
 
 
 @pytest.mark.parametrize("cut_off", [completion(None, "length"), completion("<think>Let me", "length")])
 def test_a_model_that_must_reason_is_given_room(server, remote, cut_off):
-    server.answer = lambda body: cut_off if body["max_tokens"] < 1000 else drafting()(body)
+    server.answer = lambda body: cut_off if body["max_tokens"] < 1000 else STORY
     result = story(remote())
     assert (result.text, result.usage["unusable"]) == (STORY, 0)
 
@@ -87,7 +80,7 @@ def test_a_model_that_must_reason_is_given_room(server, remote, cut_off):
 )
 def test_a_reply_that_is_empty_cut_off_or_garbled_is_left_out(server, remote, bad):
     calls = count()
-    server.answer = lambda body: drafting()(body) if next(calls) else bad
+    server.answer = lambda body: STORY if next(calls) else bad
     result = remote().story(["violin"], words=(5, 25))
     assert (result.text, result.usage["unusable"]) == (STORY, 1)
 
@@ -95,7 +88,7 @@ def test_a_reply_that_is_empty_cut_off_or_garbled_is_left_out(server, remote, ba
 @pytest.mark.parametrize("passing", [refusal(429, "Slow down."), refusal(503, "Loading model"), Raw(b'{"choi')])
 def test_a_passing_failure_is_tried_again(server, remote, passing):
     calls, failures = count(), 6 if passing.status == 429 else 2
-    server.answer = lambda body: passing if next(calls) < failures else drafting()(body)
+    server.answer = lambda body: passing if next(calls) < failures else STORY
     assert story(remote(parallel=1)).text == STORY
 
 
@@ -134,12 +127,12 @@ def test_a_server_that_is_down_or_slow(server, remote):
 
 def test_a_request_that_is_too_long_fails_alone(server, remote):
     too_long = refusal(400, "'max_tokens' or 'max_completion_tokens' is too large for this context")
-    server.answer = lambda body: too_long if "saga" in str(body) else drafting()(body)
+    server.answer = lambda body: too_long if "saga" in str(body) else STORY
     requests = [{"keywords": KEYWORDS, "words": WORDS, "prompt": prompt} for prompt in ("a saga", "a tale")]
     failed, (written,) = remote().run_many(requests, together=1)
     assert type(failed) is ModelError
     assert written.text == STORY
-    assert {"max_tokens", "logprobs"} <= server.bodies[-1].keys()
+    assert {"max_tokens", "seed"} <= server.bodies[-1].keys()
 
 
 def test_a_batch_stops_with_its_server_and_goes_on_with_it(server, tmp_path, capsys):
@@ -147,27 +140,10 @@ def test_a_batch_stops_with_its_server_and_goes_on_with_it(server, tmp_path, cap
     rows = [{"id": name, "prompt": f"row {name}", "keywords": KEYWORDS, "words": WORDS} for name in "abcd"]
     requests.write_text("".join(json.dumps(row) + "\n" for row in rows))
     command = ["batch", str(requests), "-o", str(results), "--endpoint", server.url, "-m", "big", "--together", "1"]
-    server.answer = lambda body: refusal(502, "Gone") if "row c" in str(body) else drafting()(body)
+    server.answer = lambda body: refusal(502, "Gone") if "row c" in str(body) else STORY
     assert run(command) == 1
     assert capsys.readouterr().err.count("Gone") == 1
-    server.answer, server.bodies = drafting(), []
+    server.answer, server.bodies = (lambda _: STORY), []
     assert run(command) == 0
     assert [(row["id"], row["text"]) for row in map(json.loads, results.open())] == [(name, STORY) for name in "abcd"]
-    assert not any("row a" in str(body) or "row b" in str(body) for body in server.bodies if not is_question(body))
-
-
-def test_a_plain_answer_falls_on_its_side_of_every_threshold():
-    for yes in ("Yes", "yes.", "**Yes**, it does", "Answer: YES", "<think>No? No.</think> Yes"):
-        assert read(completion(yes)).leaning >= claims.SUPPORTED
-    for no in ("No", "no, it adds a dragon"):
-        assert read(completion(no)).leaning < min(claims.SUPPORTED, judging._CONTRADICTED)
-    assert {read(completion(neither)).leaning for neither in ("", "Nobody knows", "Yesterday")} == {None}
-
-
-def test_probabilities_are_read_only_where_they_bear_on_the_answer():
-    plain = read(completion("Yes")).leaning
-    assert read(completion("Yes", top={"Yes": -1, " yes": -1, "No": -1})).leaning == pytest.approx(0.693, abs=0.001)
-    assert read(completion("Yes", top={"Yes": -0.1, "It": -5.1})).leaning == pytest.approx(5)
-    assert read(completion("Yes", top={"Yes": 0, "No": -9999})).leaning == pytest.approx(20)
-    assert read(completion("**Yes**", top={"**": 0, "No": -9})).leaning == plain
-    assert read(completion("Yes", top={"No": 0, "Yes": -9}, reasoning="No, wait.")).leaning == plain
+    assert not any("row a" in str(body) or "row b" in str(body) for body in server.bodies)

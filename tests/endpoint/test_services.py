@@ -7,7 +7,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from endpoint.mock import KEYWORDS, STORY, WORDS, completion, drafting, refusal
+from endpoint.mock import KEYWORDS, STORY, WORDS, completion, refusal
 from engines.mock_hub import MockHub
 
 import keywright
@@ -212,6 +212,6 @@ def test_a_fresh_install_downloads_nothing_and_imports_no_torch(keywords, status
 
 def test_as_many_rows_run_as_calls_may(server, remote):
     meeting = threading.Barrier(32)
-    server.answer = lambda body: (meeting.wait(60), drafting()(body))[1]
+    server.answer = lambda _: (meeting.wait(60), STORY)[1]
     requests = [{"keywords": KEYWORDS, "words": WORDS, "effort": "fast"}] * 32
     assert [result.text for (result,) in remote(parallel=32).run_many(requests)] == [STORY] * 32

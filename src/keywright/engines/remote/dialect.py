@@ -13,16 +13,14 @@ CAP = "cap"
 # vLLM and llama.cpp turn reasoning off by the template's switch. Others take an effort, the least that the model has.
 _SWITCH = {"chat_template_kwargs": {"enable_thinking": False}}
 _EFFORTS = ("none", "minimal", "low")
-_TOP_LOGPROBS = 5  # the most that every server allows
 # What a call can do without, and how a refusal names it.
 _FEATURES = {
     "max_tokens": "max_completion_tokens",
     "system": r"system (?:role|message|instruction|prompt)|'system'|developer instruction|roles must alternate",
     "reasoning_effort": r"reasoning.effort",
-    "logprobs": "log ?probs",
     **{name: name for name in ("chat_template_kwargs", "seed", "temperature", "top_k", "top_p")},
 }
-_RARE = frozenset({*_SWITCH, "reasoning_effort", "logprobs", "seed", "top_k"})
+_RARE = frozenset({*_SWITCH, "reasoning_effort", "seed", "top_k"})
 _REASONING = re.compile(r"reasoning|\bthink", re.IGNORECASE)
 _UNKNOWN_FIELD = re.compile(r"(?:unrecognized|unknown|unsupported) (?:request|param|name|field)|extra", re.IGNORECASE)
 
@@ -47,7 +45,6 @@ def body_of(call: Call, lacking: frozenset[str]) -> dict[str, Any]:
         "messages": [message._asdict() for message in messages],
         **({} if CAP in lacking else {cap: call.most_tokens}),
         **options,
-        **({"top_logprobs": _TOP_LOGPROBS} if "logprobs" in options else {}),
     }
 
 
@@ -63,8 +60,8 @@ def blamed(refusal: RefusedError, call: Call, lacking: frozenset[str]) -> frozen
         return frozenset()
     used = frozenset({*body_of(call, lacking), call.messages[0].role}) - lacking
     named = {name for name in used & _FEATURES.keys() if re.search(_FEATURES[name], refusal.words, re.IGNORECASE)}
-    if not refusal.is_about_the_call:  # OpenAI refuses log probabilities with 403, and a template's error may be a 500
-        return frozenset(named & {"logprobs", "system"})
+    if not refusal.is_about_the_call:  # a chat template's error may be a 500
+        return frozenset(named & {"system"})
     if {"temperature", "top_p"} <= named:  # Anthropic takes either
         named.remove("temperature")
     if not named and _REASONING.search(refusal.message):

@@ -26,8 +26,7 @@ async function nameModel() {
   const listing = fetch("v1/models", { headers }).then((response) => response.json());
   const model = await listing.then(({ data }) => data?.[0], () => null);
   const machine = headers.Authorization ? "the server" : "this machine";
-  const place = model?.local ? `on ${machine}` : `not on ${machine}: your text is sent to it`;
-  modelName.textContent = model ? `${model.id}, ${place}` : "";
+  modelName.textContent = model ? `${model.id}, ${model.local ? "on" : "not on"} ${machine}` : "";
 }
 
 async function poll() {
