@@ -5,6 +5,7 @@ python benchmarks/readers.py
 
 import io
 import json
+import logging
 import sys
 import time
 from collections.abc import Callable
@@ -77,6 +78,7 @@ CASES: list[tuple[Callable[[Upload], object], str, Callable[[int], bytes]]] = [
     (read_document, "windows-1252.txt", lambda count: joined(count, "{0} Win-\nter ", "cp1252")),
     (read_document, "document.md", lambda count: joined(count, "**{1}** [{0}](a.md)\n\n")),
     (read_document, "document.html", web_page),
+    (read_document, "notation.html", lambda count: joined(count, "<ol><li>{0}<sup>{1}</sup> <s>{1}</s></ol>")),
     (read_document, "document.docx", word_file),
     (read_document, "document.pdf", pdf_file),
     (read_word_list, "line.txt", lambda count: joined(count, "word{1}, ")),
@@ -96,6 +98,7 @@ def seconds(read: Callable[[Upload], object], upload: Upload) -> float:
 
 
 def main() -> int:
+    logging.disable()  # the readers' notes
     ratios = []
     for read, name, make in CASES:
         uploads = [Upload(name, make(count)) for count in (LINES, 10 * LINES)]

@@ -7,10 +7,10 @@ import pytest
 from docx.enum.style import WD_STYLE_TYPE
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
+from made_documents import lines, pdf, read, saved
 
 from keywright.cli.main import run
 from keywright.errors import InputError
-from keywright.files.records import read_document
 from keywright.files.text import Upload
 from keywright.files.word_lists import read_word_list
 
@@ -22,34 +22,6 @@ PARAGRAPHS = [
 TEXT = "\n\n".join(PARAGRAPHS)
 ARTICLE = f"<h1>{PARAGRAPHS[0]}</h1><p>{PARAGRAPHS[1].replace('ferry', '<b>fer</b>ry')}</p>\n<p>{PARAGRAPHS[2]}</p>"
 LINKS = "".join(f'<li><a href="/{number}">Another story, number {number}</a></li>' for number in range(20))
-
-
-def read(name, content):
-    return read_document(Upload(name, content if isinstance(content, bytes) else content.encode()))
-
-
-def pdf(*pages, trailer=""):
-    """Each page is a content stream."""
-    kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
-    objects = [
-        "<</Type/Catalog/Pages 2 0 R>>",
-        f"<</Type/Pages/Count {len(pages)}/Kids[{kids}]/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>>>",
-        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>",
-    ]
-    for page in pages:
-        objects.append(f"<</Type/Page/Parent 2 0 R/Contents {len(objects) + 2} 0 R>>")
-        objects.append(f"<</Length {len(page)}>>stream\n{page}\nendstream")
-    body = "".join(f"{number} 0 obj\n{content}\nendobj\n" for number, content in enumerate(objects, 1))
-    return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R{trailer}>>\n%%EOF".encode("cp1252")
-
-
-def lines(top, *texts, size=12, state=""):
-    return f"q {state} BT /F {size} Tf 14 TL 72 {top} Td {' T* '.join(f'({text}) Tj' for text in texts)} ET Q\n"
-
-
-def saved(document):
-    document.save(file := io.BytesIO())
-    return file.getvalue()
 
 
 @pytest.mark.parametrize("name", ["a.html", "a.txt", "-"])
@@ -108,6 +80,18 @@ def test_a_short_post_on_a_site_comes_through_whole(wrapper):
     post = "<h2>Tea</h2><p>See <a href='x'>this</a>.</p><ul><li>green<li>black</ul><p>Bye.</p>"
     page = f"<header><a href='/'>Site</a></header><nav><ul>{LINKS}</ul></nav><{wrapper}>{post}</{wrapper}><footer>©"
     assert read("a.html", page) == "Tea\n\nSee this.\n\ngreen\n\nblack\n\nBye."
+
+
+@pytest.mark.parametrize(
+    "page", ["<header>{0}</header><article>{1}</article>", "<article><header>{0}</header>{1}</article>"]
+)
+@pytest.mark.parametrize("links", ["", LINKS], ids=["simple", "busy"])
+def test_an_article_keeps_its_headline(page, links):
+    body = "".join(
+        f"<p>{paragraph} So says report {number}.</p>" for number, paragraph in enumerate(PARAGRAPHS[1:] * 2)
+    )
+    site = f"<h1><a href='/'>Island News</a></h1><nav>Home</nav>{page}<ul>{links}</ul>"
+    assert f"Ferry is back\n\n{PARAGRAPHS[1]}" in read("a.html", site.format("<h1>Ferry is back</h1>", body))
 
 
 def test_a_page_saved_as_a_single_file():
@@ -217,6 +201,7 @@ LOCK = f"/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'11' * 32}>/U<{
         ("a.docx", b"\xd0\xcf\x11\xe0 and more", "locked with a password"),
         ("a.odt", packed("content.xml", "<a/>"), "not a Word document"),
         ("a.docx", packed("word/document.xml", "a" * 6_000_000), "unpacks to 6 MB"),
+        ("a.docx", packed("word/media/image1.png", "a" * 7_000_000), "unpacks to 7 MB"),
         ("a.rtf", "{\\rtf1 A ferry.}", "not plain text"),
         ("a.html", '<div id="app"></div><script>show()</script>', "no text without its scripts"),
         ("a.html", "<p>One.</p>" + "<div>" * 3000 + "Two.", "nested too deeply"),

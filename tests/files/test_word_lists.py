@@ -38,7 +38,7 @@ def read(tmp_path):
         ("moon (n), glow v., dim adj. B2", ["moon", "glow", "dim"]),
         ("Alien: Covenant\nmoon\nstar", ["Alien: Covenant", "moon", "star"]),
         ("steel - brushed", ["steel - brushed"]),
-        ('"steel - brushed"\n"oak: oiled" - a wood', ["steel - brushed", "oak: oiled"]),
+        ('"steel - brushed"\n"oak: oiled"', ["steel - brushed", "oak: oiled"]),
         ("Banned words: best, cheap", ["best", "cheap"]),
         ("'tis, the boys', 'moon'", ["'tis", "the boys'", "moon"]),
         ("[moon, star]", ["moon", "star"]),
@@ -131,6 +131,8 @@ def test_the_encodings_that_notepad_saves(read, encoding):
 def test_a_cell_loses_no_item_to_a_doubtful_title():
     with pytest.raises(InputError, match="title or one of its items"):
         split_list("Magic words\nwand")
+    with pytest.raises(InputError, match='"tacky" may be an item or the definition of "cheap"'):
+        split_list("cheap - tacky\nbest")
     assert split_list('"Magic words"\nwand') == ["Magic words", "wand"]
 
 

@@ -14,7 +14,8 @@ _MOST_PACKING = 250  # times; tables reach about 30
 def check_unpacked_size(data: bytes, source: Source, most_megabytes: int) -> None:
     """zipfile reads no more than the size that an archive declares."""
     with ZipFile(io.BytesIO(data)) as archive:
-        size = sum(part.file_size for part in archive.infolist() if "/media/" not in part.filename)
+        # A photograph is packed already, and counts only for what it grows.
+        size = sum(part.file_size - part.compress_size * ("/media/" in part.filename) for part in archive.infolist())
     if size > min(most_megabytes * MEGABYTE, max(5 * MEGABYTE, _MOST_PACKING * len(data))):
         raise InputError(
             f"{source} unpacks to {size / MEGABYTE:,.0f} MB, over the limit of {most_megabytes} MB or "

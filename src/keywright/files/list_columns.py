@@ -59,6 +59,8 @@ def from_grid(grid: list[list[str]]) -> WordList:
         return from_column(rows[top:], above=[row for row in rows[:top] if row])
     if not are_defined(wide_rows, longer_by=1):
         raise InputError('the list has several columns; write "word" above the one to read, or keep only that one')
+    if grid[rows.index(wide_rows[0])][0]:  # then a row that lacks its first cell goes on with a definition
+        rows = [row for row, cells in zip(rows, grid, strict=True) if not row or cells[0] or len(row) > 1]
     found = from_lines([row[0] if row else "" for row in rows], whole=True)
     return replace(found, definitions=from_column(wide_rows, beside=1).definitions)
 

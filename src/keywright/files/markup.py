@@ -11,6 +11,7 @@ from lxml import etree, html
 
 from keywright.errors import InputError
 from keywright.files.hiding import remove_hidden
+from keywright.files.notation import equation_text, list_label, raised
 from keywright.files.text import check_length, decode
 
 MAX_ELEMENTS = 100_000
@@ -41,6 +42,7 @@ def page_text(markup: str, name: str) -> str:
     regions = (found[0] for found in map(page.xpath, ("//article", "//main")) if furniture and len(found) == 1)
     whole = _paragraphs(page)
     check_length(len(whole), name)
+    headline = _headline(page)
     text = next((part for part in map(_paragraphs, regions) if len(part) > len(whole) / 2), whole)
     if _is_busy(page, len(whole), has_furniture=bool(furniture)):
         with warnings.catch_warnings(action="ignore"):  # about a proxy library, for its downloader
@@ -48,10 +50,10 @@ def page_text(markup: str, name: str) -> str:
 
         article: Any = bare_extraction(page, include_comments=False)
         if article and len(extracted := _paragraphs(article.body)) >= _SHORTEST_EXTRACT:
-            return extracted
+            text = extracted
     if not text:
         raise InputError(f"{name} shows no text without its scripts; copy the text from your browser into a file")
-    return text
+    return text if headline in text else f"{headline}\n\n{text}"
 
 
 def archived_page_text(data: bytes, name: str) -> str:
@@ -86,8 +88,45 @@ def _visible_tree(markup: str, name: str) -> Any:
     if parser.error_log.filter_from_fatals():  # the parser would stop there in silence
         raise InputError(f"{name} is nested too deeply, or is damaged; copy its text into a file")
     root = html.Element("html") if root is None else root
-    remove_hidden(root)
+    remove_hidden(root, name)
+    _spell_out_notation(root)
     return root
+
+
+def _spell_out_notation(root: Any) -> None:
+    for element in root.xpath("//math|//sup|//span[contains(@style, 'super')]"):
+        if element.tag == "math":
+            element.text = equation_text(element)
+        elif element.tag == "sup" or re.search(r"vertical-align\s*:\s*super", element.get("style")):
+            element.text = raised(element.text_content())
+        else:
+            continue
+        del element[:]
+    for numbered in root.iter("ol"):
+        if not re.search(r"list-style(?:-type)?\s*:\s*none", numbered.get("style", "")):
+            _number_items(numbered)
+
+
+def _number_items(numbered: Any) -> None:
+    def given(element: Any, attribute: str, usual: int) -> int:
+        return int(value) if re.fullmatch(r"-?\d{1,9}", value := element.get(attribute, "")) else usual
+
+    items = numbered.findall("li")
+    step = 1 if numbered.get("reversed") is None else -1
+    number = given(numbered, "start", 1 if step > 0 else len(items))
+    for item in items:
+        number, first = given(item, "value", number), item
+        while len(first) and not (first.text or "").strip() and first[0].tag in ("p", "div", "h2", "h3", "h4"):
+            first = first[0]
+        if item.text_content().strip():
+            first.text = f"{list_label(number, numbered.get('type', '1'))}. {first.text or ''}"
+        number += step
+
+
+def _headline(page: Any) -> str:
+    """It often stands outside the article. A heading that links to the home page is the site's name."""
+    headings = page.xpath("//article//h1|//main//h1") or page.xpath("//h1[not(.//a[@href='/'] or ancestor::a)]")
+    return _paragraphs(headings[0]) if headings else ""
 
 
 def _is_furniture_name(attribute: tuple[str, str]) -> bool:

@@ -13,6 +13,8 @@ _INVISIBLE = re.compile(
     "\xad(?: ?\n)?|[\u200b\u2060\ufeff]|(?<![\U0001f3f4\U000e0020-\U000e007f])[\U000e0000-\U000e007f]+"
 )
 _SPLIT_WORD = re.compile(r"\b([^\W\d_]++)[-‐] ?\n[ \t]*+([^\W\d_]++)")
+# "COVID-19" and "10-minute", but not "10- and 20-minute" or a list's next number
+_SPLIT_AT_NUMBER = re.compile(r"(?:(?<=\d[-‐])|(?<=\w[-‐])(?=\s{1,9}\d)) ?\n[ \t]*+(?!(?:and|or|to|\d\d?\)) )(?=\w)")
 _WORD = re.compile(r"[^\W\d_]+")
 _PAIR = re.compile(r"\b([^\W\d_]++)-(?=([^\W\d_]++))")
 
@@ -20,6 +22,7 @@ _PAIR = re.compile(r"\b([^\W\d_]++)-(?=([^\W\d_]++))")
 def mend(text: str) -> str:
     """Spell out ligatures, drop invisible characters, and join the words that were split at the ends of lines."""
     text = _LIGATURE.sub(lambda ligature: unicodedata.normalize("NFKC", ligature[0]), _INVISIBLE.sub("", text))
+    text = _SPLIT_AT_NUMBER.sub("", text)
     if not _SPLIT_WORD.search(text):
         return text
     words, pairs = set(_WORD.findall(text.lower())), set(_PAIR.findall(text.lower()))
@@ -28,16 +31,16 @@ def mend(text: str) -> str:
         head, tail = split[1].lower(), split[2].lower()
         if (head, tail) in pairs or (split[2].istitle() and not split[1].isupper()):
             joint = "-"
-        elif head + tail in words or _is_english(head + tail):
+        elif head + tail in words or is_english(head + tail):
             joint = ""
         elif split[2] in ("and", "or", "to") and text[split.end() : split.end() + 1] == " ":  # "pre- and post-war"
             joint = "- "
         else:  # "well-known", but "Wash-ington"
-            joint = "-" * (_is_english(head) and _is_english(tail))
+            joint = "-" * (is_english(head) and is_english(tail))
         return split[1] + joint + split[2]
 
     return _SPLIT_WORD.sub(rejoin, text)
 
 
-def _is_english(word: str) -> bool:
+def is_english(word: str) -> bool:
     return word in STOP_WORDS or word in GENERAL_WORDS or word in NUMBER_WORDS or bool(analyse(word)[1])

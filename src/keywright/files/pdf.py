@@ -1,38 +1,24 @@
 """The visible text of a PDF, in paragraphs, without running heads and page numbers."""
 
-import logging
 import re
 import threading
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import pairwise
-from statistics import median_low
-from typing import Any, NamedTuple
+from typing import Any
 
 import pypdfium2 as pdfium
 
 from keywright.errors import InputError
+from keywright.files.notes import note, note_left_out
+from keywright.files.pdf_page import Line, Page
 from keywright.files.text import check_length
-from keywright.rules.text import ends_sentence
+from keywright.rules.text import LIST_MARK, ends_sentence
 
 MAX_PAGES = 1_000
-_LONGEST_SIDE = 2_000  # pixels
-_LEAST_CONTRAST = 16  # of 255
-_LEAST_HEIGHT = 1.5  # points
-_LINE_END_HYPHEN = "\x02"  # pdfium gives this for the hyphen and the line break together
-_LINE = re.compile(r"[^\r\n\x02]+\x02?")
-_ALWAYS_DRAWN = re.compile("[0-9A-Za-z\xc0-\u052f]")  # another script may be blank for want of a font
 
 _one_at_a_time = threading.Lock()  # pdfium is not thread-safe
-_log = logging.getLogger(__name__)
-
-
-class _Line(NamedTuple):
-    text: str
-    baseline: float
-    height: float
-    width: float
 
 
 def pdf_text(data: bytes, name: str) -> str:
@@ -47,80 +33,57 @@ def pdf_text(data: bytes, name: str) -> str:
         where = f"on {len(pictures)} of its {len(pages)} pages" if any(pages) else "to read"
         raise InputError(f"{name} has no text {where}, and is probably scanned; run it through OCR first")
     if pictures:
-        _log.warning(f"note: in {name}, these pages are pictures and were not read: {', '.join(map(str, pictures))}")
+        note(name, f"these pages are pictures and were not read: {', '.join(map(str, pictures))}")
     return "".join(_flowing([line for page in _without_running_lines(pages) for line in page]))
 
 
-def _read_pages(document: Any, name: str) -> tuple[list[list[_Line]], list[int]]:
+def _read_pages(document: Any, name: str) -> tuple[list[list[Line]], list[int]]:
     """Each page's lines, and the numbers of the pages that show something but have no text."""
     if len(document) > MAX_PAGES:
         raise InputError(f"{name} is over the limit of {MAX_PAGES:,} pages; split it into parts")
-    pages, pictures, characters = [], [], 0
-    for number, page in enumerate(document, 1):
-        with closing(page):
-            text_page = page.get_textpage()
-            check_length(characters := characters + text_page.count_chars(), name)
-            picture = _Picture(page)
-            pages.append(list(_lines(text_page, picture)))
-            if not pages[-1] and picture.shows(*page.get_bbox()):
+    pages, pictures, struck_out, characters = [], [], [], 0
+    for number, opened in enumerate(document, 1):
+        with closing(opened):
+            page = Page(opened)
+            check_length(characters := characters + page.characters.count_chars(), name)
+            pages.append(page.lines())
+            struck_out += page.struck_out
+            if not (pages[-1] or page.struck_out) and page.shows_anything():
                 pictures.append(number)
+    note_left_out(name, "struck-out", struck_out)
     return pages, pictures
 
 
-class _Picture:
-    """The page as drawn. Text that is white on white, covered, tiny or off the page leaves no mark on it."""
+def _without_running_lines(pages: list[list[Line]]) -> list[list[Line]]:
+    """Those that are the highest or lowest on most pages, or most left or right ones, and differ only in a number."""
 
-    def __init__(self, page: Any) -> None:
-        page.set_rotation(0)
-        self._left, bottom, right, self._top = page.get_bbox()
-        self._scale = min(1, _LONGEST_SIDE / max(right - self._left, self._top - bottom, 1))
-        with closing(page.render(self._scale, grayscale=True)) as bitmap:
-            self._pixels = bitmap.to_numpy().copy()
-
-    def shows(self, left: float, bottom: float, right: float, top: float) -> bool:
-        rows, columns = (
-            slice(max(round(low * self._scale), 0), max(round(high * self._scale), 0))
-            for low, high in ((self._top - top, self._top - bottom), (left - self._left, right - self._left))
-        )
-        patch = self._pixels[rows, columns]
-        return top - bottom >= _LEAST_HEIGHT and patch.size > 0 and patch.max() - patch.min() >= _LEAST_CONTRAST
-
-
-def _lines(text_page: Any, picture: _Picture) -> Iterator[_Line]:
-    codes = (pdfium.raw.FPDFText_GetUnicode(text_page, index) for index in range(text_page.count_chars()))
-    characters = "".join(chr(code) if 0 < code < 0x110000 else " " for code in codes)
-    for line in _LINE.finditer(characters):
-        words, boxes = [], []
-        for word in re.finditer(r"\S+", line[0]):
-            ends = (line.start() + word.start(), line.start() + word.end() - 1)
-            lefts, bottoms, rights, tops = zip(*(text_page.get_charbox(end, loose=True) for end in ends), strict=True)
-            inset = (max(tops) - min(bottoms)) / 6  # clear of its neighbours, and of the edge of a black bar
-            sideways = inset if len(word[0]) > 2 else 0
-            box = (min(lefts) + sideways, min(bottoms) + inset, max(rights) - sideways, max(tops) - inset)
-            if not _ALWAYS_DRAWN.search(word[0]) or picture.shows(*box):
-                words.append(word[0])
-                boxes.append(box)
-        if words:
-            text = " ".join(words).replace(_LINE_END_HYPHEN, "-").encode("utf-16", "surrogatepass")
-            height = median_low(top - bottom for _, bottom, _, top in boxes)
-            baseline = median_low(box[1] for box in boxes)
-            yield _Line(text.decode("utf-16", "ignore"), baseline, height, boxes[-1][2] - boxes[0][0])
-
-
-def _without_running_lines(pages: list[list[_Line]]) -> list[list[_Line]]:
-    """Those that are the highest or lowest on most pages, and differ only in a number."""
-
-    def marks(page: list[_Line]) -> dict[_Line, tuple[str, int]]:
+    def marks(page: list[Line]) -> dict[Line, tuple[str, int]]:
         ends = [pick(page, key=lambda line: line.baseline) for pick in (min, max)] if len(page) > 1 else []
         return {line: (re.sub(r"\d+", "0", line.text), round(line.baseline)) for line in ends}
 
+    def on_most(marked: list[dict[Line, tuple[str, int]]]) -> set[tuple[str, int]]:
+        counts = Counter(mark for page in marked for mark in page.values())
+        return {mark for mark, count in counts.items() if count > max(len(marked) / 2, 1)}
+
     marked = list(map(marks, pages))
-    counts = Counter(mark for page in marked for mark in page.values())
-    running = {mark for mark, count in counts.items() if count > max(len(pages) / 2, 1)}
-    return [[line for line in page if ends.get(line) not in running] for page, ends in zip(pages, marked, strict=True)]
+    everywhere, sides = on_most(marked), [on_most(marked[side::2]) for side in (0, 1)]
+    kept = []
+    for number, (page, ends) in enumerate(zip(pages, marked, strict=True)):
+        running = {
+            line
+            for line, mark in ends.items()
+            if mark in everywhere
+            or ((mark in sides[number % 2] or line.text == str(number + 1)) and _is_apart(line, page))
+        }
+        kept.append([line for line in page if line not in running])
+    return kept
 
 
-def _flowing(lines: list[_Line]) -> Iterator[str]:
+def _is_apart(line: Line, page: list[Line]) -> bool:
+    return all(other is line or abs(other.baseline - line.baseline) > 1.8 * line.height for other in page)
+
+
+def _flowing(lines: list[Line]) -> Iterator[str]:
     """The lines and what joins them. A paragraph ends at a wide gap, a change of size or a short last line."""
     steps = [step for above, below in pairwise(lines) if (step := above.baseline - below.baseline) > above.height / 2]
     usual_step = sorted(steps)[len(steps) // 4] if steps else 0
@@ -133,5 +96,6 @@ def _flowing(lines: list[_Line]) -> Iterator[str]:
         if re.search(r"\w[-‐\xad]$", above.text):
             yield "\n"  # for `mend`
         else:
-            yield "\n\n" if is_apart or ((is_resized or is_short) and not below.text[:1].islower()) else " "
+            goes_on = below.text[:1].islower() and not re.match(LIST_MARK, below.text)
+            yield "\n\n" if is_apart or below.has_bullet or ((is_resized or is_short) and not goes_on) else " "
     yield from (line.text for line in lines[-1:])

@@ -1,60 +1,168 @@
 """The body of a Word document as it reads with its changes accepted, without hidden text or comments."""
 
 import io
+import posixpath
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
+from zipfile import ZipFile
 
-import docx
-from docx.opc.exceptions import OpcError
-from docx.oxml.ns import qn
+from lxml import etree
 
 from keywright.errors import InputError
 from keywright.files.archives import DAMAGE, check_unpacked_size
+from keywright.files.hiding import is_white
+from keywright.files.notation import equation_text, raised
+from keywright.files.notes import note_left_out
+from keywright.files.word_styles import Numbering, Styles, attribute, is_on
 
 _MAX_UNPACKED_MEGABYTES = 50
-_FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"  # a text box, once more
-_PARAGRAPH, _RUN, _ROW, _CELL = map(qn, ("w:p", "w:r", "w:tr", "w:tc"))
+_CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_TINY = re.compile("[012]")  # half points
 
 
 def word_text(data: bytes, name: str) -> str:
     try:
         check_unpacked_size(data, name, _MAX_UNPACKED_MEGABYTES)
-        document = docx.Document(io.BytesIO(data))
-        body, hidden_styles = document.element.body, _hidden_styles(document)
-        for gone in list(body.iter(qn("w:del"), qn("w:moveFrom"), _FALLBACK)):
-            gone.getparent().remove(gone)
-        text = "\n\n".join(filter(None, _blocks(body, hidden_styles)))
+        with ZipFile(io.BytesIO(data)) as archive:
+            main = _related(archive, "")["officeDocument"]
+            parts = _related(archive, main)
+            styles, numbering = (_parsed(archive, parts.get(kind)) for kind in ("styles", "numbering"))
+            body = _Body(_parsed(archive, main), Styles(styles), Numbering(numbering))
+        text = "\n\n".join(filter(str.strip, body.blocks()))
     except InputError:
         raise
-    except (*DAMAGE, OpcError, AttributeError):
+    except DAMAGE:
         raise InputError(f"{name} is not a Word document, or is damaged; save it as .docx, PDF or text") from None
+    for kind, texts in body.left_out.items():
+        note_left_out(name, kind, texts)
     if not text:
         raise InputError(f"{name} has no text; if it holds pictures of pages, run them through OCR first")
     return text
 
 
-def _blocks(body: Any, hidden_styles: set[str]) -> list[str]:
-    """Paragraphs, and a table's rows with tabs between their cells."""
-    blocks: dict[Any, dict[Any, list[str]]] = {}
-    for paragraph in body.iter(_PARAGRAPH):
-        runs = (run for run in paragraph.iter(_RUN) if next(run.iterancestors(_PARAGRAPH)) is paragraph)
-        text = "".join(run.text for run in runs if not _is_hidden(run, paragraph, hidden_styles))
-        row, cell = (next(paragraph.iterancestors(tag), paragraph) for tag in (_ROW, _CELL))
-        blocks.setdefault(row, {}).setdefault(cell, []).append(text.strip())
-    return ["\t".join(" ".join(filter(None, cell)) for cell in row.values()).strip() for row in blocks.values()]
+def _related(archive: ZipFile, part: str) -> dict[str, str]:
+    """The names of the parts that one part refers to, by kind. Only those needed are unpacked, and no picture."""
+    folder, file = posixpath.split(part)
+    listing = posixpath.join(folder, "_rels", f"{file}.rels")
+    return {
+        posixpath.basename(link.get("Type")): posixpath.normpath(posixpath.join(folder, link.get("Target"))).lstrip("/")
+        for link in _parsed(archive, listing if listing in archive.namelist() else None)
+    }
 
 
-def _is_hidden(run: Any, paragraph: Any, hidden_styles: set[str]) -> bool:
-    if run.rPr is not None and run.rPr.vanish is not None:
-        return run.rPr.vanish.val
-    return bool(hidden_styles) and (run.style in hidden_styles or paragraph.style in hidden_styles)
+def _parsed(archive: ZipFile, part: str | None) -> Any:
+    if part is None:
+        return etree.Element("missing")
+    with archive.open(part) as file:
+        return etree.parse(
+            file, etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
+        ).getroot()
 
 
-def _hidden_styles(document: Any) -> set[str]:
-    hidden: set[str] = set()
-    styles = [style for style in document.styles if hasattr(style, "font")]
-    found = {style.style_id for style in styles if style.font.hidden}
-    while found:
-        hidden |= found
-        heirs = (style for style in styles if style.element.basedOn_val in found and style.font.hidden is None)
-        found = {style.style_id for style in heirs} - hidden
-    return hidden
+class _Body:
+    def __init__(self, document: Any, styles: Styles, numbering: Numbering) -> None:
+        self.left_out: dict[str, list[str]] = {"struck-out": [], "white": []}
+        self._styles, self._numbering = styles, numbering
+        [self._body] = document.findall("{*}body")
+        self._has_page_colour = not is_white(f"#{attribute(document.find('{*}background'), 'color') or 'fff'}")
+        self._coloured: dict[Any, bool] = {}
+        for gone in list(self._body.iter("{*}del", "{*}moveFrom", "{*}Fallback", "{*}rt")):  # a Fallback is a copy
+            if len(gone):  # an empty one marks the end of a paragraph as deleted
+                gone.getparent().remove(gone)
+
+    def blocks(self) -> Iterator[str]:
+        """Paragraphs, and a table's rows with tabs between their cells. A cell's next paragraph keeps its column."""
+        rows: dict[Any, dict[Any, list[str]]] = {}
+        for paragraph, text in self._paragraphs():
+            row, cell = (next(paragraph.iterancestors(tag), paragraph) for tag in ("{*}tr", "{*}tc"))
+            rows.setdefault(row, {}).setdefault(cell, []).append(text.strip())
+        for row in rows.values():
+            cells = (("\n\n" + "\t" * min(at, 9)).join(filter(None, cell)) for at, cell in enumerate(row.values()))
+            yield "\t".join(cells).strip()
+
+    def _paragraphs(self) -> Iterator[tuple[Any, str]]:
+        opening: list[str] = []  # a drop cap, or text whose paragraph's end was deleted
+        for paragraph in self._body.iter("{*}p"):
+            settings = self._styles.of_paragraph(paragraph)
+            text = "".join(self._texts(paragraph, settings))
+            mark = self._styles.of_run(paragraph.find("{*}pPr"), settings.get("pStyle")) if "rPr" in settings else {}
+            is_drop_cap = attribute(settings.get("framePr"), "dropCap") in ("drop", "margin")
+            if (is_drop_cap or "del" in mark or "moveFrom" in mark) and _is_followed(paragraph):
+                opening.append(text)
+                continue
+            text, opening = "".join([*opening, text]), []
+            label = "" if is_on(mark.get("vanish")) else self._numbering.next_label(settings.get("numPr"))
+            yield paragraph, f"{label} {text}" if text.strip() else ""
+
+    def _texts(self, paragraph: Any, settings: dict[str, Any]) -> Iterator[str]:
+        """Word cuts text into runs at random, so those that look alike are joined first."""
+        runs = (
+            ("equation", equation_text(run)) if _name(run) == "oMath" else (self._look(run, settings), _run_text(run))
+            for run in paragraph.iter("{*}r", "{*}oMath")
+            if next(run.iterancestors("{*}p", "{*}oMath")) is paragraph
+        )
+        last = " "
+        for look, group in groupby(runs, itemgetter(0)):
+            text = "".join(text for _, text in group)
+            if look in self.left_out:
+                self.left_out[look].append(text)
+                text = " " * (text != text.strip())
+            elif look == "hidden":
+                continue
+            if text := text.lstrip(" ") if last.endswith(" ") else text:
+                yield (last := raised(text) if look == "raised" else text)
+
+    def _look(self, run: Any, paragraph: dict[str, Any]) -> str:
+        settings = self._styles.of_run(run, paragraph.get("pStyle"))
+        if is_on(settings.get("vanish")) or _TINY.fullmatch(attribute(settings.get("sz"))):
+            return "hidden"
+        if is_on(settings.get("strike")) or is_on(settings.get("dstrike")):
+            return "struck-out"
+        if is_white(f"#{attribute(settings.get('color'))}"):
+            is_marked = attribute(settings.get("highlight")) not in ("", "none", "white")
+            if not (
+                is_marked
+                or _is_shaded(settings.get("shd"))
+                or _is_shaded(paragraph.get("shd"))
+                or self._has_backdrop(run)
+            ):
+                return "white"
+        return "raised" if attribute(settings.get("vertAlign")) == "superscript" else "plain"
+
+    def _has_backdrop(self, run: Any) -> bool:
+        """Whether a page, cell, table or text box may have a colour behind the run."""
+        holders = run.iterancestors("{*}txbxContent", "{*}tc", "{*}tbl")
+        return self._has_page_colour or any(map(self._is_coloured, holders))
+
+    def _is_coloured(self, holder: Any) -> bool:
+        if holder not in self._coloured:
+            styles = self._styles.lineage(holder.find("{*}tblPr/{*}tblStyle"))
+            shadings = [holder.find("./*/{*}shd"), *(shading for style in styles for shading in style.iter("{*}shd"))]
+            self._coloured[holder] = _name(holder) == "txbxContent" or any(map(_is_shaded, shadings))
+        return self._coloured[holder]
+
+
+def _name(element: Any) -> str:
+    return element.tag.rpartition("}")[2]
+
+
+def _is_followed(paragraph: Any) -> bool:
+    following = next(paragraph.itersiblings("{*}p", "{*}tbl"), None)
+    return following is not None and _name(following) == "p"
+
+
+def _run_text(run: Any) -> str:
+    def spelled(part: Any) -> str:
+        if attribute(part, "type") in ("page", "column"):
+            return " "
+        return part.text or "" if _name(part) == "t" else _CHARACTERS.get(_name(part), "")
+
+    return "".join(map(spelled, run))
+
+
+def _is_shaded(shading: Any) -> bool:
+    fill = attribute(shading, "fill")
+    return attribute(shading) not in ("", "clear", "nil") or not (fill in ("", "auto") or is_white(f"#{fill}"))

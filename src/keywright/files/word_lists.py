@@ -12,6 +12,7 @@ from keywright.files.list_habits import with_bullets, without_capitals
 from keywright.files.list_items import literal, unmarked, visible
 from keywright.files.list_lines import (
     WordList,
+    are_defined,
     from_lines,
     is_column_name,
     non_empty,
@@ -32,10 +33,14 @@ _ALIGNED = re.compile(r"(?<=[\w)])  ++(?=\w)")  # columns that are lined up with
 
 
 def split_list(text: str) -> list[str]:
-    """The items as they stand, repeats included. With nowhere to put a note, a doubtful title is refused."""
+    """The items as they stand, repeats included. With nowhere to put a note, a doubtful part is refused."""
     found = _parse(text)
     if title := next((line for line in found.headings if not line.endswith(":") and not line.startswith("#")), None):
         raise InputError(f'"{title}" may be the list\'s title or one of its items; remove it, or put it in quotes')
+    pairs = list(found.definitions.items())
+    if pairs and not (len(pairs) == len(found.words) and are_defined(pairs, longer_by=1)):  # which is a glossary
+        term, other = pairs[0]
+        raise InputError(f'"{other}" may be an item or the definition of "{term}"; put a comma before it, or remove it')
     return found.words
 
 

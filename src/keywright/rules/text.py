@@ -21,9 +21,9 @@ _ALIKE = (
 )
 _ENDS_SENTENCE = re.compile(f"[{STOPS}][{re.escape(CLOSERS)}]*$")
 _TITLE = re.compile(rf"(?:^|[\s(\"“—])(?:{TITLES}|[A-HJ-Z])\.$")
-_LIST_MARK = r"[-–*+•◦▪‣⁃·] |\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)] "
+LIST_MARK = r"[-–*+•◦▪‣⁃·] |\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)] "
 # A shorter line was ended on purpose.
-_FULL_LINE = re.compile(rf"^(.{{30,}}+)\n(?=[^\S\n]*+(?!{_LIST_MARK})([^\s-]))", re.MULTILINE)
+_FULL_LINE = re.compile(rf"^(.{{30,}}+)\n(?=[^\S\n]*+(?!{LIST_MARK})([^\s-]))", re.MULTILINE)
 _PILED_MARKS = regex.compile(r"(\p{M}{30})")  # no script has so many, and sorting a long pile takes quadratic time
 # Short enough to search within, and never cut where folding would join characters.
 _PIECE = regex.compile(rf"[^\s\x1c-\x1f]{{1,100}}[\p{{M}}\u1160-\u11ff{INVISIBLE}]{{0,100}}")

@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import Base64Bytes, BaseModel
 
 from keywright.errors import InputError
+from keywright.files.notes import collecting_notes
 from keywright.files.records import read_document
 from keywright.files.text import Upload
 from keywright.files.word_lists import WordList, parse_word_list, read_word_list
@@ -23,11 +24,12 @@ class SentFile(BaseModel):
         return Upload(self.name, self.content)
 
 
-def document(file: SentFile) -> dict[str, str]:
-    text = read_document(file.upload)
+def document(file: SentFile) -> dict[str, Any]:
+    with collecting_notes() as notes:
+        text = read_document(file.upload)
     if not text.strip():
         raise InputError(f"{file.name} holds no text; choose another file")
-    return {"text": text}
+    return {"text": text, "notes": notes}
 
 
 def typed_list(text: str) -> dict[str, Any]:
@@ -35,7 +37,8 @@ def typed_list(text: str) -> dict[str, Any]:
 
 
 def list_file(file: SentFile) -> dict[str, Any]:
-    return _listed(read_word_list(file.upload))
+    with collecting_notes() as notes:
+        return _listed(read_word_list(file.upload)) | {"notes": notes}
 
 
 def placed(keyword: Keyword) -> dict[str, Any]:

@@ -25,10 +25,11 @@ export function acceptFiles(form) {
     if (purpose === "work") return bringIn(file, form);
     const upload = await encoded(file);
     if (purpose === "table") return addTable(upload, form);
-    if (purpose === "list") return form.keywords.addList(await call("api/page/list-file", { file: upload }));
-    const { text } = await call("api/page/document", { file: upload });
+    const read = await call(purpose === "list" ? "api/page/list-file" : "api/page/document", { file: upload });
     const task = purpose === "document" ? "summary" : form.task;
-    form.replace(`Read ${file.name}.`, { values: { task, [purpose]: text } });
+    if (purpose === "list") form.keywords.addList(read);
+    else form.replace(`Read ${file.name}.`, { values: { task, [purpose]: read.text } });
+    if (read.notes.length) addToNotice(`In it, ${read.notes.join("; ")}.`);
   });
 
   for (const choose of document.querySelectorAll(".choose")) {
@@ -47,6 +48,11 @@ export function acceptFiles(form) {
       if (type === "drop") open([...event.dataTransfer.files], event.target.closest("[data-file]")?.dataset.file);
     });
   }
+}
+
+/** It stays until it is dismissed, as a failure does. */
+function addToNotice(message) {
+  tell(`${find("#notice p").textContent} ${message}`, { failed: true, undoable: true });
 }
 
 async function bringIn(file, form) {
