@@ -116,9 +116,12 @@ class Endpoint:
         """No message repeats it, since it may hold a secret."""
         try:
             parts = self._parts()
-            is_sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
             is_sound = (
-                is_sound and "@" not in parts.path and _VISIBLE_ASCII.fullmatch(parts.geturl() + self.url.strip())
+                parts.scheme in ("http", "https")
+                and parts.hostname
+                and parts.port != 0
+                and "@" not in parts.path
+                and _VISIBLE_ASCII.fullmatch(parts.geturl() + self.url.strip())
             )
         except (ValueError, AttributeError, TypeError):
             is_sound = False
