@@ -8,7 +8,7 @@ from pydantic import ValidationError, validate_call
 
 from keywright.errors import InputError
 from keywright.rules.parsing import parse_request
-from keywright.web import downloads, editing, spreadsheets, uploads
+from keywright.web import downloads, editing, lists, spreadsheets, uploads
 from keywright.web.desk import Desk
 from keywright.web.exchange import MAX_BODY_BYTES, examined, results
 from keywright.web.queueing import JobQueue, answering
@@ -34,12 +34,12 @@ def routes(desk: Desk) -> APIRouter:
     def command(request: dict[str, Any]) -> str:
         return desk.command(parse_request(request))
 
-    add("list", uploads.typed_list, desk.checking)
+    add("list", lists.typed_list, desk.checking)
     add("plan", editing.form_requests, desk.checking)
     add("review", editing.review, desk.checking)
     add("command", command, desk.checking)
     add("suggest", editing.suggest, desk.filing)
-    add("list-file", uploads.list_file, desk.filing)
+    add("list-file", lists.list_file, desk.filing)
     add("document", uploads.document, desk.filing)
     add("download", downloads.download, desk.filing)
     add("table", spreadsheets.read, desk.filing)

@@ -3,12 +3,14 @@
 import { call, callForFile } from "./api.js";
 import { button, counted, element, find } from "./dom.js";
 import { reporting, tell } from "./notices.js";
-import { confirmed } from "./questions.js";
+import { answerTo, confirmed } from "./questions.js";
 import { carried } from "./spans.js";
 import { doubtOf, rulesOf } from "./verdict.js";
 import { inPageWords } from "./wording.js";
 
 const MOST_FAULTS_LISTED = 6;
+// By format. Those that are not here are printed.
+const ENDINGS = { markdown: ".md", docx: ".docx", "gapfill-docx": ".docx", anki: "-anki.txt", gift: "-gift.txt" };
 
 export function download(name, content) {
   const href = URL.createObjectURL(new Blob([content]));
@@ -18,23 +20,50 @@ export function download(name, content) {
 
 /** The buttons that download or print `chosen()`, a list of each `draft` with its `run`. */
 export function exportButtons(chosen) {
-  const name = () => chosen()[0].run.request.keywords[0]?.text.replace(/[^\p{L}\p{N}]+/gu, "-") ?? "text";
-  const formatted = (format) => {
-    const drafts = chosen().map(({ draft: { text }, run: { request: { keywords, inflect, any_case } } }) => {
-      return { text, request: { keywords, inflect, any_case } };
-    });
-    return callForFile("api/page/download", { format, drafts });
-  };
   const actions = {
-    "Download as text": () => download(`${name()}.txt`, chosen().map(({ draft }) => `${draft.text}\n`).join("\n")),
-    "Download as Markdown": async () => download(`${name()}.md`, await formatted("markdown")),
-    "Download for Word": async () => download(`${name()}.docx`, await formatted("docx")),
-    "Print a reading sheet": async () => (await areFit(chosen())) && print(await formatted("html")),
-    "Print a gap-fill with answers": async () => (await areFit(chosen())) && print(await formatted("gapfill-html")),
+    "Download as text": () => downloadText(chosen()),
+    "Download as Markdown": () => send(chosen(), "markdown"),
+    "Download for Word": () => send(chosen(), "docx"),
+    "Print a reading sheet": () => handOut(chosen(), "html"),
+    "Print a gap-fill with answers": () => handOut(chosen(), "gapfill-html"),
+    "Make a worksheet…": () => makeWorksheet(chosen()),
   };
   return Object.entries(actions).map(([label, action]) => {
     return button("", label, reporting(() => (chosen().length ? action() : tell("No drafts are shown."))));
   });
+}
+
+function nameOf([{ run }], title) {
+  return (title || run.request.keywords[0]?.text)?.replace(/[^\p{L}\p{N}]+/gu, "-") ?? "text";
+}
+
+function downloadText(chosen) {
+  download(`${nameOf(chosen)}.txt`, chosen.map(({ draft }) => `${draft.text}\n`).join("\n"));
+}
+
+/** `extras` may have a `title` and a `glossary`. */
+async function send(chosen, format, extras = {}) {
+  const drafts = chosen.map(({ draft: { text }, run: { request: { keywords, inflect, any_case } } }) => {
+    return { text, request: { keywords, inflect, any_case } };
+  });
+  const file = await callForFile("api/page/download", { format, drafts, ...extras });
+  if (format in ENDINGS) download(nameOf(chosen, extras.title) + ENDINGS[format], file);
+  else print(file);
+}
+
+async function handOut(chosen, format, extras) {
+  if (await areFit(chosen)) await send(chosen, format, extras);
+}
+
+async function makeWorksheet(chosen) {
+  const dialog = find("#worksheet");
+  const { heading, glossary, format } = find("form", dialog).elements;
+  const defined = chosen.flatMap(({ run }) => run.form.keywords).filter(({ definition }) => definition);
+  glossary.disabled = !defined.length;
+  find(".hint", dialog).hidden = defined.length > 0;
+  if (!(await answerTo(dialog))) return;
+  const definitions = Object.fromEntries(defined.map(({ text, definition }) => [text, definition]));
+  await handOut(chosen, format.value, { title: heading.value.trim(), glossary: glossary.checked ? definitions : {} });
 }
 
 /** Whether they keep their rules, or else the user wants them all the same. */

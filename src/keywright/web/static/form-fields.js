@@ -2,7 +2,7 @@
 
 import { find } from "./dom.js";
 import { KeywordList } from "./keyword-list.js";
-import { offerUndo } from "./notices.js";
+import { offerUndo, tell } from "./notices.js";
 import { save } from "./work.js";
 
 const OWN_TO_EACH_TASK = ["max_chars", "headline", "begin"];
@@ -29,6 +29,7 @@ export class FormFields extends EventTarget {
   #byTask = {};
   #shownTask = this.task;
   #changing = false;
+  #wasForClass = false;
 
   /** `record` is this tab's, as it was kept. */
   constructor(record) {
@@ -37,6 +38,7 @@ export class FormFields extends EventTarget {
     this.keywords = new KeywordList(() => this.#changed());
     this.blank = this.state();
     this.node.addEventListener("input", () => {
+      if (this.#isForClass() && !this.#wasForClass) this.#countOtherForms();
       if (this.task !== this.#shownTask) this.#switchTask();
       this.#changed();
     });
@@ -105,6 +107,17 @@ export class FormFields extends EventTarget {
     }
   }
 
+  #isForClass() {
+    return this.task === "story" && Boolean(this.fields.level.value || this.fields.per_story.value);
+  }
+
+  /** As on the command line: a story for a class reads badly if each verb must stay bare. */
+  #countOtherForms() {
+    if (this.fields.inflect.checked || this.task !== this.#shownTask) return;
+    this.fields.inflect.checked = true;
+    tell("Other forms now count: “forgave” for “forgive”. For exact spellings, turn that off under More options.");
+  }
+
   #switchTask() {
     this.#byTask[this.#shownTask] = this.#values(OWN_TO_EACH_TASK);
     this.#set(this.#byTask[this.task] ?? Object.fromEntries(OWN_TO_EACH_TASK.map((name) => [name, ""])));
@@ -124,6 +137,7 @@ export class FormFields extends EventTarget {
   }
 
   #show() {
+    this.#wasForClass = this.#isForClass();
     for (const part of this.node.querySelectorAll("[data-task]")) {
       part.hidden = !part.dataset.task.split(" ").includes(this.task);
     }

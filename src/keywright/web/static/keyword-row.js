@@ -5,8 +5,9 @@ import { readList } from "./lists.js";
 import { describe, PositionBar, startingAt } from "./position-bar.js";
 
 export class KeywordRow {
-  constructor({ text, position, hue }, onChange) {
+  constructor({ text, position, hue, definition }, onChange) {
     this.hue = hue;
+    this.listed = { text, definition };
     this.node = setVariables(fromTemplate("keyword-row"), { hue });
     this.input = find(".word", this.node);
     this.grip = find(".rank", this.node);
@@ -23,7 +24,10 @@ export class KeywordRow {
   }
 
   read() {
-    return { text: this.input.value.trim(), position: this.bar.position, hue: this.hue };
+    const text = this.input.value.trim();
+    const isAsListed = text.toLowerCase() === this.listed.text.toLowerCase(); // another word needs another definition
+    const definition = isAsListed ? this.listed.definition : undefined;
+    return { text, position: this.bar.position, hue: this.hue, definition };
   }
 
   /** With a position that is typed after its text, as in violin@50. */

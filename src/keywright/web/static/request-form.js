@@ -47,12 +47,12 @@ export class RequestForm extends FormFields {
       const { stories } = await this.#plan(request, values);
       this.#showRefusal(null);
       if (!stories) return [{ request, form }];
-      const hues = new Map(form.keywords.map(({ text, hue }) => [text, hue]));
+      const rows = new Map(form.keywords.map((keyword) => [keyword.text, keyword]));
       return stories.map((keywords) => ({
         request: { ...request, keywords },
         form: {
           values: { ...values, per_story: "" },
-          keywords: keywords.map((keyword) => ({ ...keyword, hue: hues.get(keyword.text) })),
+          keywords: keywords.map((keyword) => ({ ...rows.get(keyword.text), ...keyword })),
         },
       }));
     } catch (error) {

@@ -1,0 +1,46 @@
+import io
+
+import docx
+from playwright.sync_api import expect
+from web.page.steps import add_keywords, button, choose, downloaded, paste, reopened, write
+
+FROM_WORD = "a.\tHarvest – To gather crops\nb.\tLantern\nc.\tMeadow"
+
+
+def test_a_list_from_word_becomes_a_worksheet_with_its_own_definitions(visit):
+    page = visit(script="window.print = () => {}")
+    paste(page, FROM_WORD)
+    expect(page.locator(".word").first).to_have_value("harvest")
+    page.get_by_label("1", exact=True).click()
+    write(page, 1).locator("textarea").fill("The harvest was in.\n\nA lantern lit the meadow.")
+    page = reopened(page)
+
+    def make(kind):
+        choose(page, "All work", "Make a worksheet")
+        dialog = page.get_by_role("dialog")
+        dialog.get_by_label("Title").fill("Week 3")
+        dialog.get_by_label("Add a glossary").check()
+        dialog.get_by_label("Kind").select_option(label=kind)
+        button(dialog, "Make it").click()
+
+    file = downloaded(page, lambda: make("A gap-fill, for Word"))
+    lines = [paragraph.text for paragraph in docx.Document(io.BytesIO(file)).paragraphs]
+    assert (lines[0], lines[-3]) == ("Week 3", "harvest: To gather crops")
+    assert b"The {{c1::harvest}} was in." in downloaded(page, lambda: make("Cloze notes, for Anki"))
+    assert downloaded(page, lambda: make("GIFT questions, for Moodle")).count(b"::Week 3") == 3
+    make("A gap-fill, to print")
+    expect(page.frame_locator("#printed").locator("body")).to_contain_text("Week 3 Name:")
+    plain = downloaded(page, lambda: choose(page, "All work", "Download for Word"))
+    assert len(docx.Document(io.BytesIO(plain)).paragraphs) == 2
+
+
+def test_a_level_makes_other_forms_count_until_that_is_turned_off(visit, writer):
+    page = visit()
+    add_keywords(page, "forgive")
+    page.get_by_label("Reading level").select_option("A2")
+    write(page)
+    page.get_by_role("button", name="More options").click()
+    page.get_by_label("Other forms count").uncheck()
+    page.get_by_label("Reading level").select_option("B1")
+    write(page, 6)
+    assert [request.inflect for request in writer.started] == [True, False]
