@@ -15,7 +15,7 @@ from keywright.rules.parsing import parse_request
 from keywright.rules.planning import Plan, plan
 from keywright.rules.request import MAX_WORDS, Keyword, Request
 from keywright.rules.result import Result, Step, Verdict
-from keywright.rules.text import count_words
+from keywright.rules.text import count_words, normalize
 
 if TYPE_CHECKING:
     from keywright.engines.protocol import Card
@@ -208,7 +208,12 @@ def checked_plan(asked: Asked) -> Plan:
             raise InputError(f'the method "{request.method}" enforces nothing, and so cannot fit a text; leave it out')
     if method := plugins.find("method", request.method):
         method.check(request)
-    return asked if isinstance(asked, Plan) else plan(request)
+    planned = asked if isinstance(asked, Plan) else plan(request)
+    if request.text is not None and planned.rules.avoided_spans(normalize(request.text)):
+        from keywright.rules.manuscript import Manuscript
+
+        Manuscript(planned).refuse_locked_words()
+    return planned
 
 
 def _check_size(text: str, purpose: str) -> None:

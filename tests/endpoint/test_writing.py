@@ -96,7 +96,7 @@ def test_facts_are_tested_in_one_call_and_a_false_sentence_is_named(server, remo
     server.answer = drafting(STORY.replace("father", "dragon"), STORY)
     result = remote().summarize(f"{STORY} {STORY}", ["violin"], words=WORDS)
     assert (result.text, [claim.supported for claim in result.claims]) == (STORY, [True] * 3)
-    assert len(server.bodies) == 4
+    assert len(server.bodies) == 3  # the sentences that stand in the source word for word need no call
     assert 'does not support "In spring she played it for her dragon."' in asked(server.bodies[2])
 
 

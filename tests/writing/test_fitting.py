@@ -3,19 +3,20 @@ import pytest
 from fake_engine import FakeEngine
 from writing.scripted import Scripted
 
-from keywright import InputError, KeywrightError, ModelError
-from keywright.prompts.rewording import LONGER, REORDERED, SHORTER, including, without
+from keywright import ImpossibleRequestError, InputError, KeywrightError, ModelError
+from keywright.prompts.answers import plain_wording
+from keywright.prompts.rewording import LONGER, REORDERED, SHORTER, including, replacing, without
+from keywright.rules.manuscript import Manuscript
 from keywright.rules.parsing import parse_request
 from keywright.rules.planning import plan
 from keywright.rules.text import count_words
-from keywright.writing.fitting import changes
-from keywright.writing.wordings import asks_for, usable
+from keywright.writing.wordings import asks_for
 
 FIRST, SECOND, THIRD = "Mia found a violin in the attic.", "She practised every day.", "In June she played at school."
 TEXT = f"{FIRST}  {SECOND}\n\n{THIRD}"
 WORDINGS = {
     (FIRST, without("violin")): "Mia found a case in the attic.",
-    (FIRST, without("attic")): "Mia found a violin in the shed.",
+    (FIRST, replacing("attic")): "Mia found a violin in the loft.",
     (FIRST, SHORTER): "Mia found a violin.",
     (SECOND, including("patience")): "She practised every day with patience.",
     (SECOND, LONGER): "She practised every day, morning and night.",
@@ -45,7 +46,7 @@ def test_a_text_that_meets_the_rules_comes_back_untouched_and_no_model_is_loaded
     ("options", "asked"),
     [
         ({"keywords": ["patience"]}, [(SECOND, including("patience"))]),
-        ({"avoid": ["attic"]}, [(FIRST, without("attic"))]),
+        ({"avoid": ["attic"]}, [(FIRST, replacing("attic"))]),
         ({"keywords": ["violin@70-100"]}, [(FIRST, without("violin")), (THIRD, including("violin"))]),
         ({"words": (20, 20)}, [(SECOND, LONGER)]),
         ({"words": (14, 14)}, [(FIRST, SHORTER)]),
@@ -62,18 +63,94 @@ def test_only_the_sentences_that_must_change_do_and_the_spacing_is_kept(writer, 
     ]
 
 
-def test_a_full_stop_is_not_doubled_to_please_the_judge(writer_of):
-    engine = Scripted(reword, approves=lambda story: story.endswith(".."), knows=" ".join(WORDINGS.values()))
-    assert writer_of(engine).fit(TEXT, avoid=["attic"]).text.endswith(THIRD)
+def offering(writer_of, *wordings, **options):
+    """A model that gives any of these, whatever it is asked."""
+    scripts = [lambda message, own=own: own for own in wordings]
+    return writer_of(Scripted(*scripts, knows=" ".join(wordings), **options))
 
 
-def test_a_missing_full_stop_is_all_that_is_added(writer):
-    assert writer.fit(TEXT[:-1], ["violin"]).text == TEXT
+def test_a_persons_text_is_not_closed_for_them(writer):
+    letter = f"Hi Sam,\n\n{FIRST} Pay here:\nhttps://example.org/pay?id=4\n\nKind regards,\nAnna\n"
+    assert writer.fit(letter, avoid=["attic"]).text == letter.replace("attic", "loft")
 
 
-def test_a_model_that_cannot_reword_drops_a_sentence_and_keeps_the_paragraphs(writer_of):
-    result = writer_of(FakeEngine()).fit(f"{FIRST}\n\n{SECOND} {THIRD}", avoid=["practised"], words=(10, 20))
-    assert result.text == f"{FIRST}\n\n{THIRD}"
+def test_an_empty_word_is_taken_out_before_anything_is_asked(writer_of):
+    engine = Scripted()
+    result = writer_of(engine).fit("Unfortunately, the pool is shut. Use the lido!", avoid=["unfortunately", "!"])
+    assert (result.text, engine.asked) == ("The pool is shut. Use the lido.", [])
+
+
+def test_no_sentence_is_dropped_to_avoid_a_word(writer_of):
+    warning = "Take the tablets with food. Never take more than two of the best tablets in a day. Keep them cool."
+    writer = writer_of(FakeEngine())
+    assert writer.fit(warning, avoid=["best"]).text == warning.replace("best ", "")
+    for length in (None, (5, 15)):
+        with pytest.raises(KeywrightError, match=r'avoided "day" appears.*cannot reword'):
+            writer.fit(warning, avoid=["day"], words=length)
+
+
+def test_the_least_important_sentence_goes_first_and_its_facts_are_named(writer_of):
+    lead, aside = "The pool will shut on 3 May for repairs.", "The tiles were laid by Dent in 1974."
+    demand, thanks = "Please empty your locker by noon on Friday.", "Thank you for your patience in this matter."
+    notice, writer = f"{lead} {thanks}\n\n{aside} {demand}", writer_of(FakeEngine())
+    shortened = writer.fit(notice, words=(20, 26))
+    assert (shortened.text, shortened.notes) == (f"{lead}\n\n{aside} {demand}", ())
+    shortened = writer.fit(notice, words=(15, 18))
+    assert (shortened.text, shortened.notes) == (f"{lead}\n\n{demand}", ("these facts were dropped: Dent; 1974",))
+    assert writer.fit(notice, words=(15, 18), keep=["laid by Dent"]).text == f"{lead}\n\n{aside}"
+
+
+def test_a_sentence_does_not_outlive_the_one_that_it_leans_on(writer_of):
+    text = "The pool shuts on Monday. A pipe has burst. This must be mended by 5 June. Boats may still be hired here."
+    assert writer_of(FakeEngine()).fit(text, words=(14, 18)).text == text[: text.index(" Boats")]
+
+
+def test_a_long_text_is_not_simply_cut_at_its_end(writer_of):
+    filler, fact = "The weather was mild and the park looked green.", "Gate {} must be shut by Monday at noon."
+    text = " ".join([fact.format(1), *[filler] * 60, *map(fact.format, range(2, 32))])
+    assert writer_of(FakeEngine()).fit(text, words=(280, 300)).text.count("Gate") == 31
+
+
+@pytest.mark.parametrize(
+    ("wording", "why"),
+    [
+        ("The plan will save about £310 a year.", 'alter the hedge "expected"'),
+        ("The plan is expected to save £310 yearly.", 'alter the number "about £310"'),
+        ("The plan is (expected to save about £310.", "bracket open"),
+        ("The **plan** is expected to save about £310.", "markup"),
+    ],
+)
+def test_a_wording_that_alters_a_fact_or_the_form_is_refused_and_the_failure_says_so(writer_of, wording, why):
+    with pytest.raises(KeywrightError, match=why):
+        offering(writer_of, wording).fit("The scheme is expected to save about £310 a year.", avoid=["scheme"], seed=0)
+
+
+def test_a_quotation_is_not_altered_unless_that_is_allowed(writer_of, loaded):
+    text, wording = '"I waited. It was the best night," said Ben.', '"I waited. It was the finest night," said Ben.'
+    with pytest.raises(ImpossibleRequestError, match='"best" stands in a quotation'):
+        offering(writer_of, wording).fit(text, avoid=["best"])
+    assert not loaded
+    assert offering(writer_of, wording).fit(text, avoid=["best"], allow_new=True, seed=0).text == wording
+
+
+def test_a_quotation_of_several_sentences_goes_whole_or_not_at_all(writer_of):
+    text = 'The mill shut on Monday.\n\n"I lost the key. Then it rained," said Ada.\n\nThe gate stayed open.'
+    assert writer_of(FakeEngine()).fit(text, words=(9, 10)).text == "The mill shut on Monday.\n\nThe gate stayed open."
+
+
+def test_markdown_in_a_string_is_kept_and_its_lists_are_not_reworded(writer_of):
+    text = "# Open day\n\nWe are **glad** to see you at [the mill](/mill) soon.\n\n- Bring the best boots."
+    writer = offering(writer_of, "We are glad to welcome you at the mill soon.", "Bring and welcome the finest boots.")
+    assert writer.fit(text, ["welcome"], avoid=["best"], seed=0).text == text.replace("see", "welcome").replace(
+        "best ", ""
+    )
+    with pytest.raises(KeywrightError, match='change the link "the mill"'):
+        offering(writer_of, "We are glad to see you at our welcome soon.").fit(text, ["welcome"], seed=0)
+
+
+def test_a_list_alone_cannot_be_shortened(writer):
+    with pytest.raises(KeywrightError, match=r"12 words are left.*no list item is reworded or dropped"):
+        writer.fit("- Park by the gate.\n- Sign in at noon.\n- Wait in the hall.", words=(5, 8))
 
 
 def test_where_no_wording_serves_the_fit_fails_and_says_why(writer):
@@ -87,16 +164,9 @@ def test_a_fit_shows_its_progress(writer):
     assert {step.text for step in steps} == {TEXT}
 
 
-def test_changes_tell_an_added_sentence_from_a_dropped_one():
-    after = f"{SECOND} {THIRD} All clapped."
-    dropped, added = changes(TEXT, after)
-    assert (dropped.before, dropped.start, dropped.end) == (FIRST, 0, 0)
-    assert (added.before, after[added.start : added.end]) == ("", "All clapped.")
-
-
-def test_a_label_or_markup_never_becomes_a_wording():
-    assert not any(map(usable, ["Here is the new sentence: Go.", "Sentence: Go.", "Go **now**.", "Go.\nIs that good?"]))
-    assert [usable('"Go now."'), usable('"Go," she said, "now."')] == ["Go now.", '"Go," she said, "now."']
+def test_a_label_never_becomes_a_wording():
+    assert not any(map(plain_wording, ["Here is the new sentence: Go.", "Sentence: Go.", "Go.\nIs that good?"]))
+    assert list(map(plain_wording, ['"Go now."', '"Go," she said, "now."'])) == ["Go now.", '"Go," she said, "now."']
 
 
 def test_rewordings_change_one_sentence_and_keep_every_rule(writer):
@@ -123,8 +193,8 @@ WRAPPED = (
 
 
 def test_a_wrapped_line_is_not_dropped_as_if_it_were_a_sentence(writer_of):
-    result = writer_of(FakeEngine()).fit(WRAPPED, avoid=["flat"])
-    assert result.text == WRAPPED[: WRAPPED.index("She played")] + "They moved."
+    result = writer_of(FakeEngine()).fit(WRAPPED, words=(10, 30))
+    assert result.text == WRAPPED[: WRAPPED.index(" She played")]
 
 
 def test_wrapped_lines_hide_no_long_sentence_and_titles_and_lists_make_none(writer):
@@ -137,7 +207,6 @@ def test_a_mark_in_the_sentence_or_a_keyword_is_not_markup(writer_of):
     wording = "She practised C# every day."
     engine = Scripted(lambda message: wording * message.endswith(f"{SECOND} {including('C#')}."), knows=wording)
     assert writer_of(engine).fit(TEXT, ["C#"], seed=0).text == TEXT.replace(SECOND, wording)
-    assert usable("A 5* **hotel**.", "A 5* inn.") is None
 
 
 def test_a_check_does_not_set_aside_one_of_two_sources(writer):
@@ -154,8 +223,8 @@ def test_a_check_does_not_set_aside_one_of_two_sources(writer):
     ],
 )
 def test_a_text_that_is_only_out_by_some_words_is_first_pushed_just_where_that_helps(options, asked):
-    planned = plan(parse_request({"keywords": []} | options))
-    asks = asks_for(planned, [FIRST, SECOND, THIRD], (), None, np.random.default_rng(0))
+    planned = plan(parse_request({"keywords": [], "task": "fit", "text": TEXT} | options))
+    asks = asks_for(Manuscript(planned), True, np.random.default_rng(0))
     assert {(ask.sentence, ask.change) for ask in asks} == asked
 
 

@@ -79,6 +79,7 @@ def note_changes(result: Result) -> None:
             space = " " * (not new and edit.start > change.start and edit.before[0].isalnum())
             parts += [printable(result.text[done : edit.start]), space]
             parts += [look.format(printable(words)) for look, words in ((removed, edit.before), (added, new)) if words]
+            parts.append(" " * (edit.end == change.start))
             done = edit.end
         print(*"".join([*parts, printable(result.text[done : change.end])]).split(), file=sys.stderr)
 

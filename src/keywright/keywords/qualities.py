@@ -1,6 +1,6 @@
 """Words that claim a quality. A description invents mostly by adjective, and a model's test lets a mild one through."""
 
-from keywright.rules.inflection import analyse, content_words
+from keywright.rules.inflection import analyse, content_lemmas, content_words
 
 # Praise, courtesy, and words that are seldom adjectives in a description.
 _HARMLESS_WORDS = (
@@ -25,4 +25,4 @@ def new_qualities(text: str, given: frozenset[str]) -> set[str]:
 
 
 def lemmas(text: str) -> frozenset[str]:
-    return frozenset(analyse(word)[0] for word in content_words(text))
+    return frozenset(content_lemmas(text))

@@ -16,6 +16,7 @@ _REMARK = re.compile(
     rf"|(?:Let me know|Would you like|Want me|I can|I hope|Note:|Feel free)(?=.*(?:{_ITSELF}|adjust|tweak|revis))).*\Z",
     re.IGNORECASE,
 )
+_LABELLED = re.compile(r"^(?:Sentence|Text|Here is|Here's)\b.*:|\n")
 _NUMBER = re.compile(r"(?:Sentence )?(\d{1,4})(?:[.):](?:\s+|$)|\s*(?=[|\t]))")
 _HEADING = re.compile(r"[-: ]*|(?i:#|no\.|(?:sentence|natural|short|middle|medium|long|wording|version|option)[\w #]*)")
 
@@ -34,6 +35,12 @@ def plain_answer(reply: str) -> str:
     if fenced := _FENCED.search(text):
         text = fenced[1]
     return _EMPHASIS.sub(r"\2", _REMARK.sub("", _REMARK.sub("", _PREFACE.sub("", text)))).strip()
+
+
+def plain_wording(reply: str) -> str | None:
+    """One sentence, without the quotation marks that wrap it. None if it has a label or a remark."""
+    is_wrapped = reply[:1] + reply[-1:] in ('""', "“”") and not re.search('["“”]', reply[1:-1])
+    return None if _LABELLED.search(reply) else reply[1:-1] if is_wrapped else reply
 
 
 def rows_of(answer: str) -> list[Row]:

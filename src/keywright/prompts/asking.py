@@ -45,7 +45,8 @@ def editing_prompt(plan: Plan, source: str | None, sentences: Sequence[str], adv
     return (
         f"{facts}Here is a text, a sentence to a line:\n{numbered(sentences)}\n\n"
         f"It must keep to these rules:{_bullets(_rules(plan))}\n\nMend this:{_bullets(advice)}\n\n"
-        f"Change as little as you can, and keep its meaning, tense and voice.{wish} For each sentence that could "
+        f"Change as little as you can, and keep its meaning, tense and voice, and every number, name, quotation, "
+        f"negation and hedge. In a heading or a list, only replace a banned word.{wish} For each sentence that could "
         'help, give a line with its number and four new wordings of different lengths, parted by " | ". A program '
         "will pick among them, and keep your sentences out where it can. Reply with those lines alone."
     )

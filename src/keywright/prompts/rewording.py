@@ -9,8 +9,12 @@ REORDERED = "Say it another way, starting differently"
 SIMPLER = "Say it in short sentences of easy words"
 TRUER = "Say only what the source supports"
 
-_EDITOR = "You are a careful editor. You change one sentence of a text as little as you can, in plain words, and keep its meaning, tense and voice. Reply with the new wording alone."
-_TEXT = "Text: Tom took his sister out for lunch. When the bill came, he could not find his wallet. She laughed and paid for them both."
+_EDITOR = "You are a careful editor. You change one sentence of a text as little as you can, in plain words. You keep its meaning, tense and voice, and every number, name and word of doubt. Reply with the new wording alone."
+_FIRST, _SECOND, _THIRD = (
+    "The bridge on Mill Road will be closed to all traffic from 3 May so that engineers can carry out repairs.",
+    "The work is expected to take a total of about six weeks to complete.",
+    "Drivers who use the bridge are asked to follow the signs, and not to park on the grass.",
+)
 
 
 def including(word: str) -> str:
@@ -20,6 +24,10 @@ def including(word: str) -> str:
 def recasts(word: str) -> list[str]:
     """For a sentence that has the word in another form. Asked only for "scatter", a model keeps "scattered"."""
     return [including(f"{lead} {word}") for lead in ("to", "began to")] if is_bare_verb(word) else [including(word)]
+
+
+def replacing(word: str) -> str:
+    return f'Put another word in place of "{word}"'
 
 
 def without(word: str) -> str:
@@ -35,33 +43,32 @@ def sequel(word: str | None = None) -> str:
 
 
 _EXAMPLES = (
-    (SHORTER, "When the bill came, he could not find his wallet.", "He could not find his wallet."),
-    (LONGER, "Tom took his sister out for lunch.", "Tom took his little sister out for a late lunch."),
-    (SHORTER, "She laughed and paid for them both.", "She laughed and paid."),
+    (SHORTER, _FIRST, "The bridge on Mill Road will close to all traffic from 3 May for repairs."),
+    (including("safety"), _THIRD, f"For safety, d{_THIRD[1:]}"),
+    (SHORTER, _SECOND, "The work is expected to take about six weeks."),
+    (LONGER, _THIRD, _THIRD.replace("follow the signs", "follow the road signs with care")),
     (
         REORDERED,
-        "When the bill came, he could not find his wallet.",
-        "His wallet was nowhere to be found when the bill came.",
+        _FIRST,
+        "So that engineers can carry out repairs, the bridge on Mill Road will be closed to all traffic from 3 May.",
     ),
-    (
-        including("forgive"),
-        "She laughed and paid for them both.",
-        "Quick to forgive him, she laughed and paid for them both.",
-    ),
-    (
-        without("wallet"),
-        "When the bill came, he could not find his wallet.",
-        "When the bill came, he could not find his money.",
-    ),
-    (including("to pay"), "She laughed and paid for them both.", "She laughed and offered to pay for them both."),
-    (sequel("blushed"), "When the bill came, he could not find his wallet.", "He blushed and checked every pocket."),
+    (including("project"), _SECOND, _SECOND.replace("work", "project")),
+    (replacing("asked"), _THIRD, _THIRD.replace("asked", "requested")),
+    (without("engineers"), _FIRST, _FIRST.replace("engineers can carry out repairs", "repairs can be made")),
+    (including("to close"), _FIRST, _FIRST.replace("will be closed", "is to close")),
+    (sequel("patience"), _THIRD, "Thank you for your patience."),
 )
 
 
-def rewording(text: str, sentence: str, change: str, source: str | None = None) -> list[Message]:
+def rewording(sentences: list[str], number: int, change: str, source: str | None = None) -> list[Message]:
+    """Neighbours are shown the same stretch of the text, so that it is read once for all of them."""
+    text, sentence = " ".join(sentences[number - number % 30 :][:30]), sentences[number]
     messages = [Message("system", _EDITOR)]
     for number, (asked, before, after) in enumerate(_EXAMPLES):
-        messages += [Message("user", f"{_TEXT}\n" * (not number) + _line(before, asked)), Message("assistant", after)]
+        messages += [
+            Message("user", f"Text: {_FIRST} {_SECOND} {_THIRD}\n" * (not number) + _line(before, asked)),
+            Message("assistant", after),
+        ]
     context = f"Source: {source}\n" * bool(source) + f"Text: {text}"
     return [*messages, Message("user", f"{context}\n{_line(sentence, change)}")]
 

@@ -120,6 +120,9 @@ class Rules:
         """Of the keywords that have a least or greatest number of uses."""
         return self.keyword_finder.count(plain, self.counted)
 
+    def avoided_spans(self, plain: str) -> list[tuple[int, int]]:
+        return sorted({(start, end) for start, end, mask in self._avoided(plain) if mask})
+
     def in_quotation(self, plain: str) -> bool:
         """Whether only the source's own words may come next."""
         return self.source is not None and in_quotation(plain)
@@ -149,12 +152,13 @@ class Rules:
             if uses < self.least_uses.get(keyword, uses):
                 yield Fault("uses", f"{used}, wanted at least {self.least_uses[keyword]}")
 
-    def _avoid_faults(self, plain: str) -> Iterator[Fault]:
+    def _avoided(self, plain: str) -> Iterator[tuple[int, int, int]]:
         asked = (1 << len(self.request.avoid)) - 1
-        occurrences = (
-            (start, end, mask & asked if mask > asked and is_innocent(plain, start) else mask)
-            for start, end, mask in self.avoided_finder.occurrences(plain)
-        )
+        for start, end, mask in self.avoided_finder.occurrences(plain):
+            yield start, end, mask & asked if mask > asked and is_innocent(plain, start) else mask
+
+    def _avoid_faults(self, plain: str) -> Iterator[Fault]:
+        occurrences = self._avoided(plain)
         for word in dict.fromkeys(match.group() for match in self.avoided_finder.firsts(plain, occurrences).values()):
             yield Fault("avoid", f'the avoided "{word}" appears')
 

@@ -13,6 +13,10 @@ def content_words(text: str) -> list[str]:
     return [word for word in letter_runs(fold_characters(text)) if word not in STOP_WORDS]
 
 
+def content_lemmas(text: str) -> list[str]:
+    return [analyse(word)[0] for word in content_words(text)]
+
+
 @lru_cache(maxsize=4096)
 def word_family(word: str) -> frozenset[str]:
     """A lower-case word with all its inflections: "ran" gives "run", "runs" and "running"."""

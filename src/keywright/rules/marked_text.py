@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import pairwise, takewhile
+from itertools import takewhile
 from typing import NamedTuple
 
 from keywright.rules.changes import WORD_OR_MARK, Difference, Span
@@ -53,13 +53,23 @@ class MarkedText:
     def regions(self) -> Iterator[Region]:
         """In `text`: those of the markup, and wherever an edit could not be carried back to the source."""
         starts = [self._atoms[first].tag.start for first, _ in self._places]
+        ends = [self._atoms[stop - 1].tag.end for _, stop in self._places]
         for kind, start, end in self._markup.regions:
-            if (first := bisect_left(starts, start)) < (stop := bisect_left(starts, end)):
+            first, stop = bisect_right(ends, start), bisect_left(starts, end)
+            if first < stop:
                 yield Region(kind, self._spans[first][0], self._spans[stop - 1][1])
+            elif kind == "formula or picture" and 0 < first < len(starts):
+                yield Region(kind, self._spans[first - 1][1], self._spans[first][0])
         yield from (Region("formula or picture", *span) for span in self._lost)
-        for (last, (_, stop)), (span, (first, _)) in pairwise(zip(self._spans, self._places, strict=True)):
-            if any(atom.tag.role == "object" for atom in self._atoms[stop:first]):
-                yield Region("formula or picture", last[1], span[0])
+        following = [
+            *zip(self._spans[1:], self._places[1:], strict=True),
+            ((len(self.text),) * 2, (len(self._atoms),) * 2),
+        ]
+        for (start, end), (_, stop), (next_span, next_place) in zip(self._spans, self._places, following, strict=False):
+            if self._atoms[stop].tag.role == "object" and not self._atoms[stop].space:  # as a footnote's mark is
+                yield Region("formula or picture", start, end)
+            elif any(atom.tag.role == "object" for atom in self._atoms[stop : next_place[0]]):
+                yield Region("formula or picture", end, next_span[0])
 
     def source_span(self, span: Span) -> Span:
         first, stop = self._atoms_at(span)

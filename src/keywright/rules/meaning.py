@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from keywright.rules.capitals import DICTIONARY_NAMES, opens_sentence
 from keywright.rules.changes import untyped
-from keywright.rules.inflection import analyse, content_words
+from keywright.rules.inflection import content_lemmas
 from keywright.rules.matching import letter_runs
 from keywright.rules.names import CAPITALIZED, is_ordinary
 from keywright.rules.numerals import stated_numbers
@@ -50,6 +50,7 @@ all|every|each
 said|says?|according to|told
 deni(?:es|ed)|deny
 """
+_LIMITS = ("negation", "hedge", "qualifier")
 _NEGATION = re.compile(r"\b(?:no|not|never|none|nobody|nothing|nowhere|neither|nor|without|cannot|unable)\b|n't\b")
 _TIME = re.compile(
     r"\b(?:today|tonight|tomorrow|yesterday|noon|midnight|half|twice|(?:next|last)(?= [a-z]*day| week| month| year))\b"
@@ -123,30 +124,35 @@ def _beside(sentence: str, other: str) -> list[Fact]:
     return others + [fact for fact in words if fact.value in is_name or fact.value not in unclear]
 
 
+def loses_a_limit(sentence: str, wording: str) -> bool:
+    """A negation, a hedge or a qualifier, without which what is left may be untrue."""
+    old, new = (sum(fact.kind in _LIMITS for fact in facts_in(text)) for text in (sentence, wording))
+    return new < old
+
+
 def dropped_facts(before: str, after: str) -> list[str]:
     """The numbers, names, quotations, addresses and times that a text has lost altogether."""
     old, new = ([fact for own in split_sentences(text) for fact in facts_in(own)] for text in (before, after))
     kept = {fact.value for fact in new}
     lost: list[str] = []
     for fact in old:
-        if fact.kind not in ("negation", "hedge", "qualifier") and fact.value not in kept:
+        if fact.kind not in _LIMITS and fact.value not in kept:
             lost += [] if fact.kind == "name" and fact.words in after else [fact.words]
-    return list(dict.fromkeys(lost))
+    return sorted(dict.fromkeys(lost), key=before.find)
 
 
 class SourceWords:
     """What a source's words alone can show of a sentence that is written from it."""
 
     def __init__(self, source: str) -> None:
-        self._source = source
         self._sentences = set(map(_bare, split_sentences(source)))
 
-    def has(self, sentence: str) -> bool:
-        """Word for word, and whole: a part of a sentence may say its opposite."""
-        return _bare(sentence) in self._sentences
+    def settles(self, sentence: str, passage: str) -> bool | None:
+        """True for a whole sentence of the source, and False for one that overstates its nearest passage."""
+        return True if _bare(sentence) in self._sentences else False if self._overstates(sentence, passage) else None
 
-    def overstates(self, sentence: str, passage: str) -> bool:
-        """Whether it gives a number without the bound, or an event without the hedge, that its nearest passage has."""
+    def _overstates(self, sentence: str, passage: str) -> bool:
+        """Whether it gives a number without its bound, or an event without its hedge."""
         passage, sentence = untyped(normalize(passage)), untyped(normalize(sentence))
         given = list(_numbers(_SPAN_OF_TIME.sub("", passage)))
         for number in _numbers(sentence):
@@ -187,7 +193,8 @@ def _lower(text: str) -> str:
 
 
 def _lemmas(text: str) -> list[str]:
-    return [analyse(word)[0] for word in content_words(text) if not word.endswith("ly")]
+    """But for adverbs, which may stand between a hedge and its verb."""
+    return content_lemmas(re.sub(r"\w+ly\b", "", text))
 
 
 def _bare(sentence: str) -> str:

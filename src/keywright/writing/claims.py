@@ -9,6 +9,7 @@ from keywright.keywords.evidence import Evidence, stated_facts, stems
 from keywright.keywords.qualities import lemmas, new_qualities
 from keywright.prompts import questions
 from keywright.prompts.answers import verdicts_in
+from keywright.rules.meaning import SourceWords
 from keywright.rules.request import Request
 from keywright.rules.result import Claim, Fault
 from keywright.rules.text import count_words, normalize, sentence_spans, split_sentences
@@ -20,6 +21,7 @@ from keywright.writing.team import Team
 
 SUPPORTED = 2.0  # log odds; `benchmarks/claims.py` sets it
 _CONTRADICTED = -2.0  # likewise
+_SURE = 8.0  # likewise, for a verdict that comes without odds
 _FEW_FACTS_OFFSET = 1.0  # their question is the stricter; this brings its answers to the same threshold
 _NEW_QUALITY = 1.2  # taken from a score for each
 _WORDS_OF_PASSAGES = 300  # of a long source; a shorter one is read whole, and once for all sentences
@@ -46,7 +48,7 @@ class Tester:
         self._keywords = [keyword.text for keyword in request.keywords]
         also_given = " ".join([request.prompt or "", *self._keywords])
         self.evidence = Evidence(source, also_given)
-        facts = stated_facts(request)
+        self._words, facts = SourceWords(source), stated_facts(request)
         self._is_bound = request.source is not None or facts is not None  # to say nothing else
         self._is_lenient = request.source is None and not assistant.is_capable
         is_strict = self.evidence.is_few and self._is_bound and not assistant.is_capable
@@ -98,6 +100,12 @@ class Tester:
 
     def _ask(self, parts: Iterable[str]) -> Job[None]:
         assistant, new = self._assistant, list(dict.fromkeys(part for part in parts if part not in self._scores))
+        for part in new:
+            if (
+                is_true := self._words.settles(part, self.evidence.source[slice(*self.evidence.best_span(part))])
+            ) is not None:
+                self._scores[part] = _SURE if is_true else -_SURE
+        new = [part for part in new if part not in self._scores]
         if isinstance(assistant, LocalAssistant) and not assistant.is_capable:
             is_few = self.evidence.is_few
             question, offset = (questions.keeps_to, _FEW_FACTS_OFFSET) if is_few else (questions.is_supported, 0)
@@ -112,7 +120,7 @@ class Tester:
             verdicts = verdicts_in("\n".join(replies))
             if any(number not in verdicts for number in range(1, len(own) + 1)):
                 raise no_use(assistant, replies)
-            self._scores |= {part: 8.0 if verdicts[number] else -8.0 for number, part in enumerate(own, 1)}
+            self._scores |= {part: _SURE if verdicts[number] else -_SURE for number, part in enumerate(own, 1)}
 
     def _may_stand(self, doubted: str) -> Job[bool]:
         if not (self._is_lenient and isinstance(self._assistant, LocalAssistant)):

@@ -9,6 +9,7 @@ import numpy as np
 from keywright.errors import ModelError, NoLocalModelError
 from keywright.prompts.asking import choice_prompt, gap_prompt, is_tight, text_prompt
 from keywright.rules.gaps import distance
+from keywright.rules.manuscript import Manuscript
 from keywright.rules.planning import Plan
 from keywright.rules.text import count_words, normalize
 from keywright.writing.assistant import Assistant, ask, no_use
@@ -103,8 +104,9 @@ class Loop:
 
     def _fitted(self, text: str, rng: np.random.Generator) -> Job[Written]:
         self._show(text, 0.5)
-        fitter = Fitter(self.plan, (yield from self._source()), self.team, self._tester, self._pulse)
-        return (yield from fitter.fit(self.settings, rng, self._given))
+        source = yield from self._source()
+        fitter = Fitter(Manuscript(self.plan), source, self.team, self._tester, self.settings, rng, self._pulse)
+        return (yield from fitter.fit(self._given))
 
     def _source(self) -> Job[str | None]:
         """As much of it as a prompt holds."""

@@ -9,12 +9,12 @@ import numpy as np
 from keywright import plugins
 from keywright.errors import KeywrightError
 from keywright.prompts.building import build_prompt, opening_tokens
+from keywright.rules.changes import changes
 from keywright.rules.planning import Plan
 from keywright.rules.result import Result, Step, Verdict
 from keywright.version import __version__
 from keywright.writing.claims import claim_faults
 from keywright.writing.fallback import Written
-from keywright.writing.fitting import changes
 from keywright.writing.jobs import Job, advance
 from keywright.writing.loop import Loop
 from keywright.writing.sampling import sample_text

@@ -1,0 +1,90 @@
+"""Small edits of an English sentence that need no model."""
+
+import re
+from collections.abc import Iterator
+
+from keywright.rules.text import capitalize
+
+_EMPTY_WORDS = """
+unfortunately|fortunately|regrettably|luckily|obviously|basically|actually|literally|definitely|absolutely|totally|
+utterly|truly|really|very|extremely|incredibly|quite|simply|indeed|of course|in fact|moreover|furthermore|
+(?:sadly|happily|thankfully|honestly|frankly|additionally|in addition|as you know|needless to say)(?=,)
+"""
+_PRAISE = """
+best|finest|amazing|awesome|beautiful|brilliant|excellent|exciting|fabulous|fantastic|gorgeous|incredible|lovely|
+marvellous|nice|perfect|stunning|superb|terrific|wonderful
+"""
+_OPENINGS = r"""
+please (?:note|be aware|be advised|remember) that|it (?:should be|is worth) not(?:ed|ing) that|
+(?:we are|we're|I am|I'm) (?:very )?(?:pleased|delighted|happy|glad|sorry|writing) to (?:say|announce|{tell}) that|
+(?:we|I) (?:would like|just wanted|wanted|wish|regret) to (?:{tell}) that|this is (?:just )?a reminder that
+""".replace("{tell}", "(?:tell|inform|remind) you|let you know")
+_SHORTER = {
+    "in order to": "to",
+    "due to the fact that": "because",
+    "in the event that": "if",
+    "at this point in time": "now",
+    "on a regular basis": "regularly",
+    "for the duration of": "during",
+    "do not hesitate to ": "",
+}
+_FOR_MARKS = {"!": ".", "—": ", ", "–": ", ", ";": ",", "…": ".", "...": "."}
+
+
+def _any(words: str) -> str:
+    return "(?:" + words.replace("\n", "") + r")\b"
+
+
+# "Not very" and "the very end" need their word, and "clear and simply put" its partner.
+_EMPTY = re.compile(
+    r"(?<![\w-])(?<!not )(?<!n['’]t )(?<!the )(?<!and )(?<!\bso )(?!very much|quite a)"
+    rf"{_any(_EMPTY_WORDS)}(?=,? \w)|^{_any(_OPENINGS)}",
+    re.IGNORECASE,
+)
+_PRAISING = re.compile(rf"{_any(_PRAISE)}(?= (?!of|to|for|in|at|and|or|with|that|regards|wishes)[^\W\d])", re.I)
+_OPENING_PHRASE = re.compile(r"(?:\w+|(?:If|When|As|After|Before|Because|Since|While|On|In|At|For|From) [^,]*),$")
+_ASIDE = re.compile(r" \([^()]*\)|, (?:which|who|whose) [^,;:()]*(?:,(?! (?:and|or|but)\b)|(?=[.!]$))")
+
+
+def without_empty_words(sentence: str) -> Iterator[str]:
+    """Without each in turn, then without all. The meaning stays."""
+    spans = [match.span() for match in _EMPTY.finditer(sentence)]
+    yield from (_without(sentence, *span) for span in spans)
+    for span in reversed(spans):
+        sentence = _without(sentence, *span)
+    for long, short in _SHORTER.items():
+        sentence = re.sub(rf"(?<= ){long}\b", short, sentence)
+    yield sentence
+
+
+def without_praise(sentence: str, start: int, end: int) -> str | None:
+    """If that is a word of praise before its noun. Any other adjective may be a fact, as "unpaid" is."""
+    found = _PRAISING.match(sentence, start)
+    return _without(sentence, start, end) if found and found.end() == end else None
+
+
+def without_mark(sentence: str, mark: str) -> str:
+    """With a full stop or a comma in its place, if one can stand there."""
+    if mark not in _FOR_MARKS:
+        return sentence
+    within = re.sub(rf"(?<=[^\s\d]) *(?:{re.escape(mark)})+ *(?=[a-z])", ", ", sentence)
+    return re.sub(
+        rf"(?<=[^\s\d]) *(?:{re.escape(mark)})+(?: *(?=\w))?", _FOR_MARKS[mark].rstrip() + " ", within
+    ).strip()
+
+
+def without_asides(sentence: str) -> Iterator[str]:
+    """Without each parenthesis, or clause after a comma that begins with "which" or "who"."""
+    return (sentence[: aside.start()] + sentence[aside.end() :] for aside in _ASIDE.finditer(sentence))
+
+
+def _without(sentence: str, start: int, end: int) -> str:
+    head, tail = sentence[:start].rstrip(), sentence[end:]
+    if tail.startswith(","):
+        head, tail = head if _OPENING_PHRASE.match(head) else head.removesuffix(","), tail[1:]
+    tail = tail.lstrip()
+    if sentence[start].isupper() and tail.split(" ")[0].islower():
+        tail = capitalize(tail)
+    if article := re.search(r"\b[Aa]n?$", head):
+        head = head[: article.start() + 1] + "n" * bool(re.match("[aeio]|un(?!i)|h(?:our|on)", tail, re.IGNORECASE))
+    return f"{head} {tail}" if sentence[:start].endswith(" ") else head + tail

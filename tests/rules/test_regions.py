@@ -1,0 +1,76 @@
+import pytest
+
+from keywright.rules.regions import kept_regions, regions_in
+from keywright.rules.trimming import without_asides, without_empty_words, without_mark
+
+LETTER = """Subject: Chairs
+
+Dear Ms. Patel,
+
+Your chairs are ready. See https://example.org/a?b=1, and then call at the shop to see
+Tom Reed, who will help you to carry them.
+
+1. Park by the gate.
+- Ring twice.
+
+Oak & Co.
+14 Mill Road
+Leeds
+
+Kind regards,
+Tom Reed Jr.
+"""
+
+
+def found(text, regions):
+    return {(kind, text[start:end]) for kind, start, end in regions}
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_what_is_not_prose_is_told_from_what_is(line_end):
+    text = LETTER.replace("\n", line_end)
+    regions = {(kind, " ".join(words.split())) for kind, words in found(text, regions_in(text))}
+    assert regions >= {
+        ("heading", "Subject: Chairs"),
+        ("heading", "Dear Ms. Patel,"),
+        ("web address", "https://example.org/a?b=1"),
+        ("list item", "1. Park by the gate."),
+        ("list item", "- Ring twice."),
+        ("address", "Oak & Co. 14 Mill Road Leeds"),
+        ("signature", "Kind regards, Tom Reed Jr."),
+    }
+    assert not any("ready" in words or "carry" in words for _, words in regions)
+
+
+def test_a_line_that_stands_alone_is_prose():
+    assert not list(regions_in("Steel bottle for long walks"))
+
+
+def test_a_span_to_keep_is_found_however_it_is_wrapped_or_quoted():
+    text = "It’s due by\nnoon. It's due by noon."
+    assert len(list(kept_regions(text, ["It's due by noon"]))) == 2
+
+
+@pytest.mark.parametrize(
+    ("sentence", "trimmed"),
+    [
+        ("Unfortunately, we are shut.", "We are shut."),
+        ("We are, of course, open.", "We are open."),
+        ("If it rains, sadly, we shut.", "If it rains, we shut."),
+        ("It is a very old and really big hall.", "It is an old and really big hall."),
+        ("Please note that we shut in order to clean.", "We shut to clean."),
+        ("It is not very far to the very end.", "It is not very far to the very end."),
+        ("She smiled sadly at him.", "She smiled sadly at him."),
+    ],
+)
+def test_empty_words_go(sentence, trimmed):
+    assert list(without_empty_words(sentence))[-1] == trimmed
+
+
+def test_asides_go_and_marks_are_replaced():
+    assert list(without_asides("The hall, which is old, shuts (briefly).")) == [
+        "The hall shuts (briefly).",
+        "The hall, which is old, shuts.",
+    ]
+    assert without_mark("It is here — at last — in Leeds.", "—") == "It is here, at last, in Leeds."
+    assert without_mark("Open 9–5!", "–") == "Open 9–5!"
