@@ -1,8 +1,9 @@
 """Finding the text that meets the rules in a model's answer, or else the nearest. No model is asked."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from keywright.prompts.answers import plain_answer, rows_of
+from keywright.prompts.answers import Row, parts_of, read_answer, read_table
 from keywright.rules.gaps import advice, distance, is_unclosed
 from keywright.rules.lattice import Slot, cheapest
 from keywright.rules.planning import Plan
@@ -14,20 +15,39 @@ class Choice(NamedTuple):
 
 
 def choose(plan: Plan, reply: str) -> Choice:
-    """A plain text is taken as it is. From a table, the first wordings are taken wherever they will do."""
-    answer = plain_answer(reply)
-    has_bar = any("|" in text for text in (*plan.rules.spellings, plan.request.begin or ""))
+    """Of the versions in a reply, the first that meets the rules, or else the nearest."""
+    first, *headed = parts_of(reply)
+    return nearest(plan, [read_choice(plan, part.reply)[0] for part in headed or [first]])
+
+
+def nearest(plan: Plan, choices: Sequence[Choice]) -> Choice:
+    return min(choices, key=lambda own: (not own.text, bool(own.advice), distance(plan, plan.check(own.text))))
+
+
+def read_choice(plan: Plan, reply: str) -> tuple[Choice, list[str]]:
+    """From a reply that holds one text, plain or as a table of wordings. With it come the lines taken for talk."""
+    spellings, opening = plan.rules.spellings, plan.request.begin or ""
+    answer, left_out = read_answer(reply, spellings, opening)
+    rows, around = ([], []) if any("|" in words for words in (*spellings, opening)) else read_table(answer)
+    holds_list = plan.request.task == "text" and around and all(len(row.wordings) == 1 for row in rows)
+    if rows and not holds_list:
+        return choose_wordings(plan, rows), left_out + around
+    return Choice(answer, advice(plan, plan.check(answer))), left_out
+
+
+def choose_wordings(plan: Plan, rows: Sequence[Row]) -> Choice:
+    """The first wordings are taken wherever they will do."""
     slots = [
         Slot(
             _space(row.opens_paragraph),
             {wording: min(rank, 1) for rank, wording in enumerate(dict.fromkeys(row.wordings))},
         )
-        for row in ([] if has_bar else rows_of(answer))
+        for row in rows
     ]
-    if plan.request.headline and slots:  # a model may give its headlines a line each
+    if plan.request.headline:  # a model may give its headlines a line each
         slots = [Slot("", {wording.rstrip("."): 0 for slot in slots for wording in slot.costs})]
-    valid = [text for text, _ in cheapest(plan, slots, 2) if not is_unclosed(plan, text)] if slots else []
-    text = valid[0] if valid else _nearest(plan, slots) if slots else answer
+    valid = [text for text, _ in cheapest(plan, slots, 2) if not is_unclosed(plan, text)]
+    text = valid[0] if valid else _nearest_wordings(plan, slots)
     return Choice(text, advice(plan, plan.check(text)))
 
 
@@ -35,7 +55,7 @@ def _space(opens_paragraph: bool) -> str:
     return "\n\n" if opens_paragraph else " "
 
 
-def _nearest(plan: Plan, slots: list[Slot]) -> str:
+def _nearest_wordings(plan: Plan, slots: list[Slot]) -> str:
     """Each sentence in turn takes the wording that brings the whole nearest to the rules."""
     chosen = [next(iter(slot.costs)) for slot in slots]
 
