@@ -10,6 +10,7 @@ from keywright.web.spreadsheets import MAX_ROWS
 from keywright.web.uploads import MAX_LISTED
 
 WORDS = [f"word{number}" for number in range(MAX_LISTED + 1)]
+LONG_SETTINGS = {"into": "Text", "typed": {"prompt": "a " * 20_000}}
 
 
 def sent(name, text):
@@ -23,8 +24,9 @@ def sent(name, text):
         ("list", {"text": 5}, "reload"),
         ("list", ["a"], "reload"),
         ("document", {"file": {"name": "a.txt", "content": "a"}}, "reload"),
-        ("table", {"file": sent("a.csv", "keywords\n" + "cat\n" * (MAX_ROWS + 1)), "defaults": {}}, "2,000"),
-        ("table", {"file": sent("a.csv", "keywords\ncat"), "defaults": {"facts": "a " * 20_000}}, "every row"),
+        ("table", {"file": sent("a.csv", "keywords\n" + "cat\n" * (MAX_ROWS + 1))}, "2,000"),
+        ("table", {"file": sent("a.csv", "keywords\n")}, "no rows"),
+        ("table-requests", {"file": sent("a.csv", "keywords\ncat"), "settings": LONG_SETTINGS}, "every row"),
         ("download", {"format": "gapfill", "drafts": [{"request": {"keywords": []}, "text": "A."}]}, "keywords"),
         ("rewordings", {"request": {"keywords": []}, "offset": 0}, "sentence"),
         ("rewordings", {"request": {"keywords": [], "task": "fit", "text": "A."}, "offset": 2}, "sentence"),

@@ -18,6 +18,7 @@ from keywright.errors import InputError
 from keywright.files.refilling import refill_text, text_encoding
 from keywright.files.tables import Table, column_key, column_place, is_table, is_workbook, open_table
 from keywright.files.text import Source, open_bytes, suffix_of
+from keywright.files.workbooks import Row
 
 Texts = Iterable[tuple[int, str]]  # each with its row's number, rising
 
@@ -58,6 +59,10 @@ class OwnTable:
     def copy(self) -> IO[bytes]:
         self._copy.seek(0)
         return self._copy
+
+    def holds_formula(self, row: Row, column: str) -> bool:
+        """Such a cell is never replaced: other cells may share its formula."""
+        return self.place(column) in row.formulas
 
     def cell(self, column: str, text: str) -> str:
         """The text as that column holds it."""

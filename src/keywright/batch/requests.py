@@ -155,7 +155,7 @@ class RequestFile:
                 entry.error = row.fault
             elif (record := columns.record(row)) is None:
                 return None
-            elif self.into and self.into.table.place(self.into.column) in row.formulas:
+            elif self.into and self.into.table.holds_formula(row, self.into.column):
                 raise InputError(f"its cell in {self.into.column} holds a formula; clear it, or fill another column")
             else:
                 entry.record = record

@@ -57,9 +57,9 @@ def keywords_column(columns: Sequence[str]) -> str | None:
 
 
 def fact_columns(columns: Sequence[str]) -> list[str]:
-    """A name alone is too little to write from."""
+    """A name alone counts only in a shop, where nothing may be invented."""
     details = _among(columns, (*_DESCRIPTIONS, *_DETAILS))
-    return [*_among(columns, _NAMES)[:1], *details] if details else []
+    return [*_among(columns, _NAMES)[:1], *details] if details or is_shop(list(map(column_key, columns))) else []
 
 
 def facts_from(columns: Sequence[str]) -> str:

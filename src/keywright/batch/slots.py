@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from keywright.batch.cells import cell_value
+from keywright.files.word_lists import split_list
 from keywright.rules.kinds import is_typed_position
 
 ReadSlot = Callable[[str], str]  # from a column's name to its cell in the row
 
 SLOT = re.compile(r"\{(\{\w[^{}\n]*\})\}|\{(\w[^{}\n]*)\}")
+_SLOT_ITEM = re.compile(r'(?:^|(?<=,))\s*+(\{\w[^{}"\n]*\})(?=@|\s*(?:,|$))')
 _CLAUSE = re.compile(r"(?:\{[^{}\n]*\}|[,.!?](?=\S)|[^,;.!?\n])*+[,;.!?]*+\s*+")
 _SENTENCE_END = re.compile(r"[.!?]\s|\n")
 
@@ -26,6 +28,11 @@ def lone_slot(value: Any) -> str | None:
     """The column's name, if the value is a slot and nothing else."""
     slot = SLOT.fullmatch(value.strip()) if isinstance(value, str) else None
     return slot[2] if slot else None
+
+
+def listed(typed: str) -> list[str]:
+    """The items of a typed list. A slot is one, whatever its column is called."""
+    return split_list(_SLOT_ITEM.sub(lambda item: f'"{item[1]}"', typed))
 
 
 def is_unfilled(value: Any, cell: ReadSlot) -> bool:

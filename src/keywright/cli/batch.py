@@ -25,12 +25,11 @@ from keywright.batch.outputs import Output, open_results
 from keywright.batch.own_table import OwnTable
 from keywright.batch.requests import Into, RequestFile
 from keywright.batch.results_file import Permissions
-from keywright.batch.slots import lone_slot
+from keywright.batch.slots import listed, lone_slot
 from keywright.cli.model_options import writer_from
 from keywright.cli.options import add_flags, add_keywords_file, add_writing_flags, request_fields
 from keywright.cli.output import note, printable, progress_notes
 from keywright.errors import InputError
-from keywright.files.word_lists import split_list
 from keywright.rules.request import REQUEST_SCHEMA, TASKS
 from keywright.writer import Writer
 
@@ -96,7 +95,7 @@ def run(args: argparse.Namespace) -> int:
 def _requests(args: argparse.Namespace) -> RequestFile:
     flags = request_fields(args)
     if args.lists is not None:
-        typed = [item for text in args.lists for item in ([text] if lone_slot(text) else split_list(text))]
+        typed = [item for text in args.lists for item in listed(text)]
         flags["keywords"] = [*typed, *flags.get("keywords", ())]
     if args.into is not None:
         if not args.into.strip():

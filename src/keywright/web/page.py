@@ -42,8 +42,10 @@ def routes(desk: Desk) -> APIRouter:
     add("list-file", lists.list_file, desk.filing)
     add("document", uploads.document, desk.filing)
     add("download", downloads.download, desk.filing)
-    add("table", spreadsheets.read, desk.filing)
-    add("table-results", spreadsheets.results, desk.filing)
+    add("table", spreadsheets.outline, desk.filing)
+    add("table-requests", spreadsheets.requests, desk.filing)
+    add("table-filled", spreadsheets.filled, desk.filing)
+    add("table-log", spreadsheets.log, desk.filing)
     read_rewording = _by_name(editing.rewording)
 
     @router.post("/rewordings")

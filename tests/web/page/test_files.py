@@ -1,4 +1,4 @@
-"""Documents, word lists and spreadsheets, from the drop to the printed or downloaded result."""
+"""Documents and word lists, from the drop to the printed or downloaded result."""
 
 import io
 
@@ -6,9 +6,7 @@ import docx
 import openpyxl
 from playwright.sync_api import expect
 from web.fakes import eventually
-from web.page.steps import add_keywords, button, choose, downloaded, drop, paste, reopened, set_length, undo, write
-
-from keywright.errors import ModelError
+from web.page.steps import add_keywords, button, choose, drop, paste, undo, write
 
 SENTENCE = "Zoë found a violin in the attic of the old house by the harbour."
 WORDS = ["apple", "boat", "cat", "door", "egg", "fish", "garden", "hat", "ice", "jam"]
@@ -85,47 +83,3 @@ def test_a_table_dropped_on_the_keywords_is_a_list(visit):
     expect(page.locator(".keyword")).to_have_count(2)
     undo(page)
     expect(page.locator(".keyword")).to_have_count(0)
-
-
-def test_a_spreadsheet_is_tried_run_across_a_closed_tab_and_downloaded(visit, writer):
-    page = visit()
-    rows = [["Product", "Price", "Keywords"], *([f"Mug {n}", n + 0.5, word] for n, word in enumerate(WORDS[:6]))]
-    drop(page, "shop.xlsx", workbook([*rows, ["Odd one", 1, "cat@500"]]))
-    table = page.get_by_label("Spreadsheet shop.xlsx")
-    expect(table.locator(".columns dt")).to_have_text(["Product", "Price", "Keywords", "From the form"])
-    expect(table.locator(".columns dd")).to_contain_text(["fills {Product}", "Yours", "Read as keywords"])
-    page.get_by_label("Free text").click()
-    page.get_by_role("textbox", name="What to write").fill("Describe {colour}.")
-    set_length(page, 12, 12)
-    table.locator(".reread").click()
-    expect(table.locator(".failure")).to_contain_text("no column fills {colour}")
-    page.get_by_role("textbox", name="What to write").fill("Describe {product}.")
-    table.locator(".reread").click()
-    button(table, "Try three rows").click()
-    expect(table.locator(".facts")).to_have_text("3 of 7 rows written, 1 failed")
-    assert [request.prompt for request in writer.started] == [f"Describe Mug {n}." for n in range(3)]
-
-    writer.hold_after = 4
-    button(table, "Write the 3 rows left").click()
-    expect(table.locator(".facts")).to_contain_text("4 of 7")
-    eventually(lambda: len(writer.started) == 5)
-    table = (page := reopened(page)).get_by_label("Spreadsheet shop.xlsx")
-    eventually(lambda: writer.abandoned)
-    writer.may_finish.set()
-    writer.write_error = ModelError("the window is too short")
-    button(table, "Write the 2 rows left").click()
-    expect(table.locator(".facts")).to_have_text("4 of 7 rows written, 3 failed")
-    writer.write_error = None
-    button(table, "Write the 2 rows left").click()
-    expect(table.locator(".facts")).to_have_text("6 of 7 rows written, 1 failed")
-    assert [request.prompt for request in writer.started].count("Describe Mug 3.") == 1
-
-    file = downloaded(page, button(table, "Download for Excel").click)
-    header, *cells = openpyxl.load_workbook(io.BytesIO(file)).active.values
-    *written, failed = (dict(zip(header, row, strict=False)) for row in cells)
-    assert [(row["Price"], row["keywords"] in row["text"]) for row in written] == [(n + 0.5, True) for n in range(6)]
-    assert failed["Product"] == "Odd one" and "row 8" in failed["error"]
-    assert b"Mug 5" in downloaded(page, lambda: choose(table, "More", "as CSV"))
-
-    drop(page, "shop.xlsx", workbook([*rows, ["Odd one", 1, "cat@50"]]))
-    expect(button(table.first, "Write the 1 row left")).to_be_visible()

@@ -24,7 +24,7 @@ export function acceptFiles(form) {
     tell(`Reading ${file.name}…`);
     if (purpose === "work") return bringIn(file, form);
     const upload = await encoded(file);
-    if (purpose === "table") return addTable(upload, form);
+    if (purpose === "table") return addTable(upload);
     const read = await call(purpose === "list" ? "api/page/list-file" : "api/page/document", { file: upload });
     const task = purpose === "document" ? "summary" : form.task;
     if (purpose === "list") form.keywords.addList(read);

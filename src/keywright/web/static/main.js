@@ -11,6 +11,7 @@ import { reporting } from "./notices.js";
 import { RequestForm } from "./request-form.js";
 import { offerKeywords } from "./suggestions.js";
 import { claimForm } from "./tab-form.js";
+import { showTables } from "./table.js";
 import { loadWork, save } from "./work.js";
 import { runRecord, startWriting } from "./writing.js";
 
@@ -29,6 +30,7 @@ const form = new RequestForm(await claimForm());
 find("main").inert = false;
 const column = new Column({ form, start: (order) => start([order], true) });
 acceptFiles(form);
+showTables(form);
 offerKeywords(form);
 
 function start(orders, takeFocus) {

@@ -1,7 +1,7 @@
 // The user's work, kept in memory, in the database and in step with other tabs. Each change sends "work-changed".
 //
-// A record has an `id` and a `kind`: each tab's "form"; a "run" with its "draft"s; a "table" with its "row"s.
-// Drafts and rows name their `parent`.
+// A record has an `id` and a `kind`: each tab's "form"; a "run" with its "draft"s; a "table" with its "filling"s
+// and "row"s. Those that belong to another name it as their `parent`.
 
 import { pack, readAll, unpack, VERSION, write } from "./database.js";
 import { find } from "./dom.js";
