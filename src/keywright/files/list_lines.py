@@ -56,7 +56,8 @@ Entry = tuple[str, str]  # a term and its definition, which may be empty
 
 
 def from_entries(entries: Iterable[Entry], items_of: Callable[[str], list[str]], headings: list[str]) -> WordList:
-    words, definitions = [], {}
+    words: list[str] = []
+    definitions: dict[str, str] = {}
     for term, definition in entries:
         words += (items := non_empty(items_of(term)))
         if items and definition:

@@ -31,7 +31,7 @@ def anki_notes(texts: Sequence[Verdict], extras: Extras) -> str:
 
 def gift_questions(texts: Sequence[Verdict], extras: Extras) -> str:
     """GIFT allows one gap in a question, so a sentence is asked once for each, with its other gaps hidden."""
-    questions = []
+    questions: list[str] = []
     for text in texts:
         sentences = list(_sentences(text))
         bank = " | ".join(sorted(_keywords([piece for sentence in sentences for piece in sentence]), key=str.casefold))
