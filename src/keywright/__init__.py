@@ -51,4 +51,8 @@ def __getattr__(name: str) -> Any:
         from keywright.files.word_lists import read_word_list
 
         return read_word_list
+    if name in ("Answer", "answer", "ask"):  # as do the prompts
+        from keywright import pasting
+
+        return getattr(pasting, name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -15,8 +15,21 @@ from keywright.rules.result import Result, Step
 Put = Callable[[Result], None]  # takes the place of printing a result to stdout
 
 
+def add_chat_flags(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("any chat window, with no model here").add_mutually_exclusive_group()
+    group.add_argument("--ask", action="store_true", help="print the request as a prompt to paste into a chat")
+    group.add_argument(
+        "--answer",
+        metavar="FILE",
+        action="append",
+        help="take the text from the chat's reply; - for standard input. After a follow-up, give it for each reply",
+    )
+
+
 def print_drafts(args: argparse.Namespace, record: dict[str, Any] | Plan, put: Put | None = None) -> int:
-    check_output_flags(args, bool(record.request.keywords if isinstance(record, Plan) else record["keywords"]))
+    if args.ask or args.answer:
+        return print_from_chat(args, record, put)
+    _check_output(args, record)
     line = ProgressLine()
 
     def show(step: Step) -> None:
@@ -25,6 +38,25 @@ def print_drafts(args: argparse.Namespace, record: dict[str, Any] | Plan, put: P
     with contextlib.closing(line):
         print_results(args, writer_from(args).run(record, progress=show), line, put)
     return 0
+
+
+def print_from_chat(
+    args: argparse.Namespace, record: dict[str, Any] | Plan, put: Put | None = None, per_story: int | None = None
+) -> int:
+    from keywright.cli.chat_window import print_follow_up, print_prompt, read_answer_files
+    from keywright.pasting import Chat
+
+    chat = Chat(record, per_story)
+    if args.ask:
+        print_prompt(args, chat)
+        return 0
+    _check_output(args, record)
+    answer = read_answer_files(args, chat)
+    if args.json or not answer.follow_up:
+        print_results(args, answer.results, ProgressLine(), put)
+    if answer.follow_up:
+        print_follow_up(args, answer)
+    return int(bool(answer.follow_up))
 
 
 def print_results(
@@ -54,6 +86,10 @@ def print_results(
         line.close()
         if args.format and written:
             print_document(args, written)
+
+
+def _check_output(args: argparse.Namespace, record: dict[str, Any] | Plan) -> None:
+    check_output_flags(args, bool(record.request.keywords if isinstance(record, Plan) else record["keywords"]))
 
 
 def _new_notes(result: Result, earlier: list[Result]) -> Iterator[str]:

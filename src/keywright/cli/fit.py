@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from keywright.cli.drafts import print_drafts
+from keywright.cli.drafts import add_chat_flags, print_drafts
 from keywright.cli.formatting import add_output_flags
 from keywright.cli.options import add_flags, add_keywords, add_writing_flags, request_fields
 from keywright.cli.output import marked, note
@@ -37,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--keep", metavar="TEXT", action="append", help=f"{REQUEST_SCHEMA['keep'].help}; may be given again")
     add_flags(parser, "prompt")
     add_output_flags(parser)
+    add_chat_flags(parser)
     add_writing_flags(parser)
 
 

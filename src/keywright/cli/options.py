@@ -72,7 +72,7 @@ def request_fields(args: argparse.Namespace) -> dict[str, Any]:
     given = {name: value for name, value in vars(args).items() if value is not None}
     fields = {name: value for name, value in given.items() if name in REQUEST_SCHEMA}
     files = ["file", "source", "keywords_file", *(f"{name}_file" for name in _LIST_FLAGS)]
-    if [given.get(name) for name in files].count("-") > 1:
+    if [*map(given.get, files), *given.get("answer", ())].count("-") > 1:
         raise InputError("only one file can be -, standard input; give the others by name")
     if "keywords_file" in given:
         found = read_word_list(args.keywords_file)

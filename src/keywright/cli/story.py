@@ -3,13 +3,14 @@
 keywright story lighthouse@10 violin@50 forgave@90 --words 50-54
 keywright story Josh streets living adopted happy -n 3
 keywright story --keywords-file words.txt --per-story 8 --format gapfill
+keywright story violin@50 --words 50-54 --ask
 """
 
 import argparse
 from collections.abc import Iterator
 from typing import Any
 
-from keywright.cli.drafts import print_drafts, print_results
+from keywright.cli.drafts import add_chat_flags, print_drafts, print_from_chat, print_results
 from keywright.cli.formatting import add_output_flags, check_output_flags
 from keywright.cli.model_options import writer_from
 from keywright.cli.options import add_flags, add_keywords, add_writing_flags, request_fields
@@ -25,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--per-story", type=int, metavar="N", help="spread the keywords over stories of at most N each")
     add_flags(parser, "prompt")
     add_output_flags(parser)
+    add_chat_flags(parser)
     add_writing_flags(parser)
 
 
@@ -41,6 +43,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _print_spread(args: argparse.Namespace, record: dict[str, Any]) -> int:
+    if args.ask or args.answer:
+        return print_from_chat(args, record, per_story=args.per_story)
     check_output_flags(args, has_keywords=True)
     plans = spread(record, args.per_story)
     line = ProgressLine()

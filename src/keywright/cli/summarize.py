@@ -5,7 +5,7 @@ keywright summarize article.txt "miracle dog@start" --words 50
 
 import argparse
 
-from keywright.cli.drafts import print_drafts
+from keywright.cli.drafts import add_chat_flags, print_drafts
 from keywright.cli.formatting import add_output_flags
 from keywright.cli.options import add_keywords, add_writing_flags, request_fields
 from keywright.files.records import read_document
@@ -17,6 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_keywords(parser)
     add_output_flags(parser)
+    add_chat_flags(parser)
     add_writing_flags(parser, summaries=True)
 
 

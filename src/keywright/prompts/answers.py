@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from keywright.prompts import talk
 from keywright.rules.matching import letter_runs
-from keywright.rules.text import compose, ends_sentence, is_word, normalize, unwrapped
+from keywright.rules.text import compose, count_words, ends_sentence, is_word, normalize, unwrapped
 
 _FENCE = re.compile(r" *(?:```[^`]*|~~~\w*|:::.*)")  # the last is ChatGPT's, around a piece of writing
 _RULE = re.compile(r" *(?:(?:[-*_] ?){3,}|⸻)")
@@ -21,7 +21,9 @@ _DECORATION = re.compile(
 _COUNT = re.compile(r"(?<=\S) (?:[-–—] )?[(\[](?:word count: \d+|~?\d+ words?)[)\]]\.?(?= *(?:[|\t]|$))", re.IGNORECASE)
 _LABEL = re.compile(r"^(?:Story|Text|Summary|Headline|Description|Draft|Answer): +")
 _LABELLED = re.compile(r"^(?:Sentence|Text|Here is|Here's)\b.*:|\n")
-_PART = re.compile(r"\W*(?i:Story|Draft|Version|Option) #?(\d{1,4})(?: of \d+)?\W*?(?:[:.(–—-] *(.*))?")
+_PART = re.compile(
+    r"\W{0,9}(?i:Story|Draft|Version|Option) #?(\d{1,4})(?: of \d+)?(?: \([^()]*\))?(?: ?[:.–—-] *(\W*\w.*)|\W*)"
+)
 
 _NUMBER = re.compile(r"(?:Sentence (\d{1,4})[.):]?|\(?(\d{1,4})([a-h])?(?:[.):]|(?= *(?:[|\t]|$))))(?:\s+|$|(?=\|))")
 _BULLET = re.compile(r"^\s*(?:[-*•◦–]|\(?[a-h][.)])\s+")
@@ -54,8 +56,9 @@ def parts_of(reply: str) -> list[Part]:
     for line in _lines(reply):
         is_fenced ^= bool(_FENCE.fullmatch(line))
         if "|" not in line and (heading := _PART.fullmatch(_unmarked(line))):
-            rest = heading[2] or ""  # a title, or else the text itself
-            parts.append((int(heading[1]), ["```"] * is_fenced + [rest] * ends_sentence(rest)))
+            rest = heading[2] or ""
+            is_title = rest and count_words(rest) <= talk.LONGEST_TITLE and not rest.rstrip('"”').endswith(".")
+            parts.append((int(heading[1]), ["```"] * is_fenced + [f"# {rest}" if is_title else rest]))
         else:
             parts[-1][1].append(line)
     return [Part(number, "\n".join(lines)) for number, lines in parts]

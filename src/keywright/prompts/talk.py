@@ -46,7 +46,7 @@ _WINDOW = re.compile(
     r"|(?:ChatGPT|Claude|Gemini)(?: is AI and)? can make mistakes\b.*)"
 )
 _GREETING = re.compile(r"(?:Dear|Hi|Hello|Hey|Good (?:morning|afternoon|evening))\b")
-_LONGEST_TITLE = 10  # words
+LONGEST_TITLE = 10  # words
 
 
 def is_preface(line: str) -> bool:
@@ -73,7 +73,7 @@ def is_window_label(line: str) -> bool:
 def looks_like_title(line: str, next_line: str) -> bool:
     """For a title that has lost its markup, as it does when it is copied from the screen."""
     words = line.strip('"“”').split()
-    if not 0 < len(words) <= _LONGEST_TITLE or not words[-1][-1].isalnum() or _GREETING.match(line):
+    if not 0 < len(words) <= LONGEST_TITLE or not words[-1][-1].isalnum() or _GREETING.match(line):
         return False
     is_capitalized = all(not word[0].islower() or word in STOP_WORDS for word in words)
     return not next_line or (is_capitalized and ends_sentence(next_line))

@@ -290,7 +290,7 @@ class Request:
         """The record that parses to this request. Fields at their defaults are left out."""
         return to_record(self)
 
-    def resolved(self, lengths: tuple[int, int], seed: int) -> dict[str, Any]:
+    def resolved(self, lengths: tuple[int, int], seed: int | None) -> dict[str, Any]:
         """The record for a result to keep: as it was written, but without its document, reference or text."""
         return replace(self, words=lengths, seed=seed, document=None, reference=None, text=None).to_dict()
 

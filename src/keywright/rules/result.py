@@ -101,7 +101,7 @@ class Verdict:
 class Result(Verdict):
     """A written text, and how it was written."""
 
-    seed: int
+    seed: int | None  # None if the text came from a chat window
     model: str
     revision: str | None
     method: str
@@ -132,7 +132,8 @@ class Result(Verdict):
     def remarks(self) -> list[str]:
         length, *faults = super().remarks()
         draft = f"draft {self.draft}, " if self.draft else ""
-        return [", ".join([f"{draft}{length}", f"seed {self.seed}", *self.costs()]), *faults]
+        seed = [f"seed {self.seed}"] * (self.seed is not None)
+        return [", ".join([f"{draft}{length}", *seed, *self.costs()]), *faults]
 
     def costs(self) -> list[str]:
         """What an endpoint was asked for. Not every server counts its tokens."""

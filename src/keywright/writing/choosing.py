@@ -7,6 +7,7 @@ from keywright.prompts.answers import Row, parts_of, read_answer, read_table
 from keywright.rules.gaps import advice, distance, is_unclosed
 from keywright.rules.lattice import Slot, cheapest
 from keywright.rules.planning import Plan
+from keywright.rules.text import count_words
 
 
 class Choice(NamedTuple):
@@ -14,25 +15,44 @@ class Choice(NamedTuple):
     advice: list[str]  # empty if it meets every rule
 
 
+class Reading(NamedTuple):
+    choice: Choice
+    left_out: list[str]  # the lines of the reply that were taken for a title or talk
+
+
 def choose(plan: Plan, reply: str) -> Choice:
     """Of the versions in a reply, the first that meets the rules, or else the nearest."""
+    return nearest_first(plan, readings_of(plan, reply))[0].choice
+
+
+def nearest_first(plan: Plan, readings: Sequence[Reading]) -> list[Reading]:
+    def shortfall(reading: Reading) -> tuple[object, ...]:
+        text, advice = reading.choice
+        return not text, bool(advice), distance(plan, plan.check(text))
+
+    return sorted(readings, key=shortfall)
+
+
+def readings_of(plan: Plan, reply: str) -> list[Reading]:
+    """One for each version in the reply."""
     first, *headed = parts_of(reply)
-    return nearest(plan, [read_choice(plan, part.reply)[0] for part in headed or [first]])
+    opening, preface = read_answer(first.reply)
+    versions = (read_choice(plan, part.reply) for part in headed)
+    readings = [Reading(choice, [*preface, *opening.splitlines(), *left_out]) for choice, left_out in versions]
+    if not headed or (opening and plan.request.task == "text" and all(own.choice.advice for own in readings)):
+        readings.append(read_choice(plan, reply))  # in a notice, "Option 1" may be the text's own
+    return readings
 
 
-def nearest(plan: Plan, choices: Sequence[Choice]) -> Choice:
-    return min(choices, key=lambda own: (not own.text, bool(own.advice), distance(plan, plan.check(own.text))))
-
-
-def read_choice(plan: Plan, reply: str) -> tuple[Choice, list[str]]:
-    """From a reply that holds one text, plain or as a table of wordings. With it come the lines taken for talk."""
+def read_choice(plan: Plan, reply: str) -> Reading:
+    """From a reply that holds one text, plain or as a table of wordings."""
     spellings, opening = plan.rules.spellings, plan.request.begin or ""
     answer, left_out = read_answer(reply, spellings, opening)
     rows, around = ([], []) if any("|" in words for words in (*spellings, opening)) else read_table(answer)
     holds_list = plan.request.task == "text" and around and all(len(row.wordings) == 1 for row in rows)
     if rows and not holds_list:
-        return choose_wordings(plan, rows), left_out + around
-    return Choice(answer, advice(plan, plan.check(answer))), left_out
+        return Reading(choose_wordings(plan, rows), left_out + around)
+    return Reading(Choice(answer, advice(plan, plan.check(answer))), left_out)
 
 
 def choose_wordings(plan: Plan, rows: Sequence[Row]) -> Choice:
@@ -63,6 +83,7 @@ def _nearest_wordings(plan: Plan, slots: list[Slot]) -> str:
         wordings = [*chosen[:at], wording, *chosen[at + 1 :]]
         return "".join(slot.space + own for slot, own in zip(slots, wordings, strict=True)).strip()
 
-    for at, slot in enumerate(slots):
+    is_hopeless = sum(map(count_words, chosen)) > 3 * plan.lengths[1] + 100  # and would take long to go through
+    for at, slot in enumerate(() if is_hopeless else slots):
         chosen[at] = min(slot.costs, key=lambda wording: distance(plan, plan.check(text_with(at, wording))))
     return text_with(0, chosen[0])
