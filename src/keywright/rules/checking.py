@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from keywright.errors import InputError
@@ -71,7 +72,7 @@ class Rules:
         self.avoided = _within_limit(avoided, "avoided words")
         if not request.allow_obscene:
             self.avoided += [[word] for word in self._obscenities()]
-        self.avoided_finder = BanFinder(self.avoided, split_verbs=request.inflect)
+        self.avoided_finder = copy(_ban_finder(tuple(map(tuple, self.avoided)), request.inflect))
         self.level = request.level and LevelRule(request.level, self.spellings, request.headline)
         # A short word may have to open a sentence, or be parted from a split verb.
         self.fillers_need_marks = bool(self.level) or self.keyword_finder.splits or self.avoided_finder.splits
@@ -220,6 +221,12 @@ class Rules:
         passages = (request.prompt, request.source, request.begin, request.text)
         held = _OBSCENITY_FINDER.find(normalize(" ".join([*forms, *filter(None, passages)])))
         return [word for number, word in enumerate(OBSCENITIES) if number not in held]
+
+
+@lru_cache(maxsize=4)
+def _ban_finder(avoided: tuple[tuple[str, ...], ...], split_verbs: bool) -> BanFinder:
+    """A batch's rows mostly avoid the same words. Each takes a copy, which counts its own steps."""
+    return BanFinder(avoided, split_verbs)
 
 
 def _within_limit(phrases: Iterable[list[str]], name: str) -> list[list[str]]:
