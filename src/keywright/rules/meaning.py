@@ -24,7 +24,7 @@ up to|at most|no more than|as many as|as much as|a maximum of|maximum
 about|around|roughly|approximately|approx\\.?|some|an estimated|circa|nearly|almost|close to
 """
 _HEDGES = """
-may|might|could|perhaps|possibl[ey]|maybe|potential(?:ly)?
+may|might|could(?! not)|perhaps|possibl[ey]|maybe|potential(?:ly)?
 expect(?:s|ed)?|(?:un)?likely|probabl[ey]|forecasts?|predict(?:s|ed)?|project(?:ed)|estimate[sd]?|(?:due|set)(?= to)
 plan(?:s|ned|ning)?(?= to)|intend(?:s|ed)?|aim(?:s|ed)?(?= to)|hope[sd]?|propose[sd]?|consider(?:s|ing)
 alleged(?:ly)?|reported(?:ly| to)|suspected|accused|claim(?:s|ed)(?= to| that)|supposedly
