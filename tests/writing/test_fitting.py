@@ -148,6 +148,22 @@ def test_markdown_in_a_string_is_kept_and_its_lists_are_not_reworded(writer_of):
         offering(writer_of, "We are glad to see you at our welcome soon.").fit(text, ["welcome"], seed=0)
 
 
+def test_a_cut_that_does_not_follow_from_its_sentence_is_not_used(writer_of):
+    text, sound, false = (
+        "Dogs on a lead are welcome in the old park.",
+        "Dogs on a lead are welcome.",
+        "Dogs are welcome in the park.",
+    )
+    writer = offering(writer_of, sound, false, approves=lambda line: line != f"Sentence: {false}")
+    assert writer.fit(text, words=(6, 6), seed=0).text == sound
+
+
+def test_of_a_wording_only_the_replacement_is_taken_if_that_will_do(writer_of):
+    writer = offering(writer_of, "An engineer is on the way to fix the issue.")
+    fitted = writer.fit("An engineer is coming to look at the problem.", avoid=["problem"], seed=0)
+    assert fitted.text == "An engineer is coming to look at the issue."
+
+
 def test_a_list_alone_cannot_be_shortened(writer):
     with pytest.raises(KeywrightError, match=r"12 words are left.*no list item is reworded or dropped"):
         writer.fit("- Park by the gate.\n- Sign in at noon.\n- Wait in the hall.", words=(5, 8))

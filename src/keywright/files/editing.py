@@ -10,6 +10,7 @@ from itertools import accumulate
 
 from keywright.errors import KeywrightError
 from keywright.files.documents import document_format, document_text
+from keywright.files.notes import collecting_notes
 from keywright.files.text import Upload, open_text
 from keywright.rules.changes import Difference, change_of, sentence_differences, untyped, word_differences
 from keywright.rules.marked_text import MarkedText, Splice, spliced
@@ -46,7 +47,9 @@ class Document:
     def with_text(self, text: str) -> bytes:
         """The file, changed to read so. It is read once more, so that it never says anything else."""
         data = self.write(self._splices(text))
-        if untyped(document_text(data, self.name)).split() != untyped(text).split():
+        with collecting_notes():  # which were given at the first reading
+            read = document_text(data, self.name)
+        if untyped(read).split() != untyped(text).split():
             raise KeywrightError(
                 f"{self.name} would not read as it should with these changes in it; copy its text into a plain file, "
                 "and fit that"
@@ -55,7 +58,8 @@ class Document:
 
     def in_source(self, result: Result) -> Result:
         """With the changed Markdown, HTML or plain text itself as its `text`, and with offsets in that."""
-        after = open_document(self.with_text(result.text), self.name)
+        with collecting_notes():
+            after = open_document(self.with_text(result.text), self.name)
         assert after is not None
         source = after.source
         offsets = _Offsets(result.text, after.marked)

@@ -13,7 +13,8 @@ from keywright.rules.text import LETTER, fold_characters, sentence_spans
 
 Span = tuple[int, int]
 
-WORD_OR_MARK = regex.compile(rf"{LETTER}+(?:['’.,:-]{LETTER}+)*|\S")
+_LIST_LABEL = r"(?<![^\n])(?:\d+(?:\.\d+)*|[a-z]|[ivx]+)[.)](?= )"  # whole, lest its stop be taken for a sentence's
+WORD_OR_MARK = regex.compile(rf"{_LIST_LABEL}|{LETTER}+(?:['’.,:-]{LETTER}+)*|\S")
 _STRAIGHT_QUOTES = str.maketrans("“”", '""')
 
 

@@ -6,6 +6,7 @@ A cost is counted in words changed. A word that is new to the sentence costs mor
 import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 from keywright.errors import ImpossibleRequestError, InputError
@@ -32,6 +33,10 @@ class Wording(NamedTuple):
     sentence: int
     written: str  # with the sentence's markup
     plain: str
+    replaces: str  # likewise plain
+    keeps_facts: bool  # or else it is meant to say something else
+    is_cut: bool  # only shorter, and not there to avoid a word or to bring one in
+    is_slight: bool  # a word or two differ
 
 
 class Manuscript:
@@ -90,9 +95,13 @@ class Manuscript:
         if objection := sentence.objection(wording, keeps_facts):
             self._objections[objection] += 1
         elif (written := sentence.rewritten(wording)) != sentence.written and written not in costs:
-            costs[written] = self._cost(sentence.plain, wording) if cost is None else cost
+            changed = _words_changed(sentence.plain, wording)
+            costs[written] = _TOUCH + changed + self._cost_in_meaning(sentence.plain, wording) if cost is None else cost
             if cost is None and not sentence.line:
-                self._unread.append(Wording(number, written, wording))
+                keywords = [set(rules.keyword_finder.find(normalize(own))) for own in (sentence.plain, wording)]
+                is_cut = count_words(wording) < count_words(sentence.plain) and keywords[1] <= keywords[0]
+                is_cut &= not sentence.avoided
+                self._unread.append(Wording(number, written, wording, sentence.plain, keeps_facts, is_cut, changed < 3))
 
     def offer_answer(self, rows: Iterable[tuple[int | None, Iterable[str]]]) -> None:
         """The wordings of a chat model's table, by the number of their sentence, from 1."""
@@ -166,22 +175,20 @@ class Manuscript:
         self._unread = [wording for wording in self._unread if wording not in found]
         return found
 
-    def fuller_and_shorter(self, wording: Wording) -> tuple[str, str]:
-        """Of a wording and its sentence. The first must support the second, unless facts may change."""
-        is_free = self.plan.request.allow_new or wording.sentence in self.false
-        sentence = wording.plain if is_free else self.sentences[wording.sentence].plain
-        is_shorter = count_words(wording.plain) < count_words(sentence)
-        return (sentence, wording.plain) if is_shorter else (wording.plain, sentence)
-
-    def strike(self, wordings: Iterable[Wording], objection: str) -> None:
-        for wording in wordings:
+    def strike(self, wordings: list[Wording], verdicts: list[bool], objection: str) -> list[Wording]:
+        """Those for which the verdict is true. The others are returned."""
+        for wording in compress(wordings, verdicts):
             self.slots[wording.sentence].costs.pop(wording.written, None)
             self._objections[objection] += 1
             self.struck += 1
+        return [wording for wording, is_struck in zip(wordings, verdicts, strict=True) if not is_struck]
 
     def advice(self) -> list[str]:
         doubts = [f"the source does not support sentence {number + 1}" for number in sorted(self.false)]
         return advice(self.plan, self.plan.check(self.text)) + doubts
+
+    def cautions(self) -> list[str]:
+        return [f"no wording may {objection}" for objection, _ in self._objections.most_common(5)]
 
     def failure(self, can_reword: bool) -> str:
         """What is unmet, what stands in the way, and what to do."""
@@ -204,15 +211,14 @@ class Manuscript:
         more = f"; and {len(lost) - _MOST_NAMED} more" * (len(lost) > _MOST_NAMED)
         return (f"these facts were dropped: {'; '.join(lost[:_MOST_NAMED])}{more}",) if lost else ()
 
-    def _cost(self, sentence: str, wording: str) -> int:
-        differences = word_differences(sentence, wording)
-        changed = sum(
-            max(count_words(sentence[slice(*old)]), count_words(wording[slice(*new)])) for old, new in differences
-        )
-        old, new, given = (
-            set(content_lemmas(text)) for text in (sentence, wording, " ".join(self.plan.rules.spellings))
-        )
-        return _TOUCH + changed + _NEW_WORD * len(new - old - given) + _LOST_WORD * len(old - new)
+    def _cost_in_meaning(self, sentence: str, wording: str) -> int:
+        old, new, given = (set(content_lemmas(own)) for own in (sentence, wording, " ".join(self.plan.rules.spellings)))
+        return _NEW_WORD * len(new - old - given) + _LOST_WORD * len(old - new)
+
+
+def _words_changed(sentence: str, wording: str) -> int:
+    differences = word_differences(sentence, wording)
+    return sum(max(count_words(sentence[slice(*old)]), count_words(wording[slice(*new)])) for old, new in differences)
 
 
 def _runs(text: str) -> Counter[tuple[str, ...]]:

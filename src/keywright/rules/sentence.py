@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from keywright.rules.balance import unmatched_marks
 from keywright.rules.changes import Difference, Span, word_differences
 from keywright.rules.checking import Rules
-from keywright.rules.marked_text import MarkedText
+from keywright.rules.marked_text import MarkedText, Splice, spliced
 from keywright.rules.matching import letter_runs
 from keywright.rules.meaning import altered_fact
 from keywright.rules.regions import DROPPABLE, LINES, YIELDING, Region, is_closed, unwrapped_lines
@@ -95,6 +95,12 @@ class Sentence:
     def rewritten(self, wording: str) -> str:
         """With this sentence's own markup, line breaks and kinds of quotation mark."""
         return self._marked.reworded(wording, word_differences(self.plain, wording))
+
+    def with_only_replacements(self, wording: str) -> str:
+        """The sentence with what a wording puts for its avoided words, and none of the wording's other changes."""
+        differences = word_differences(self.plain, wording)
+        slight = (own for own in differences if own.new[0] < own.new[1] and self._is_slight(wording, own))
+        return spliced(self.plain, (Splice(*old, wording[slice(*new)]) for old, new in slight if self.avoided))
 
     def _is_slight(self, wording: str, difference: Difference) -> bool:
         """A change of case or article, or an avoided word taken out or replaced."""

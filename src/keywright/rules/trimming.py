@@ -41,7 +41,12 @@ _EMPTY = re.compile(
     rf"{_any(_EMPTY_WORDS)}(?=,? \w)|^{_any(_OPENINGS)}",
     re.IGNORECASE,
 )
-_PRAISING = re.compile(rf"{_any(_PRAISE)}(?= (?!of|to|for|in|at|and|or|with|that|regards|wishes)[^\W\d])", re.I)
+# "They are the best chairs" says nothing without its word.
+_PRAISING = re.compile(
+    rf"(?<!is the )(?<!are the )(?<!was the )(?<!were the )(?<!['’]s the )"
+    rf"{_any(_PRAISE)}(?= (?!of|to|for|in|at|and|or|with|that|regards|wishes)[^\W\d])",
+    re.I,
+)
 _OPENING_PHRASE = re.compile(r"(?:\w+|(?:If|When|As|After|Before|Because|Since|While|On|In|At|For|From) [^,]*),$")
 _ASIDE = re.compile(r" \([^()]*\)|, (?:which|who|whose) [^,;:()]*(?:,(?! (?:and|or|but)\b)|(?=[.!]$))")
 

@@ -36,16 +36,20 @@ class Fitter:
 
     def fit(self, given: Collection[str]) -> Job[Written]:
         """The least changed text that is not among those `given`. Each step allows more than the one before."""
-        script, assistant = self.script, self.team.assistant()
+        script = self.script
         scores = (yield from self.tester.scores([own.written for own in script.sentences])) if self.tester else []
         script.doubt([number for number, score in enumerate(scores) if score < SUPPORTED])
+        if not (script.false or given) and script.plan.check(script.text).satisfied:
+            return Written(script.text, ())
         script.offer_small_edits()
         if text := (yield from self._best(given)):
             return Written(text, (), notes=script.notes(text))
+        assistant = self.team.assistant()
         for attempt in range(_ROUNDS if assistant else 1):
             if assistant and (asks := asks_for(script, not attempt, self.rng)):
-                yield from self.gather(assistant, asks, script.advice())
-            script.offer_bare_deletions()
+                yield from self.gather(assistant, asks, script.advice() + script.cautions())
+            if attempt or not assistant:
+                script.offer_bare_deletions()
             text = yield from self._best(given)
             if not text and (attempt or not assistant or script.excess() > script.plan.lengths[1] // 10):
                 script.offer_drops()
@@ -71,25 +75,34 @@ class Fitter:
         for own, replies in zip(asks, answers, strict=True):
             for wording in filter(None, map(plain_wording, replies)):
                 script.offer(own.sentence, f"{sentences[own.sentence]} {wording}" if own.adds else wording)
+                script.offer(own.sentence, script.sentences[own.sentence].with_only_replacements(wording))
         return None
 
     def proofread(self, texts: Sequence[str]) -> Job[None]:
         """Strike out those of their new wordings that are bad English, or not true."""
-        script, assistant = self.script, self.team.assistant()
-        unread = list(script.unread_in(texts))
-        checks: list[tuple[list[float], float, str]] = []
+        script, unread = self.script, self.script.unread_in(texts)
         if self.tester:
             scores = yield from self.tester.scores([own.plain for own in unread])
-            checks.append((scores, SUPPORTED, "are not supported by the source"))
-        # A capable model writes correct English, and a tiny one cannot tell.
-        if isinstance(assistant, LocalAssistant) and not assistant.is_capable and self.team.can_test():
-            if not script.plan.request.headline:
-                asked = [questions.is_correct(own.plain) for own in unread]
-                checks.append(((yield from assistant.leanings(asked, self.pulse)), _CORRECT, "are bad English"))
-            asked = [questions.is_supported(*script.fuller_and_shorter(own)) for own in unread]
-            checks.append(((yield from assistant.leanings(asked, self.pulse)), SUPPORTED, "change the meaning"))
-        for scores, least, objection in checks:
-            script.strike([own for own, score in zip(unread, scores, strict=True) if score < least], objection)
+            unread = script.strike(unread, [score < SUPPORTED for score in scores], "go beyond the source")
+        assistant = self.team.assistant() if unread else None
+        if not (isinstance(assistant, LocalAssistant) and not assistant.is_capable and self.team.can_test()):
+            return  # a capable model writes correct English, and a tiny one cannot tell
+        asked = [questions.is_correct(text) for own in unread for text in (own.plain, own.replaces)]
+        scores = yield from assistant.leanings(asked, self.pulse)
+        # The judge doubts some sound sentences, and a word or two that it likes no less is not to blame for that.
+        bars = [
+            min(_CORRECT, old - 0.5) if own.is_slight else _CORRECT
+            for own, old in zip(unread, scores[1::2], strict=True)
+        ]
+        is_bad = [new < bar and not script.plan.request.headline for new, bar in zip(scores[::2], bars, strict=True)]
+        unread = [own for own in script.strike(unread, is_bad, "use bad English") if own.keeps_facts]
+        # A cut must follow from its sentence. Of any other wording, the judge can tell only a contradiction.
+        pairs = [(own.replaces, own.plain) if own.is_cut else (own.plain, own.replaces) for own in unread]
+        scores = yield from assistant.leanings([questions.is_supported(*pair) for pair in pairs], self.pulse)
+        is_false = [
+            score < (SUPPORTED if own.is_cut else -SUPPORTED) for own, score in zip(unread, scores, strict=True)
+        ]
+        script.strike(unread, is_false, "change the meaning")
 
     def _best(self, given: Collection[str]) -> Job[str | None]:
         """Only the wordings that are about to be used are proofread."""
