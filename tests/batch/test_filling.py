@@ -12,6 +12,9 @@ from batch.shop_files import SHOPIFY, WOOCOMMERCE, cells_of, changed_cells, work
 from keywright.batch.html_cells import as_html
 from keywright.batch.results import read_results
 from keywright.errors import ModelError
+from keywright.files.sheets import write_sheet
+from keywright.rules.checking import Rules
+from keywright.rules.result import Verdict
 
 BODY = ["--into", "Body (HTML)", "--facts", "{Body (HTML)}", "--keywords", "{Tags}"]
 BODIES = ["<p>copper whistling café.</p>", "<p>touring café.</p>", "<p>café.</p>"]
@@ -194,3 +197,11 @@ def test_a_wrong_call_changes_nothing(batch, tmp_path, flags, message):
         "in.csv": SHOPIFY,
         "mine.csv": "mine",
     }
+
+
+def test_a_fitted_cell_keeps_its_html(batch, monkeypatch):
+    cell = '<p class="a">The <a href="/b">best</a> mug&nbsp;here.</p>\\n<ul><li>Clay</li></ul>'
+    monkeypatch.setattr(Rules, "check", lambda rules, _: Verdict(rules.request.text.replace("mug", "cup"), 5, (), ()))
+    write_sheet(Path("in.csv"), ["Name", "Body"], [["a", cell], ["b", cell.replace("mug", "jug")]])
+    assert batch("in.csv", "-o", "out.csv", "--into", "Body", "--task", "fit").status == 0
+    assert column("Body") == [cell.replace("mug", "cup"), cell.replace("mug", "jug")]

@@ -3,6 +3,7 @@
 import pytest
 
 from keywright.batch.requests import RequestFile
+from keywright.batch.shops import facts_from
 from keywright.files.text import Upload
 from keywright.rules.parsing import parse_request
 
@@ -66,3 +67,9 @@ def test_a_column_is_found_by_its_very_name_among_like_ones(batch, tmp_path):
 def test_rows_are_numbered_as_a_spreadsheet_shows_them():
     upload = Upload("in.csv", b'sep=,\nMy list\nid,keywords\n"a\nb",cat\n\nc,dog\n')
     assert [entry.place for entry in RequestFile(upload, {}).entries()] == ["row 3", "row 5"]
+
+
+def test_a_column_with_any_name_can_give_facts():
+    columns = ["*Title", "% wool", "Max. load, in kg"]
+    (request,) = asked('*Title,% wool,"Max. load, in kg"\nRug,80,\n', facts=facts_from(columns), prompt="{*Title}")
+    assert (request.prompt, request.facts) == ("Rug", "Rug\n% wool: 80")

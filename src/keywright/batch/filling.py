@@ -14,6 +14,7 @@ from keywright.batch.layouts import Answer, JsonLayout, Outcome, layout_for
 from keywright.batch.ledger import Ledger
 from keywright.batch.requests import Entry, Into, RequestFile
 from keywright.batch.results_file import Permissions, ResultsFile, file_digest, is_filled_file
+from keywright.batch.slots import lone_slot, slot_for
 from keywright.errors import InputError, KeywrightError
 from keywright.files.atomic import replacing
 from keywright.files.tables import column_key
@@ -39,8 +40,10 @@ def with_likely_flags(flags: Mapping[str, Any], into: Into) -> dict[str, Any]:
                 likely.pop("max_chars", None)
             likely["facts"] = shops.facts_from(shops.fact_columns(columns))
         implied = "text" if "prompt" in flags or likely else None
+    if flags.get("task") == "fit":
+        likely["text"] = slot_for("text" if "text" in keys else into.column)
     if "keywords" in keys:
-        likely["keywords"] = [f"{{{columns[keys.index('keywords')]}}}"]
+        likely["keywords"] = [slot_for(columns[keys.index("keywords")])]
     likely = {name: value for name, value in likely.items() if value and name not in flags}
     if likely:
         _log.info(f"note: assuming {' '.join(_as_flag(*item) for item in likely.items())}")
@@ -63,7 +66,7 @@ def _tell_of_columns(into: Into, flags: Mapping[str, Any]) -> None:
     rules = {column_key(name): name for name, spec in REQUEST_SCHEMA.items() if spec.section == "rules"}
     for column in table.columns:
         if (key := column_key(column)) in rules and key not in used:
-            flag = _as_flag(rules[key], f"{{{column}}}")
+            flag = _as_flag(rules[key], slot_for(column))
             _log.info(f'note: the column "{column}" is yours, and sets no rule; if it should, add {flag}')
 
 
@@ -79,7 +82,7 @@ class FilledTable(ResultsFile):
     def __init__(self, path: Path, requests: RequestFile, ledger: Ledger, may: Permissions, log: Path | None) -> None:
         super().__init__(path, JsonLayout(), requests, ledger, may, grows=False)
         assert requests.into
-        self._table, self._column, self._log_path = requests.into.table, requests.into.column, log
+        self._table, self._log_path = requests.into.table, log
         self._others = [found for line in ledger.other_columns.values() if (found := self._other_column(line))]
         self._has_unsaved_texts = False
         self._next_save = time.monotonic() + _SECONDS_BETWEEN_SAVES
@@ -135,11 +138,11 @@ class FilledTable(ResultsFile):
             _log.info(f'keeping the {kept:,} texts in "{column}"{rest}')
         return requests
 
-    def _failure(self, answer: Answer) -> str | None:
+    def _failure(self, entry: Entry, answer: Answer) -> str | None:
         if isinstance(answer, str):
             return answer
         try:
-            self._table.cell(self._column, answer[0]["text"])
+            _cell(self._requests, entry, answer[0])
         except InputError as error:
             return str(error)
         return None
@@ -151,11 +154,10 @@ class FilledTable(ResultsFile):
         self._table.write(file, {column: by_column[column] for column in (*order, *by_column) if column in by_column})
 
     def _texts(self, requests: RequestFile, ledger: Ledger) -> Iterator[tuple[int, str]]:
-        assert requests.into
         for entry in requests.entries():
             if entry.key in ledger and not isinstance(answer := ledger.answer(entry.key), str):
                 with contextlib.suppress(InputError):  # which `add` reports
-                    yield entry.number, self._table.cell(requests.into.column, answer[0]["text"])
+                    yield entry.number, _cell(requests, entry, answer[0])
 
     def _write_log(self, path: Path) -> None:
         def outcome(answer: Answer) -> Outcome:
@@ -166,3 +168,10 @@ class FilledTable(ResultsFile):
             with partial.open("wb") as file:
                 layout.write(file, (layout.rows(entry, outcome(answer)) for entry, answer in self._answered()))
             self._ledger.note({"output": file_digest(partial).hexdigest()})
+
+
+def _cell(requests: RequestFile, entry: Entry, draft: Mapping[str, Any]) -> str:
+    assert requests.into
+    table, column, _ = requests.into
+    place = table.place(name) if (name := lone_slot(requests.flags.get("text"))) else None
+    return table.cell(column, draft["text"], "" if place is None else entry.carried[table.columns[place]])

@@ -1,9 +1,13 @@
 """Cells that hold HTML: the text that they show, and a text as such a cell."""
 
+import contextlib
 import html
 import re
 from collections.abc import Iterator
 from itertools import groupby
+
+from keywright.batch.shops import with_line_breaks
+from keywright.errors import InputError, KeywrightError
 
 _BLOCK = "p|div|li|[ou]l|h[1-6]|table|section|blockquote"
 _BLOCK_TAG = re.compile(rf"</(?:{_BLOCK})>|^\s*<(?:p|div|ul)[ >]", re.IGNORECASE)
@@ -26,6 +30,21 @@ def shown_text(cell: str) -> str:
     from keywright.files.markup import _paragraphs, _visible_tree
 
     return _paragraphs(_visible_tree(cell, "a cell"))
+
+
+def edited_html(cell: str, text: str) -> str:
+    """The cell, changed to show a text that was fitted from it. Its links, lists and emphasis stay."""
+    from keywright.files.editing import open_document
+
+    source = with_line_breaks(cell)
+    if text.split() == (words := shown_text(source).split()):
+        return cell
+    with contextlib.suppress(KeywrightError):
+        document = open_document(source.encode(), "cell.html")
+        if document and len(document.text.split()) == len(words):  # a document's menus and notes are left out
+            edited = document.with_text(text).decode()
+            return edited if "\n" in cell else edited.replace("\n", "\\n")
+    raise InputError("its changes do not go into the cell's HTML; mend that cell by hand, or fill a plain column")
 
 
 def as_html(text: str) -> str:

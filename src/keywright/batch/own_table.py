@@ -12,7 +12,7 @@ from itertools import chain, groupby
 from operator import itemgetter
 from typing import IO
 
-from keywright.batch.html_cells import as_html, has_blocks, is_html
+from keywright.batch.html_cells import as_html, edited_html, has_blocks, is_html
 from keywright.batch.shops import COMMON_COLUMNS
 from keywright.errors import InputError
 from keywright.files.refilling import refill_text, text_encoding
@@ -64,10 +64,11 @@ class OwnTable:
         """Such a cell is never replaced: other cells may share its formula."""
         return self.place(column) in row.formulas
 
-    def cell(self, column: str, text: str) -> str:
-        """The text as that column holds it."""
+    def cell(self, column: str, text: str, fitted_from: str = "") -> str:
+        """The text as that column holds it. A fitted text keeps the HTML of the cell that it is `fitted_from`."""
         if self.place(column) in self._html or "html" in column_key(column):
-            return as_html(text).encode(self._encoding, "xmlcharrefreplace").decode(self._encoding)
+            markup = edited_html(fitted_from, text) if is_html(fitted_from) else as_html(text)
+            return markup.encode(self._encoding, "xmlcharrefreplace").decode(self._encoding)
         try:
             text.encode(self._encoding)
         except UnicodeEncodeError as error:

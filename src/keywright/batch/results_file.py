@@ -43,7 +43,7 @@ class ResultsFile:
         self._added += 1
         if outcome is None:
             self._kept_ahead -= 1
-            return self._failure(self._ledger.answer(entry.key))
+            return self._failure(entry, self._ledger.answer(entry.key))
         answer = self._layout.answer(outcome)
         if self._ledger.is_other_revision(answer) and not self._may.mix_models:
             raise InputError(
@@ -57,14 +57,14 @@ class ResultsFile:
             self._append(self._layout.encode(self._layout.placed(entry, answer)))
         elif self._is_stale and not self._kept_ahead and self._grows:
             self._replace()
-        return self._failure(answer)
+        return self._failure(entry, answer)
 
     def finish(self) -> None:
         if self._is_stale:
             self._replace()
         self._ledger.note_finished()
 
-    def _failure(self, answer: Answer) -> str | None:
+    def _failure(self, entry: Entry, answer: Answer) -> str | None:
         return answer if isinstance(answer, str) else None
 
     def _answered(self) -> Iterator[tuple[Entry, Answer]]:

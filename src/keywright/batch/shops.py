@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
+from keywright.batch.slots import slot_for
 from keywright.files.tables import column_key
 
 # Columns by their `column_key`, the likeliest first.
@@ -65,19 +66,19 @@ def fact_columns(columns: Sequence[str]) -> list[str]:
 def facts_from(columns: Sequence[str]) -> str:
     """Facts with a slot for each column. A cell such as 180 means nothing without its column's name."""
     speaking = _among(columns, (*_NAMES, *_DESCRIPTIONS, *_DETAILS))
-    return "\n".join(f"{{{name}}}" if name in speaking else f"{_label(name)}: {{{name}}}" for name in columns)
+    return "\n".join(("" if name in speaking else f"{_label(name)}: ") + slot_for(name) for name in columns)
 
 
 def likely_request(columns: Sequence[str], into: str) -> dict[str, Any]:
     """The prompt and limits that suit a column to be filled."""
     request = next(request for pattern, request in _REQUESTS.items() if re.fullmatch(pattern, column_key(into)))
     name = name_column(columns)
-    return request | {"prompt": request["prompt"].format(f"{{{name}}}" if name else "this")}
+    return request | {"prompt": request["prompt"].format(slot_for(name) if name else "this")}
 
 
 def _label(name: str) -> str:
     """Without the marks that would part it from its cell."""
-    return re.sub(r"[,;.!?](?= |$)", "", name)
+    return " ".join(re.sub(r"[,;.!?](?=\s|$)|[{}]", "", name).split())
 
 
 def _among(columns: Sequence[str], keys: Sequence[str]) -> list[str]:

@@ -10,10 +10,15 @@ from keywright.rules.kinds import is_typed_position
 
 ReadSlot = Callable[[str], str]  # from a column's name to its cell in the row
 
-SLOT = re.compile(r"\{(\{\w[^{}\n]*\})\}|\{(\w[^{}\n]*)\}")
+SLOT = re.compile(r"\{(\{\w[^{}\n]*\})\}|\{(\*?\w[^{}\n]*)\}")  # eBay's column is *Title
 _SLOT_ITEM = re.compile(r'(?:^|(?<=,))\s*+(\{\w[^{}"\n]*\})(?=@|\s*(?:,|$))')
 _CLAUSE = re.compile(r"(?:\{[^{}\n]*\}|[,.!?](?=\S)|[^,;.!?\n])*+[,;.!?]*+\s*+")
 _SENTENCE_END = re.compile(r"[.!?]\s|\n")
+
+
+def slot_for(column: str) -> str:
+    """Without the marks that a slot cannot hold. The column is found all the same."""
+    return "{" + re.sub(r"^\W+|[{}\n]", "", column) + "}"
 
 
 def slot_names(value: Any) -> Iterator[str]:

@@ -14,7 +14,7 @@ from keywright.batch.html_cells import shown_text
 from keywright.batch.layouts import Outcome, SheetLayout
 from keywright.batch.own_table import OwnTable
 from keywright.batch.requests import Entry, Into, RequestFile, digest
-from keywright.batch.slots import listed, lone_slot
+from keywright.batch.slots import listed, lone_slot, slot_for
 from keywright.errors import InputError, KeywrightError
 from keywright.files.tables import column_key
 from keywright.files.workbooks import Row, shown
@@ -55,7 +55,7 @@ def outline(file: SentFile) -> dict[str, Any]:
     rows = list(_limited_rows(table))
     if not rows:
         raise InputError(f"{file.name} has no rows; give each text a row, under a header")
-    columns = list(filter(None, table.columns))
+    columns = list(filter(column_key, table.columns))
     naming = table.columns.index(name) if (name := shops.name_column(columns)) else 0
     labels = [_glimpse(row.cells[naming]) for row in rows]
     names = {label for label, count in Counter(labels).items() if count == 1 and any(map(str.isalpha, label))}
@@ -78,16 +78,18 @@ def requests(file: SentFile, settings: Settings) -> list[dict[str, Any]]:
     return [_row(read, entry) for entry in read.entries()]
 
 
-def filled(file: SentFile, texts: dict[str, dict[int, str]]) -> bytes:
-    """The file itself, with these texts by their column and row."""
+def filled(file: SentFile, texts: dict[str, dict[int, str]], fitted_from: dict[str, str]) -> bytes:
+    """The file itself, with these texts by their column and row. Some columns' are `fitted_from` a column."""
     table, content = OwnTable(file.upload), io.BytesIO()
     rows = list(_limited_rows(table))
 
     def cells(column: str) -> Iterator[tuple[int, str]]:
+        source = table.place(fitted_from[column]) if column in fitted_from else None
         for row in rows:
             if row.number in texts[column] and not table.holds_formula(row, column):
+                original = "" if source is None else row.cells[source]
                 try:
-                    yield row.number, table.cell(column, texts[column][row.number])
+                    yield row.number, table.cell(column, texts[column][row.number], original)
                 except InputError as error:
                     raise InputError(f"row {row.number}: {error}") from None
 
@@ -150,9 +152,11 @@ def _requests(table: OwnTable, settings: Settings) -> RequestFile:
         if typed := typed.strip() if isinstance(typed, str) else typed:
             flags[name] = _flag(name, typed)
     if settings.keywords_column:
-        flags["keywords"] = [*flags["keywords"], f"{{{settings.keywords_column}}}"]
+        flags["keywords"] = [*flags["keywords"], slot_for(settings.keywords_column)]
     if settings.sources:
-        flags[_SOURCE_FIELDS.get(settings.task, "facts")] = shops.facts_from(settings.sources)
+        texts = "\n\n".join(map(slot_for, settings.sources))
+        field = _SOURCE_FIELDS.get(settings.task)
+        flags |= {field: texts} if field else {"facts": shops.facts_from(settings.sources)}
     if len(json.dumps(flags, ensure_ascii=False)) > _MAX_SETTINGS_CHARACTERS:
         raise InputError(
             f"the settings hold over {_MAX_SETTINGS_CHARACTERS:,} characters, too many for every row; shorten them"

@@ -204,3 +204,13 @@ def test_forty_eight_columns_fit_a_phone(visit):
     expect(page.locator(".tally")).to_have_text("1 of 1 row written")
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["viewport"]["width"]
     assert page.locator(".table-desk").bounding_box()["height"] < 2.5 * PHONE["viewport"]["height"]
+
+
+def test_her_own_descriptions_are_fitted_inside_their_html(visit):
+    page = visit()
+    opened(page, "Title,Description,Tags\nMug,<p>A <b>clay</b> mug.</p>,lid\n", words=None)
+    page.locator(".table-settings summary").click()
+    page.locator(".table-settings").get_by_label("Kind of text").select_option("fit")
+    press(page, "Write the 1 row")
+    expect(page.locator(".tally")).to_have_text("1 of 1 row written")
+    assert cells_of(her_file(page).decode())[1][1] == "<p>A <b>clay</b> mug. Then came the lid.</p>"

@@ -125,7 +125,10 @@ export async function downloadFilled(table) {
   const byNumber = (filling) => Object.fromEntries(textsOf(filling).map(({ number, text }) => [number, text]));
   const filled = fillingsOf(table).filter((filling) => textsOf(filling).length);
   const texts = Object.fromEntries(filled.map((filling) => [filling.settings.into, byNumber(filling)]));
-  const content = await callForFile("api/page/table-filled", { file: table.file, texts });
+  const isFit = ({ task, sources }) => task === "fit" && sources.length === 1;
+  const fits = filled.map(({ settings }) => settings).filter(isFit);
+  const fitted_from = Object.fromEntries(fits.map(({ into, sources }) => [into, sources[0]]));
+  const content = await callForFile("api/page/table-filled", { file: table.file, texts, fitted_from });
   download(table.file.name.replace(/(-filled)?(\.\w+)$/, "-filled$2"), content);
 }
 

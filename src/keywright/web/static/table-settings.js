@@ -94,7 +94,7 @@ export class SettingsView {
       this.#fill(known?.value ?? (typed.trim() || this.filling.settings.into));
       this.#into.focus();
     });
-    on(this.#task, (task) => this.#change({ task }));
+    on(this.#task, (task) => this.#change({ task, ...this.#suitedTo(task) }));
     on(this.#keywordsColumn, (name) => this.#change({ keywords_column: name }));
     on(this.#addSource, (name) => this.#change({ sources: [...new Set([...this.filling.settings.sources, name])] }));
     on(this.#byName.firstChild, () => this.#change({ by_name: this.#byName.firstChild.checked }));
@@ -109,11 +109,23 @@ export class SettingsView {
     save(Object.assign(this.filling, { settings: { ...this.filling.settings, ...changes } }));
   }
 
+  /** A guessed instruction suits only a free text, and what is fitted is most likely the column itself. */
+  #suitedTo(task) {
+    const { into, typed, sources } = this.filling.settings;
+    const { prompt: guessed } = this.#likely(into);
+    const prompt = typed.prompt && typed.prompt !== guessed ? typed.prompt : task === "text" ? guessed : "";
+    return { typed: { ...typed, prompt }, sources: task === "fit" && sources.includes(into) ? [into] : sources };
+  }
+
+  #likely(into) {
+    const { likely } = this.table.outline;
+    return likely[Object.hasOwn(likely, into) ? into : ""];
+  }
+
   /** A column that is chosen for the first time starts from the present settings, but for those that were guessed. */
   #fill(into) {
     const { settings } = this.filling;
-    const { likely } = this.table.outline;
-    const [before, now] = [settings.into, into].map((name) => likely[Object.hasOwn(likely, name) ? name : ""]);
+    const [before, now] = [this.#likely(settings.into), this.#likely(into)];
     const isUsed = textsOf(this.filling).length > 0;
     const own = Object.entries(settings.typed).filter(([name, value]) => value && value !== before[name]);
     const carried = own.filter(([name]) => !isUsed || !OWN_TO_A_COLUMN.includes(name));
