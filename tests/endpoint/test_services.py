@@ -134,7 +134,7 @@ def test_the_page_and_mcp_use_the_saved_model(command, server, services, monkeyp
         pass
 
     monkeypatch.setattr("keywright.web.desk.Desk", lambda writer, *_, **__: writers.append(writer))
-    monkeypatch.setattr("keywright.web.assistant.serve", serve)
+    monkeypatch.setattr("keywright.web.mcp_tools.serve", serve)
     monkeypatch.setattr("keywright.web.app.create_app", lambda writer, **_: writers.append(writer))
     monkeypatch.setattr("keywright.web.server.Server.run", lambda *_: None)
     assert run(["use", "big", "--endpoint", server.url]) == run(command) == 0

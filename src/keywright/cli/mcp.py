@@ -18,8 +18,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     require("keywright mcp", "mcp", extra="mcp")
-    from keywright.web.assistant import serve
-    from keywright.web.desk import Desk
+    from keywright.web.desk import Desk, ModelFlags
+    from keywright.web.mcp_tools import serve
 
-    asyncio.run(serve(Desk(writer_from(args), _MOST_WAITING)))
+    writer = writer_from(args)  # which also settles `args.model`
+    asyncio.run(serve(Desk(writer, _MOST_WAITING, ModelFlags(args.model))))
     return 0

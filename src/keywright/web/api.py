@@ -6,7 +6,7 @@ from functools import partial
 from fastapi import APIRouter, Request, Response
 
 from keywright.version import __version__
-from keywright.web import openapi
+from keywright.web import chat_window, openapi
 from keywright.web.desk import Desk
 from keywright.web.exchange import EventStream, examined, results
 from keywright.web.judging import SourcedText, judge, planned
@@ -37,6 +37,16 @@ def routes(desk: Desk) -> APIRouter:
         if isinstance(finding, SourcedText):
             (finding,) = await results(call, desk.writing, answering(desk.test, finding))
         return json_response(finding)
+
+    @router.post("/api/ask", openapi_extra=openapi.ASK)
+    async def ask(call: Request) -> Response:
+        """Give a request as a prompt for any chat assistant. Needs no model."""
+        return json_response(await examined(call, desk.checking, chat_window.ask))
+
+    @router.post("/api/answer", openapi_extra=openapi.ANSWER)
+    async def answer(call: Request) -> Response:
+        """Take the texts from the assistant's reply to that prompt, or give a follow-up. Needs no model."""
+        return json_response(await examined(call, desk.checking, chat_window.answer))
 
     @router.get("/health", openapi_extra=openapi.HEALTH)
     async def health() -> Response:

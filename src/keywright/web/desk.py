@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from keywright.engines.defaults import default_local_model
+from keywright.engines.defaults import DEFAULT_MODEL, default_local_model
 from keywright.engines.remote.endpoint import EndpointError
 from keywright.errors import KeywrightError
 from keywright.rules.planning import Plan
@@ -37,7 +37,7 @@ class Desk:
     """A writer and the lines of work around it. If `shared`, clients are told no local path or endpoint."""
 
     def __init__(self, writer: Writer, queue: int, flags: ModelFlags | None = None, shared: bool = False) -> None:
-        self.state: Literal["loading", "ready", "failed"] = "loading"
+        self.state: Literal["absent", "loading", "ready", "failed"] = "loading"
         self.writing = JobQueue(queue)
         # Apart, so that a keystroke's check waits for no text, no file and no one slow check.
         self.checking = JobQueue(_MOST_WAITING, threads=4)
@@ -45,6 +45,11 @@ class Desk:
         self._writer = writer
         self._flags = flags or ModelFlags()
         self._shared = shared
+        if self._flags.model is None and writer.model_name == DEFAULT_MODEL:
+            from keywright.engines.presence import is_on_machine
+
+            if not is_on_machine(DEFAULT_MODEL):  # nobody named it, and a user of a chat window will never need it
+                self.state = "absent"
 
     @property
     def model_name(self) -> str:
@@ -60,7 +65,8 @@ class Desk:
 
     def warm(self) -> None:
         try:
-            self._load()
+            if self.state != "absent":
+                self._load()
         except Refusal:
             pass  # the next request tries again, and is told
         except Exception:
@@ -128,6 +134,8 @@ class Desk:
     def _load(self) -> str:
         """The model's name. A failure here is the server's, and may name any of its folders."""
         name = None
+        if self.state == "absent":
+            self.state = "loading"
         try:
             name = self._writer.load().name
         except KeywrightError as error:

@@ -66,7 +66,7 @@ _RESULT = {
     "id": of(["string", "integer", "null"], "The request's id."),
     "draft": of("integer", "The draft's number, from 1, if the request gave `n`."),
     **_VERDICT,
-    "seed": of("integer", "The seed, given or drawn."),
+    "seed": of(["integer", "null"], "The seed, given or drawn; null for a chat assistant's text."),
     "model": of("string", "The model that wrote it."),
     "revision": of(["string", "null"], "The model's revision."),
     "method": of("string", "The method that wrote it."),
@@ -90,9 +90,14 @@ _FEASIBILITY = {
 }
 _HEALTH = {
     "status": of("string", "The server is up.", enum=["ok"]),
-    "model": of("string", "How the model stands.", enum=["loading", "ready", "failed"]),
+    "model": of("string", "How the model stands.", enum=["absent", "loading", "ready", "failed"]),
     "requests": of("integer", "How many are being written or are waiting."),
     "version": of("string", "Keywright's version."),
+}
+_ANSWER = {
+    "results": list_of(named("Result"), "The texts that meet the rules."),
+    "problems": list_of(_STRING, "What each of the others lacks."),
+    "follow_up": of(["string", "null"], "The prompt that asks for those others."),
 }
 _SCHEMAS = {
     "Request": REQUEST_JSON_SCHEMA | {"properties": REQUEST_JSON_SCHEMA["properties"] | {"keywords": _KEYWORDS}},
@@ -104,6 +109,7 @@ _SCHEMAS = {
     "Change": object_of("A sentence of the text, and what it replaces.", _CHANGE),
     "Verdict": object_of("A text judged against a request.", _VERDICT),
     "Feasibility": object_of("A request judged without a text.", _FEASIBILITY),
+    "Answer": object_of("What a chat assistant's reply holds.", _ANSWER),
     "Health": object_of("The state of the server.", _HEALTH),
     "Error": object_of("A refusal or failure.", _ERROR),
     "ChatError": object_of("The same, under `/v1`.", {"error": of("object", "As OpenAI's: `message` and `type`.")}),
@@ -189,6 +195,21 @@ CHECK = operation(
     {"allOf": [named("Request"), object_of("Optionally, a text.", _CHECKED)]},
     answer("Its feasibility or, with `text`, a verdict.", {"anyOf": [named("Feasibility"), named("Verdict")]}),
     _CHECKING_EXAMPLES,
+)
+_PER_STORY = {"per_story": of("integer", "Share the keywords out over stories of at most this many.")}
+_REPLY = {"reply": of(["string", "array"], "The reply or, after a follow-up, every reply so far.", items=_STRING)}
+_MODEL_FREE_REFUSALS = {status: why for status, why in REFUSALS.items() if status < "500"}
+ASK = operation(
+    {"allOf": [named("Request"), object_of("For a word list.", _PER_STORY)]},
+    answer("The prompt.", object_of("To paste into a chat.", {"prompt": _STRING})),
+    {"A story": _STORY},
+    _MODEL_FREE_REFUSALS,
+)
+ANSWER = operation(
+    {"allOf": [named("Request"), object_of("What the assistant said.", _PER_STORY | _REPLY, required=["reply"])]},
+    answer("Its texts, and a follow-up if any is still wanted.", named("Answer")),
+    {"A reply": {"keywords": ["violin@start"], "words": [15, 25], "reply": f"Here is your story:\n\n{_DRAFT}"}},
+    _MODEL_FREE_REFUSALS,
 )
 CHAT = operation(
     {"allOf": [named("Request"), object_of("OpenAI's own fields.", _CHAT, required=["messages"])]},
