@@ -1,5 +1,6 @@
 // Calls to the server.
 
+import { mayUseModel } from "./model-download.js";
 import { askForToken, authorization, tokenDeclined } from "./token.js";
 
 /** Why there is no answer. `keywords` holds the indexes of those at fault, and `fields` the limits that are. */
@@ -24,9 +25,13 @@ let lastTurn = Promise.resolve();
 /** Calls that need the model go one at a time: a browser has six connections, and waiting ones would use them up. */
 export function inTurn(work, signal) {
   const before = lastTurn;
+  const workIfAgreed = async () => {
+    if (await mayUseModel()) return work();
+    throw new Refusal({ error: "this needs the model, which is not downloaded" });
+  };
   const turn = new Promise((resolve, reject) => {
     signal?.addEventListener("abort", () => reject(signal.reason));
-    before.then(() => (signal?.aborted ? reject(signal.reason) : work().then(resolve, reject)));
+    before.then(() => (signal?.aborted ? reject(signal.reason) : workIfAgreed().then(resolve, reject)));
   });
   lastTurn = Promise.allSettled([before, turn]);
   return turn;

@@ -96,10 +96,10 @@ function print(sheet) {
   document.body.append(frame);
 }
 
-export async function copy(text) {
+export async function copy(text, done = "Copied.") {
   try {
     await navigator.clipboard.writeText(text);
-    tell("Copied.");
+    tell(done);
   } catch {
     // Browsers offer that clipboard only to localhost and HTTPS.
     const fill = (event) => {
@@ -107,7 +107,7 @@ export async function copy(text) {
       event.preventDefault();
     };
     document.addEventListener("copy", fill);
-    tell(document.execCommand("copy") ? "Copied." : "The browser would not copy it.");
+    tell(document.execCommand("copy") ? done : "The browser would not copy it.");
     document.removeEventListener("copy", fill);
   }
 }

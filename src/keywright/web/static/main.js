@@ -1,11 +1,13 @@
 // The writing page.
 
 import { call } from "./api.js";
+import { offerChatWindow } from "./chat-window.js";
 import { Column } from "./column.js";
 import { find } from "./dom.js";
 import { draftRecord } from "./draft.js";
 import { acceptFiles } from "./files.js";
 import "./menus.js";
+import { mayUseModel } from "./model-download.js";
 import { watchServer } from "./model-status.js";
 import { reporting } from "./notices.js";
 import { RequestForm } from "./request-form.js";
@@ -32,6 +34,7 @@ const column = new Column({ form, start: (order) => start([order], true) });
 acceptFiles(form);
 showTables(form);
 offerKeywords(form);
+offerChatWindow(form, column);
 
 function start(orders, takeFocus) {
   const [first] = startWriting(orders);
@@ -49,7 +52,8 @@ async function addOwnText() {
 
 form.node.addEventListener("submit", reporting(async (event) => {
   event.preventDefault();
-  start(await form.orders(), false);
+  const orders = await form.orders();
+  if (orders.length && (await mayUseModel())) start(orders, false);
 }));
 document.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;

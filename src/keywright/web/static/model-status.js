@@ -4,8 +4,14 @@
 import { element, find } from "./dom.js";
 import { authorization } from "./token.js";
 
-const LABELS = { loading: "Loading the model…", ready: "Ready", failed: "Model not loaded", away: "Server away" };
-const POLL_MS = { ready: 3000, failed: 3000, loading: 1000, away: 1000 };
+const LABELS = {
+  absent: "Model not downloaded",
+  loading: "Loading the model…",
+  ready: "Ready",
+  failed: "Model not loaded",
+  away: "Server away",
+};
+const POLL_MS = { absent: 3000, ready: 3000, failed: 3000, loading: 1000, away: 1000 };
 const PATIENCE_MS = 8000;
 const light = find("#model");
 const modelName = Object.assign(element("small"), { id: "model-name" });

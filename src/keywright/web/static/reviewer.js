@@ -1,6 +1,7 @@
 // Keeps a draft's `verdict`, and for a text with a source its `tested` claims, up to date with its text.
 
 import { call, inTurn } from "./api.js";
+import { isModelAbsent } from "./model-download.js";
 import { sourceOf } from "./verdict.js";
 import { kept, save } from "./work.js";
 
@@ -45,6 +46,7 @@ export class Reviewer {
     if (!source || tested?.text === text || !text.trim()) return;
     const { signal } = (this.#testing = { text, stop: new AbortController() }).stop;
     setTimeout(async () => {
+      if (await isModelAbsent()) return (this.#testing = null); // nobody has asked for a download
       try {
         const { claims } = await inTurn(() => call("api/check", { keywords: [], text, source }, signal), signal);
         this.#keep({ tested: { text, claims } });
