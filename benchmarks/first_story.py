@@ -1,4 +1,4 @@
-"""Keywright's own time for a story through a server that answers at once, as on a fresh install with empty caches.
+"""Keywright's own time for a story through a chat window or an instant server, as on a fresh install (empty caches).
 
 python benchmarks/first_story.py [--runs 9]
 """
@@ -16,8 +16,12 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from endpoint.mock import KEYWORDS, mock_server
 
+REPLY = b"1. Mara found a violin. | Mara found an old violin.\n2. She played it. | She played it daily."
+CHAT = ["-m", "keywright", "story", "violin@50", "--words", "8-8"]
 COMMANDS = {
     "story": ["-m", "keywright", "story", *KEYWORDS, "--words", "15-25", "--model", "ollama:mock"],
+    "--ask": [*CHAT, "--ask"],
+    "--answer": [*CHAT, "--answer", "-"],
     "import openai": ["-c", "import openai"],
 }
 
@@ -28,7 +32,7 @@ def timed(arguments: list[str], url: str) -> tuple[float, float]:
         folders = dict.fromkeys(("HF_HOME", "HF_HUB_CACHE", "KEYWRIGHT_CACHE", "KEYWRIGHT_CONFIG"), empty)
         cpu, start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.perf_counter()
         environment = os.environ | folders | {"OLLAMA_HOST": url}
-        subprocess.run([sys.executable, *arguments], env=environment, check=True, capture_output=True)
+        subprocess.run([sys.executable, *arguments], input=REPLY, env=environment, check=True, capture_output=True)
         seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - cpu, time.perf_counter() - start
         assert not any(Path(empty).iterdir()), "something was downloaded or cached"
     return seconds

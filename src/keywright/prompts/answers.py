@@ -10,6 +10,7 @@ from keywright.rules.matching import letter_runs
 from keywright.rules.text import compose, count_words, ends_sentence, is_word, normalize, unwrapped
 
 _FENCE = re.compile(r" *(?:```[^`]*|~~~\w*|:::.*)")  # the last is ChatGPT's, around a piece of writing
+_FENCE_ON_SCREEN = re.compile(r"^(?:Copy code|CopyEdit|Use code with caution\.?)$", re.MULTILINE)
 _RULE = re.compile(r" *(?:(?:[-*_] ?){3,}|⸻)")
 _SPEAKER = re.compile(r"^(?:ChatGPT|Claude|Gemini|Copilot) (?:said|responded):?$", re.MULTILINE)
 _TITLE = re.compile(r" *(?:#+ .*|\*\*[^*]*[^*.!?]\*\*)")
@@ -141,6 +142,7 @@ def verdicts_in(reply: str) -> dict[int, bool]:
 def _lines(reply: str) -> list[str]:
     """Of the last turn, if the whole chat was copied."""
     text = "\n".join(line.rstrip() for line in compose(reply).splitlines())
+    text = _FENCE_ON_SCREEN.sub("```", text)
     return [line for line in _SPEAKER.split(text)[-1].split("\n") if not talk.is_window_label(line.strip())]
 
 

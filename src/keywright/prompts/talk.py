@@ -17,6 +17,8 @@ _REVISING = r"\b(?:adjust|tweak|revis|rewrit|shorten|shorter|longer|tone|ending|
 _ASSENT = r"(?:Sure(?: thing)?|Certainly|Of course|Absolutely|Okay|OK|Got it|Understood|No problem|Happy to help)"
 _PREFACE = re.compile(
     rf"{_ASSENT}[.!]?$|{_ASSENT}[,.!—– ]+(?:I|let|here)\b.*(?::$|{_WORK})|Sure thing.*[:!]$"
+    r"|(?:What an? \w+|Great|Good|Nice|Fun|Lovely|Love (?:this|the)) (?:prompt|request|challenge|idea|constraints?"
+    r"|(?:set|list|combination) of words) ?(?:!|[—–-] )"
     rf"|(?:Here(?: is|'s| are| you go| it is)|Below)\b(?:.*{_WORK}|.{{0,12}}[:.!]$|.*\b(?:for you|your \w+|table):$)"
     rf"|I(?:'ve|'ll|'d be| have| will)? (?:\w+ )?(?:writ|wrot|craft|kep|keep|revis|mend|adjust|happy)\w*\b.*{_WORK}.*:$"
     rf"|(?:Revised|Updated|Final|Corrected|Your|The)? ?{_WORK}(?: \(.*\))?:$|(?:Title|Subject):"
@@ -25,7 +27,7 @@ _PREFACE = re.compile(
     re.IGNORECASE,
 )
 _REPORT = re.compile(
-    r"[(\[]?(?:(?:Total |Final )?(?:Word|Character) count\b|(?:Total|Length|Words)\W+\d+"
+    r"[(\[✅✓✔\ufe0f ]*(?:(?:Total |Final )?(?:Word|Character) count\b|(?:Total|Length|Words)\W+\d+"
     r"|(?:About |Exactly |Approximately |~)?\d+ (?:words|characters)(?:\W*$|[,;:)\]])"
     r"|(?:(?:Key|Required |Target )?words(?: used| included)?|Keyword \w+|Verification|Checks?|Changes(?: made)?)"
     r"(?::|$))",
@@ -35,14 +37,15 @@ _OFFER = re.compile(
     r"\(?(?:(?:Just |Please )?Let me know|Would you like|(?:Do you )?want (?:me|a|it)|Shall I|Should I"
     r"|If you(?:'d| would)? (?:like|want|need|prefer)|I can(?: also)? |Happy to|(?:I )?hope (?:you|this|that|it)"
     rf"|Note:|Feel free)(?=.*(?:{_WORK}|{_REVISING}))"
-    r"|(?:I )?hope (?:this|that) (?:helps|works)|(?:I hope you )?enjoy(?:ed)?(?: it)?\W*$"
+    r"|(?:I )?hope (?:this|that) (?:helps|works)|(?:Tell me|Let me know) what you think"
+    r"|(?:I hope you )?enjoy(?:ed)?(?: it)?\W*$"
     r"|(?:This|The|Each|Every) (?:\w+ )?(?:story|version|draft|summary|description|wording) "
-    r"(?:uses|includes|meets|keeps|contains|incorporates|follows|comes in|stays)\b",
+    r"(?:uses|includes|meets|keeps|contains|incorporates|follows|comes (?:in|to)|stays)\b",
     re.IGNORECASE,
 )
 _WINDOW = re.compile(
-    r"(?:Copy|Edit|Retry|Share|code|text|plaintext|txt|markdown|Plaintext|Markdown|Copy (?:code|table)|CopyEdit"
-    r"|Export to Sheets|Show thinking|Thought process|Thought for [\w ]{1,20}|Use code with caution\.?"
+    r"(?:Copy|Edit|Retry|Share|code|text|plaintext|txt|markdown|Plaintext|Markdown|Copy table"
+    r"|Export to Sheets|Show thinking|Thought process|Thought for [\w ]{1,20}"
     r"|(?:ChatGPT|Claude|Gemini)(?: is AI and)? can make mistakes\b.*)"
 )
 _GREETING = re.compile(r"(?:Dear|Hi|Hello|Hey|Good (?:morning|afternoon|evening))\b")
@@ -81,7 +84,7 @@ def looks_like_title(line: str, next_line: str) -> bool:
 
 def _is_about_craft(line: str) -> bool:
     """A story may speak of a word count too, but not in such a voice."""
-    is_in_voice = re.match(r"\W*(?:I|This|That|Each|Every|All|These|Note)\b", line) and line[0] not in '"“'
+    is_in_voice = re.match(r"\W*(?:I|It|This|That|Each|Every|All|These|Note)\b", line) and line[0] not in '"“'
     return bool(is_in_voice and re.search(_CRAFT, line, re.IGNORECASE) and re.search(_WORK, line, re.IGNORECASE))
 
 

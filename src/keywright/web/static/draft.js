@@ -135,7 +135,8 @@ export class DraftView {
       return element("li", "", ...(was && now ? [was, " became ", now] : was ? ["Dropped: ", was] : ["Added: ", now]));
     });
     const unchanged = this.run.request.task === "fit" && changes?.length === 0 ? ["Nothing had to change."] : [];
-    const remarks = [...unchanged, ...(this.record.number === 1 ? notes : [])];
+    const earlier = notes.length ? childrenOf(this.run).filter(({ number }) => number < this.record.number) : [];
+    const remarks = [...unchanged, ...notes.filter((note) => !earlier.some((own) => own.written.notes.includes(note)))];
     return [...changed, ...remarks.map((remark) => element("li", "", inPageWords(remark)))];
   }
 
