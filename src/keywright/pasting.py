@@ -139,8 +139,7 @@ class Chat:
         fit = PastedFit(self._plans[0])
         if text := fit.fitted(replies):
             return Answer([result_of(self._plans[0], text, fit.script.notes(text))], [], None)
-        problem = f"no choice among the reply's wordings will do ({'; '.join(fit.script.advice())})"
-        return Answer([], [problem], one_prompt(fit.prompt(is_follow_up=True)))
+        return Answer([], [fit.script.failure(can_reword=True)], one_prompt(fit.prompt(is_follow_up=True)))
 
 
 def result_of(plan: Plan, text: str, notes: Sequence[str] = (), draft: int | None = None) -> Result:

@@ -43,6 +43,7 @@ def chosen(reply, **fields):
         f'"{TEXT}"\n\nThis story uses "violin" at the halfway point.',
         f"**Story:** {TEXT}\n\nI hope you enjoyed it!",
         f"```\n{NUMBERED}",
+        f"\x1b[32m{NUMBERED}\x1b[0m",
         f"[cite_start]{TEXT.replace('violin', '_violin_')} [cite: 1, 2]",
         f"*{TEXT.replace('violin', '**violin**')}*",
         TEXT.replace("violin", "`violin`").replace("an old", "an&nbsp;old").replace(".", "\\."),

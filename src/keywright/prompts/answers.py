@@ -17,7 +17,7 @@ _TITLE = re.compile(r" *(?:#+ .*|\*\*[^*]*[^*.!?]\*\*)")
 _EMPHASIS = re.compile(r"(?<![\w*\\])(\*{1,3}|_{1,2}|`)(?=[^\s*_])((?:(?!\1)[^*])++)(?<![\s\\])\1(?![*\w])")
 _DECORATION = re.compile(
     r"^ *(?:#+|>+)(?: +|$)|\*\*|\\(?=[^\w\s])|\[cite_start]| ?\[cite: [\d, ]+]| ?:contentReference\[\S*}"
-    r"| ?【[^【】]*†[^【】]*】| ?\ue200[^\ue200\ue201]*\ue201"
+    r"| ?【[^【】]*†[^【】]*】| ?\ue200[^\ue200\ue201]*\ue201|\x1b\[[\d;]*m"
 )
 _COUNT = re.compile(r"(?<=\S) (?:[-–—] )?[(\[](?:word count: \d+|~?\d+ words?)[)\]]\.?(?= *(?:[|\t]|$))", re.IGNORECASE)
 _LABEL = re.compile(r"^(?:Story|Text|Summary|Headline|Description|Draft|Answer): +")

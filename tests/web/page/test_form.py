@@ -77,7 +77,7 @@ def test_the_keyboard_alone_writes_and_rewrites(visit, writer):
 
     expect(page.locator(".in-progress")).to_have_count(0)
     page.locator("#write").focus()
-    press(page, "Tab Tab Tab Tab Tab Tab Tab Control+Home" + " ArrowRight" * 5)
+    press(page, "Tab " * 9 + "Control+Home" + " ArrowRight" * 5)
     expect(page.locator(".reword").first).to_be_enabled()  # once the server has found the sentences
     press(page, "Tab Tab Enter")
     expect(page.locator(".draft")).to_have_count(6)
