@@ -18,7 +18,7 @@ class PastedFit:
 
     def prompt(self, is_follow_up: bool = False) -> str:
         script = self.script
-        advice = script.advice() or ["nothing, since it meets the rules"]
+        advice = script.advice() + script.cautions() or ["nothing, since it meets the rules"]
         if is_follow_up:
             advice.append("no choice among the last wordings met the rules; give others, and for more sentences")
         return editing_prompt(script.plan, script.plan.request.source, [own.plain for own in script.sentences], advice)
