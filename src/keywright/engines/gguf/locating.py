@@ -40,12 +40,11 @@ def locate_gguf(name: str) -> tuple[Path, str | None]:
     from huggingface_hub import HfApi
 
     from keywright.engines.downloading import fetch, hub_errors
-    from keywright.engines.snapshots import repository_folder
+    from keywright.engines.snapshots import snapshots_of
 
     repository, wanted = on_hub["repository"], on_hub["file"] or on_hub["type"]
     with hub_errors(name):
-        snapshots = repository_folder(repository).glob("snapshots/*")
-        for folder in sorted(snapshots, key=lambda folder: -folder.stat().st_mtime):
+        for folder in snapshots_of(repository):
             found = _matching([file.name for file in folder.iterdir()], wanted or _USUAL_TYPE)
             if found and _is_whole(folder / found[0]):
                 return folder / found[0], folder.name
