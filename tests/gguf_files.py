@@ -5,7 +5,7 @@ import json
 import gguf
 
 
-def save(path, network, tokenizer, splitting="gpt-2", half=False):
+def save(path, network, tokenizer, splitting="gpt-2", half=False, adds_bos=False):
     """`splitting` is llama.cpp's name for the tokenizer's way of splitting words."""
     config, file = network.config, gguf.GGUFWriter(path, "llama")
     file.add_context_length(config.max_position_embeddings)
@@ -26,7 +26,7 @@ def save(path, network, tokenizer, splitting="gpt-2", half=False):
     file.add_token_merges(list(map(" ".join, json.loads(tokenizer.backend_tokenizer.to_str())["model"]["merges"])))
     file.add_bos_token_id(tokenizer.bos_token_id)
     file.add_eos_token_id(tokenizer.eos_token_id)
-    file.add_add_bos_token(False)
+    file.add_add_bos_token(adds_bos)
     if tokenizer.chat_template:
         file.add_chat_template(tokenizer.chat_template)
 

@@ -40,6 +40,15 @@ SHAPES = {
     "phi": _DECODER,
     **dict.fromkeys(("llama", "olmo2", "qwen2", "qwen3"), _GROUPED),
     "gemma2": {**_GROUPED, "head_dim": 8, "sliding_window": 16},
+    "lfm2": {**_GROUPED, "layer_types": ["conv", "full_attention"]},
+    "qwen3_5_text": {
+        **_GROUPED,
+        "head_dim": 16,
+        "layer_types": ["linear_attention", "full_attention"],
+        **{f"linear_{side}_head_dim": 8 for side in ("key", "value")},
+        **{f"linear_num_{side}_heads": 2 for side in ("key", "value")},
+    },
+    "qwen3_moe": {**_GROUPED, "num_experts": 8, "num_experts_per_tok": 2, "moe_intermediate_size": 64},
     "mistral": {**_GROUPED, "sliding_window": None},
     "smollm3": {**_GROUPED, "no_rope_layer_interval": 2},
     "granite": {

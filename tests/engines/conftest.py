@@ -1,9 +1,8 @@
 import pytest
+import torch
 from engines.mock_hub import MockHub
 from evaluation.conftest import keywright  # noqa: F401
 from huggingface_hub import constants
-
-from keywright.engines.pytorch.int8 import best_kernel
 
 
 @pytest.fixture
@@ -15,7 +14,7 @@ def cache(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def int8():
-    if best_kernel() is None:
+    if not torch.cpu.get_capabilities().get("avx2"):
         pytest.skip("this processor has no AVX2")
 
 

@@ -29,6 +29,8 @@ def varied(kind):
     for weight in network.parameters():
         if weight.dim() == 1:
             weight += 0.2 * torch.randn_like(weight)
+        elif weight.dim() == 3:  # a hybrid's convolutions, or the experts of a mixture
+            weight.normal_(std=0.25)
     return network
 
 

@@ -11,7 +11,7 @@ from keywright.engines.pytorch.row_decoder import RowDecoder
 from keywright.engines.pytorch.tree_decoder import TreeDecoder
 
 EXACT = 1e-6
-ROWS = ("bart", "t5", "opt", "gemma2")
+ROWS = ("bart", "t5", "opt", "gemma2", "lfm2", "qwen3_5_text")
 
 
 class TestFake(Contract):
@@ -39,7 +39,9 @@ class TestTuned(Contract):
     def subject(cls, request, tmp_path_factory):
         network = varied(request.param)
         engine = load_engine(saved(tmp_path_factory.mktemp("model"), network, chats=True), "cpu")
-        return Subject(engine, partial(plain_logits, network), 0.05 if request.param == "smollm3" else 0.005)
+        # SmolLM3 is in int8. A few of Qwen3.5's rows magnify bf16's rounding; in fp32, above, it is exact.
+        most_kl = {"smollm3": 0.05, "qwen3_5_text": 0.1}.get(request.param, 0.005)
+        return Subject(engine, partial(plain_logits, network), most_kl)
 
 
 @pytest.fixture

@@ -79,6 +79,14 @@ def test_prompts_are_those_of_transformers(subject, network):
     assert subject.engine.vocabulary.pieces == reference.vocabulary.pieces
 
 
+@pytest.mark.parametrize("opening", ["", "{{ bos_token }}"])
+def test_a_prompt_opens_with_one_bos_whether_or_not_the_template_spells_it(network, opening, tmp_path, monkeypatch):
+    tokenizer = tiny_models.tokenizer(chats=True)
+    monkeypatch.setattr(tokenizer, "chat_template", opening + "{{ messages[0].content }}<think>\n")
+    engine = open_engine(gguf_files.save(tmp_path / "a.gguf", network, tokenizer, adds_bos=True), None, "cpu", True)
+    assert engine.encode(engine.chat([Message("user", "Hi")])) == tokenizer.encode("<s>Hi<think>\n\n</think>\n\n")
+
+
 @pytest.mark.parametrize("kind", ["plain", "chat"])
 def test_a_text_meets_its_rules_and_a_seed_repeats_it_in_a_batch(files, kind):
     writer = Writer(files[kind])

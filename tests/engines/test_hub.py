@@ -1,5 +1,6 @@
 """Downloads, and a cache that other programs share, against a mock Hub and its real client."""
 
+import json
 import os
 import re
 import shutil
@@ -12,7 +13,7 @@ from types import SimpleNamespace
 import pytest
 import tiny_models
 from engines.subjects import mean_divergence, saved
-from huggingface_hub import constants, hf_hub_download, snapshot_download
+from huggingface_hub import HfApi, constants, hf_hub_download, snapshot_download
 from peft import LoraConfig, get_peft_model
 from transformers import AutoModelForCausalLM
 
@@ -93,6 +94,15 @@ def test_a_model_still_loads_offline_after_another_program_has_moved_main(hub, c
     assert load_engine(NAME).card.revision == later
 
 
+def test_a_model_still_loads_offline_when_main_names_no_snapshot(hub, commit, chat_folder, monkeypatch):
+    locate(NAME)
+    later = hub.publish(NAME, chat_folder, LATER)
+    assert HfApi().resolve_revision(NAME).resolved == later  # as transformers does before it fetches anything
+    assert next(hub_cache().glob("*/refs/main")).read_text() == later
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    assert locate(NAME)[1] == commit
+
+
 def test_the_default_keeps_to_its_pinned_revision(hub, commit, chat_folder, monkeypatch):
     assert re.fullmatch("[0-9a-f]{40}", defaults.PINNED_REVISIONS[defaults.DEFAULT_MODEL])
     monkeypatch.setitem(defaults.PINNED_REVISIONS, NAME, commit)
@@ -163,6 +173,14 @@ def test_a_model_with_only_pickled_weights_is_refused(hub, tmp_path):
     with pytest.raises(ModelError, match="safetensors"):
         load_engine(NAME)
     assert hub.sent() == ["config.json"]
+
+
+@pytest.mark.parametrize("kind", ["mistral3", "vit", "not_yet_invented"])
+def test_an_unsupported_architecture_is_refused_before_its_weights_are_fetched(hub, tiny_folder, kind):
+    hub.publish(NAME, tiny_folder, {"config.json": json.dumps({"model_type": kind}).encode()})
+    with pytest.raises(ModelError, match=f'architecture "{kind}".*GGUF'):
+        load_engine(NAME)
+    assert "model.safetensors" not in hub.sent()
 
 
 @pytest.mark.parametrize(

@@ -117,7 +117,7 @@ def test_the_kernels_with_only_avx2(int8):
         ({"avx2", "avx512_vnni"}, "int8-onednn", "packed-fp16"),
         ({"avx2", "avx_vnni"}, "int8-onednn", "packed-fp16"),
         ({"avx2"}, "int8-fbgemm", "packed-fp16"),
-        (set(), "fp32", "fp32"),
+        ({"neon"}, "int8-portable", "fp32"),
     ],
 )
 def test_the_format_suits_the_processor(capabilities, llama, other, int8, monkeypatch):
@@ -125,6 +125,23 @@ def test_the_format_suits_the_processor(capabilities, llama, other, int8, monkey
     for variable in ("KEYWRIGHT_KERNEL", "ONEDNN_MAX_CPU_ISA"):
         monkeypatch.delenv(variable, raising=False)
     assert (best_precision(CPU, is_llama_like=True), best_precision(CPU, is_llama_like=False)) == (llama, other)
+
+
+def test_a_torch_that_has_dropped_its_quantized_calls_still_runs_every_model(int8, monkeypatch, tmp_path):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx2": True})
+    monkeypatch.delenv("KEYWRIGHT_KERNEL", raising=False)
+    monkeypatch.delattr(torch, "_make_per_channel_quantized_tensor")
+    monkeypatch.setattr(torch.ops, "quantized", object())
+    for kind, precision in [("llama", "int8-onednn"), ("gpt2", "fp32")]:
+        engine = load_engine(saved(tmp_path / kind, network := varied(kind)), "cpu")
+        assert engine.card.precision == precision
+        assert mean_divergence(engine, network) < MOST_KL["int8"]
+    monkeypatch.setenv("KEYWRIGHT_KERNEL", "fbgemm")
+    with pytest.raises(InputError, match=r"set it to onednn or portable$"):
+        best_kernel()
+    monkeypatch.delenv("KEYWRIGHT_KERNEL")
+    monkeypatch.setattr(torch.ops, "onednn", object())
+    assert load_engine(str(tmp_path / "llama"), "cpu").card.precision == "int8-portable"
 
 
 def test_onednn_held_to_avx2_is_not_chosen_unless_one_asks(int8, monkeypatch):

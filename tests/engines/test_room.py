@@ -2,6 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 import torch
+from engines.subjects import saved, varied
 
 from keywright import ModelError
 from keywright.engines.defaults import DEFAULT_MODEL
@@ -42,6 +43,19 @@ def test_the_default_is_refused_only_without_room(machine, memory, disk, to_down
     else:
         with pytest.raises(ModelError, match=message):
             require_room(*asked)
+
+
+def test_the_experts_of_a_mixture_are_counted_as_they_are_held(machine, int8, tmp_path):
+    folder = saved(tmp_path / "mixture", (network := varied("qwen3_moe")).bfloat16())
+    machine(8e9, 0)
+    unpacked = sum(weight.nbytes for weight in load_engine(folder, "cpu").network.parameters())
+    held = unpacked + 2 * (network.num_parameters() - unpacked // 4)
+    assert held > 3.5 * network.num_parameters()
+    machine(0.9e9 + held, 0)
+    load_engine(folder, "cpu")
+    machine(0.9e9 + held - 1, 0)
+    with pytest.raises(ModelError, match="of memory"):
+        load_engine(folder, "cpu")
 
 
 def test_a_converted_model_needs_no_more_disk(machine, tiny_folder, int8):

@@ -17,6 +17,7 @@ from keywright.engines.gguf.network import Network
 from keywright.engines.gguf.tokens import spelling, tokenize, vocabulary_of
 from keywright.engines.protocol import Card, Message, State
 from keywright.engines.templates import rendered, with_fixed_date
+from keywright.engines.thinking import GREETING, empty_thought
 from keywright.errors import ModelError
 
 _LONGEST_WINDOW = 6144  # the cache is allocated whole: at 8,192 cells, 0.6 GB for a 3B model
@@ -53,6 +54,15 @@ class GgufEngine:
         self._cache = Cache(network, self.card.window, self.card.window + _SPARE_CELLS)
 
     def chat(self, messages: Sequence[Message]) -> str:
+        return self._templated(messages) + self._empty_thought
+
+    @cached_property
+    def _empty_thought(self) -> str:
+        thought = empty_thought(self, self._templated(GREETING))
+        self._cache.clear()  # so that the first request starts as later ones do
+        return thought
+
+    def _templated(self, messages: Sequence[Message]) -> str:
         def render(turns: list[Any]) -> str:
             try:
                 return self._formatter(messages=turns, enable_thinking=False).prompt
@@ -73,7 +83,10 @@ class GgufEngine:
         )
 
     def encode(self, prompt: str) -> list[int]:
-        return tokenize(self._network.vocab, prompt, add_special=not self.card.chats)
+        vocab = self._network.vocab
+        tokens, first = tokenize(vocab, prompt, add_special=not self.card.chats), llama_cpp.llama_vocab_bos(vocab)
+        # Some chat templates spell the token that opens a text, and others leave it to the tokenizer.
+        return [first, *tokens] if llama_cpp.llama_vocab_get_add_bos(vocab) and tokens[:1] != [first] else tokens
 
     def start(self, prompt: Sequence[int], fixed: int = 0) -> State:
         tokens = np.array(prompt, np.int32)

@@ -3,24 +3,29 @@
 import torch
 
 from keywright.engines.pytorch.int8 import best_kernel
+from keywright.engines.pytorch.packed import HalfWeightLinear, OneDnnLinear, multiplies
 from keywright.engines.resources import memory_size
 from keywright.errors import InputError
 
+CPU = torch.device("cpu")
 DTYPES = {"bf16": torch.bfloat16, "fp16": torch.float16, "fp32": torch.float32}
 
 
-def choose_device(name: str | None) -> torch.device:
+def accelerators() -> list[torch.device]:
     present = torch.accelerator.current_accelerator(check_available=True)
-    if name in (None, "auto"):
-        return present or torch.device("cpu")
-    choices = "cpu" + (f" or {present.type}" if present else "")
+    return [torch.device(present.type, index) for index in range(torch.accelerator.device_count())] if present else []
+
+
+def named_device(name: str) -> torch.device:
+    present = accelerators()
+    choices = "cpu" + (f" or {present[0].type}" if present else "")
     try:
         device = torch.device(name)
     except RuntimeError:
         raise InputError(f'"{name}" is not a device; use {choices}') from None
-    if device.type != "cpu" and not (
-        present and device.type == present.type and (device.index or 0) < torch.accelerator.device_count()
-    ):
+    if device.type == "cpu":
+        return CPU
+    if torch.device(device.type, device.index or 0) not in present:
         raise InputError(f'this machine has no device "{name}"; use {choices}')
     return device
 
@@ -33,7 +38,13 @@ def has_fast_bf16(device: torch.device) -> bool:
 
 
 def memory_of(device: torch.device) -> int:
-    return torch.cuda.get_device_properties(device).total_memory if device.type == "cuda" else memory_size()
+    """All of the machine's, which can swap other programs out; but of an accelerator's, only what is free."""
+    if device.type == "cpu":
+        return memory_size()
+    if device.type == "mps":
+        return max(torch.mps.recommended_max_memory() - torch.mps.current_allocated_memory(), 0)
+    torch.accelerator.empty_cache()
+    return torch.accelerator.get_memory_info(device)[0]
 
 
 def best_precision(device: torch.device, is_llama_like: bool) -> str:
@@ -41,9 +52,11 @@ def best_precision(device: torch.device, is_llama_like: bool) -> str:
         # fp16 overflows in some other families, and in a fused Llama only the products are in 16 bits.
         return "bf16" if has_fast_bf16(device) else "fp16" if is_llama_like else "fp32"
     if is_llama_like:
-        return f"int8-{kernel}" if (kernel := best_kernel()) else "fp32"
-    if has_fast_bf16(device) and torch.ops.mkldnn._is_mkldnn_bf16_supported():
+        return f"int8-{best_kernel()}"
+    if has_fast_bf16(device) and multiplies(lambda weight: OneDnnLinear(weight, None)):
         return "packed-bf16"
-    if torch.cpu.get_capabilities().get("avx2") and torch.backends.quantized.engine in ("x86", "fbgemm"):
-        return "packed-fp16"
-    return "fp32"
+    return "packed-fp16" if packs_half_weights() else "fp32"
+
+
+def packs_half_weights() -> bool:
+    return bool(torch.cpu.get_capabilities().get("avx2")) and multiplies(lambda weight: HalfWeightLinear(weight, None))

@@ -6,10 +6,12 @@ from functools import cached_property
 from typing import Any
 
 from keywright.engines.protocol import Card, Extension, Message, State
+from keywright.engines.pytorch.health import memory_errors
 from keywright.engines.pytorch.row_decoder import RowDecoder
 from keywright.engines.pytorch.tokens import vocabulary_of
 from keywright.engines.pytorch.tree_decoder import TreeDecoder
 from keywright.engines.templates import rendered, with_fixed_date
+from keywright.engines.thinking import GREETING, empty_thought
 from keywright.engines.vocabulary import Vocabulary
 
 
@@ -27,6 +29,13 @@ class TorchEngine:
         return vocabulary_of(self.tokenizer, self.output_size, self.end_tokens)
 
     def chat(self, messages: Sequence[Message]) -> str:
+        return self._templated(messages) + self._empty_thought
+
+    @cached_property
+    def _empty_thought(self) -> str:
+        return empty_thought(self, self._templated(GREETING))
+
+    def _templated(self, messages: Sequence[Message]) -> str:
         def render(turns: list[dict[str, str]]) -> str:
             template = with_fixed_date(self.tokenizer.get_chat_template())
             options = {"tokenize": False, "add_generation_prompt": True, "enable_thinking": False}
@@ -40,7 +49,9 @@ class TorchEngine:
         return self.tokenizer.encode(prompt, add_special_tokens=not self.card.chats, verbose=False)
 
     def start(self, prompt: Sequence[int], fixed: int = 0) -> State:
-        return self.decoder.start(prompt, fixed)
+        with memory_errors(self.card.name, self.card.device):
+            return self.decoder.start(prompt, fixed)
 
     def advance(self, extensions: Sequence[Extension]) -> list[State]:
-        return list(self.decoder.advance(extensions))
+        with memory_errors(self.card.name, self.card.device):
+            return list(self.decoder.advance(extensions))

@@ -1,4 +1,4 @@
-"""Matrix products in int8 on x86. A decoding step reads every weight once, so narrow weights make it fast.
+"""Matrix products in int8. A decoding step reads every weight once, so narrow weights make it fast.
 
 Plain int8 ruins a model whose activations have outliers. Here a Hadamard rotation first spreads each outlier over its
 neighbours (as in QuaRot, Ashkboos et al. 2024), and each row of weights and of inputs has a scale of its own.
@@ -11,16 +11,18 @@ from functools import cache
 
 import torch
 
+from keywright.engines.pytorch.packed import multiplies
 from keywright.errors import InputError
 
 _WIDEST_ROTATION = 64
+_CACHED_ROWS = 256  # of a weight: few enough to stay in the processor's cache
 _TINY = 1e-20
 
 
 def quantize(weight: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
     """The rotated rows in int8, and their scales."""
     rounded, scales = [], []
-    for rows in weight.split(256):  # few enough to stay in the processor's cache
+    for rows in weight.split(_CACHED_ROWS):
         rotated = _rotate(rows.float())
         scales.append(_peaks(rotated) / 127)
         rounded.append(rotated.div_(scales[-1]).round_().to(torch.int8))
@@ -64,17 +66,38 @@ class FbgemmProduct:
         return self._multiply(rotated.div_(peaks), 1 / 63, 64, self._weight).mul_(peaks)
 
 
-KERNELS: dict[str, type[OneDnnProduct | FbgemmProduct]] = {"onednn": OneDnnProduct, "fbgemm": FbgemmProduct}
+class PortableProduct:
+    """For ARM, or wherever the others fail. Only the weights are narrow, and they are widened a few at a time."""
+
+    def __init__(self, weight: torch.Tensor, scales: torch.Tensor) -> None:
+        self._weight, self._scales = weight.clone(), scales.clone()  # their file is not to be kept open
+
+    def __call__(self, inputs: torch.Tensor) -> torch.Tensor:
+        rotated = _rotate(inputs)
+        return torch.cat([rotated @ rows.float().T for rows in self._weight.split(_CACHED_ROWS)], 1).mul_(self._scales)
 
 
-def best_kernel() -> str | None:
-    """None where the processor has no AVX2."""
-    forced = os.environ.get("KEYWRIGHT_KERNEL", "").lower()
-    if forced and forced not in KERNELS:
-        raise InputError(f'KEYWRIGHT_KERNEL is "{forced}"; set it to {" or ".join(KERNELS)}, or unset it')
+KERNELS: dict[str, type[OneDnnProduct | FbgemmProduct | PortableProduct]] = {
+    "onednn": OneDnnProduct,
+    "fbgemm": FbgemmProduct,
+    "portable": PortableProduct,
+}
+
+
+def best_kernel() -> str:
+    """The fastest that works on this processor and this release of torch."""
+    if forced := os.environ.get("KEYWRIGHT_KERNEL", "").lower():
+        if forced not in KERNELS or not _works(forced):
+            choices = " or ".join(filter(_works, KERNELS))
+            raise InputError(f'KEYWRIGHT_KERNEL is "{forced}"; unset it, or set it to {choices}')
+        return forced
     if not torch.cpu.get_capabilities().get("avx2"):
-        return None
-    return forced or ("onednn" if _has_vnni() else "fbgemm")
+        return "portable"
+    return next(filter(_works, ["onednn", "fbgemm"] if _has_vnni() else ["fbgemm", "onednn"]), "portable")
+
+
+def _works(kernel: str) -> bool:
+    return multiplies(lambda weight: KERNELS[kernel](*quantize(weight)))
 
 
 def _has_vnni() -> bool:

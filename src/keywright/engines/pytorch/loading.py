@@ -1,5 +1,8 @@
 """Making an engine: from a name, tuned to the processor at hand, or around a network that the caller has loaded."""
 
+import gc
+import logging
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +13,19 @@ from keywright.engines.locating import locate
 from keywright.engines.manifest import Manifest, read_manifest
 from keywright.engines.protocol import Card
 from keywright.engines.pytorch.converting import int8_llama
-from keywright.engines.pytorch.devices import DTYPES, best_precision, choose_device, has_fast_bf16
+from keywright.engines.pytorch.devices import CPU, DTYPES, accelerators, best_precision, has_fast_bf16, named_device
 from keywright.engines.pytorch.engine import TorchEngine
 from keywright.engines.pytorch.fusing import is_llama_like, parts_of, shape_of
+from keywright.engines.pytorch.health import UnfitDeviceError, on_trial, require_sound_output
 from keywright.engines.pytorch.llama import Llama
-from keywright.engines.pytorch.pretrained import base_of, is_adapter, read_config, read_network, read_tokenizer
+from keywright.engines.pytorch.pretrained import (
+    base_of,
+    is_adapter,
+    read_config,
+    read_network,
+    read_skeleton,
+    read_tokenizer,
+)
 from keywright.engines.pytorch.room import require_room
 from keywright.engines.pytorch.row_decoder import RowDecoder
 from keywright.engines.pytorch.stock import supports_tree, tree_forward
@@ -23,18 +34,45 @@ from keywright.engines.pytorch.tree_decoder import TreeDecoder
 from keywright.engines.pytorch.tuning import tune
 from keywright.engines.snapshots import revision_in_cache
 
+_log = logging.getLogger(__name__)
+
 
 def load_engine(name: str, device: str | None = None, tuned: bool = True) -> TorchEngine:
-    """Load a Hub model, a model folder or a PEFT folder. Untuned, it is plain transformers in fp32."""
-    place = choose_device(device)
+    """Load a Hub model, a model folder or a PEFT folder. Untuned, it is plain transformers in fp32.
 
+    Unless a device is named, it goes on the first accelerator that can serve it, or else on the CPU.
+    """
+    if device is not None and device != "auto":
+        return _load_on(named_device(device), name, tuned)
+    for accelerator, following in pairwise([*accelerators(), CPU]):
+        try:
+            return _load_on(accelerator, name, tuned)
+        except UnfitDeviceError as error:
+            _log.warning("%s; trying %s instead", error.args[0], following)
+        gc.collect()  # what was loaded there
+        torch.accelerator.empty_cache()
+    return _load_on(CPU, name, tuned)
+
+
+def _load_on(place: torch.device, name: str, tuned: bool) -> TorchEngine:
+    with on_trial(name, place):
+        if place != CPU:
+            torch.ones(2, device=place).sum().item()  # before anything is downloaded for it
+        engine = _load(place, name, tuned)
+        if place != CPU:
+            require_sound_output(engine)
+    return engine
+
+
+def _load(place: torch.device, name: str, tuned: bool) -> TorchEngine:
     def precision_for(config: dict[str, Any]) -> str:
         return best_precision(place, is_llama_like(config)) if tuned else "fp32"
 
     def check_room(folder: Path, size: int, to_download: int) -> None:
         if size and not is_adapter(folder):  # an adapter's base is checked in its turn
             config = read_config(name, folder)
-            require_room(name, config, size, to_download, place, precision_for(config))
+            skeleton = None if is_llama_like(config) else read_skeleton(name, folder)
+            require_room(name, config, size, to_download, place, precision_for(config), skeleton)
 
     def read() -> Any:
         # Layers are converted one by one from the stored type, so a whole fp32 copy is never held.

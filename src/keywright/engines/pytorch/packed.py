@@ -10,6 +10,16 @@ _TYPICAL_ROWS = 16
 Packer = Callable[[torch.Tensor, torch.Tensor | None], nn.Module]  # from a weight and a bias
 
 
+def multiplies(build: Callable[[torch.Tensor], Callable[[torch.Tensor], torch.Tensor]]) -> bool:
+    """Whether a kernel, built from a weight, works here. The fast ones rest on calls that torch may drop."""
+    weight = torch.arange(16 * 64, dtype=torch.float32).sin().view(16, 64)
+    exact = weight @ weight.T
+    try:
+        return bool((build(weight)(weight) - exact).norm() < 0.05 * exact.norm())
+    except (AttributeError, RuntimeError, TypeError):
+        return False
+
+
 class HalfWeightLinear(nn.Module):
     """Weights stored in fp16 and multiplied in fp32, by FBGEMM. Needs only AVX2."""
 

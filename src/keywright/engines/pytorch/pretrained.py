@@ -15,6 +15,7 @@ from keywright import plugins
 from keywright.engines import bundled
 from keywright.engines.locating import RoomCheck, locate
 from keywright.engines.manifest import read_manifest
+from keywright.engines.pytorch.health import memory_errors
 from keywright.errors import KeywrightError, MissingExtraError, ModelError
 
 _WINDOW_WHEN_UNSTATED = 2048
@@ -67,10 +68,29 @@ def window_of(network: Any, tokenizer: Any) -> int:
     return stated or min(tokenizer.model_max_length, _WINDOW_WHEN_UNSTATED)
 
 
+def read_skeleton(name: str, folder: Path) -> Any:
+    """The network without its weights, from config.json alone. One that cannot write text is refused."""
+    kind = read_config(name, folder).get("model_type")
+    plugins.find("model type", kind)
+    with _reading(name, folder):
+        if kind is None or kind in transformers.CONFIG_MAPPING:
+            config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
+            if type(config) in _loader(config)._model_mapping:
+                with torch.device("meta"):
+                    return _loader(config).from_config(config, trust_remote_code=False)
+    raise ModelError(
+        f'"{name}" has the architecture "{kind}", which transformers {transformers.__version__} cannot load as a '
+        "text-generating model; use a GGUF file of it, serve it and name that with --endpoint, or choose another model"
+    )
+
+
+def _loader(config: Any) -> Any:
+    return transformers.AutoModelForSeq2SeqLM if config.is_encoder_decoder else transformers.AutoModelForCausalLM
+
+
 def _network(folder: Path, dtype: str | torch.dtype) -> Any:
     config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
-    loader = transformers.AutoModelForSeq2SeqLM if config.is_encoder_decoder else transformers.AutoModelForCausalLM
-    network, report = loader.from_pretrained(
+    network, report = _loader(config).from_pretrained(
         folder, dtype=dtype, use_safetensors=True, trust_remote_code=False, output_loading_info=True
     )
     if report["missing_keys"]:  # transformers would fill them with random numbers
@@ -108,7 +128,7 @@ def _with_bundled_adapter(network: Any) -> Any:
 @contextlib.contextmanager
 def _reading(name: str, folder: Path) -> Iterator[None]:
     try:
-        with _quiet():
+        with _quiet(), memory_errors(name, "cpu"):
             yield
     except KeywrightError:
         raise

@@ -67,10 +67,10 @@ class RowDecoder:
 
 
 def _copy_of(cache: Any) -> Any:
-    """Its tensors are shared: reordering and extending a cache make new ones."""
+    """Its rows are shared, since reordering makes new ones. A hybrid's count of tokens is changed in place."""
     halves = [getattr(cache, name, cache) for name in ("self_attention_cache", "cross_attention_cache")]
     tensors = (value for half in halves for layer in half.layers for value in vars(layer).values())
-    return copy.deepcopy(cache, {id(value): value for value in tensors if isinstance(value, torch.Tensor)})
+    return copy.deepcopy(cache, {id(value): value for value in tensors if torch.is_tensor(value) and value.dim()})
 
 
 def _decoder_start(network: Any) -> list[int]:

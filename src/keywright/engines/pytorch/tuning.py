@@ -1,5 +1,6 @@
 """Fitting a transformers network that cannot be fused to the processor at hand."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import torch
@@ -55,12 +56,18 @@ def fuse_activations(model: nn.Module) -> None:
                 setattr(module, name, nn.GELU(approximate="tanh"))
 
 
-def _pack_linear_layers(network: Any, packed: Packer) -> None:
+def linear_layers(network: Any) -> Iterator[tuple[nn.Module, str, Any]]:
+    """Those that can be packed, each after its parent and its name there."""
     from transformers.pytorch_utils import Conv1D
 
     for parent in [module for module in network.modules() if any(module.children())]:
         for name, layer in list(parent.named_children()):
             if type(layer) in (nn.Linear, Conv1D):
-                weight = layer.weight.detach()
-                bias = None if layer.bias is None else layer.bias.detach()
-                setattr(parent, name, packed(weight.T if isinstance(layer, Conv1D) else weight, bias))
+                yield parent, name, layer
+
+
+def _pack_linear_layers(network: Any, packed: Packer) -> None:
+    for parent, name, layer in linear_layers(network):
+        weight = layer.weight.detach()
+        bias = None if layer.bias is None else layer.bias.detach()
+        setattr(parent, name, packed(weight if isinstance(layer, nn.Linear) else weight.T, bias))
