@@ -1,6 +1,6 @@
 import pytest
 from playwright.sync_api import expect
-from web.page.steps import PHONE, add_keywords, button, choose, press, set_length, text_of, undo, write
+from web.page.steps import PHONE, add_keywords, button, choose, drop, press, set_length, text_of, undo, write
 
 from keywright import Keyword
 from keywright.rules.parsing import parse_request
@@ -155,6 +155,17 @@ def test_ctrl_z_undoes_a_removal_and_leaves_what_was_typed_before(visit):
     page.keyboard.press("Control+z")  # now the box's own
     assert words(page) == []
     expect(page.get_by_label("Add keywords")).not_to_have_value("gull")
+
+
+def test_a_document_or_a_table_of_requests_dropped_on_the_keywords_is_no_list(visit):
+    page = visit()
+    drop(page, "shop.csv", b'keywords,words\n"cup, tea",12\n"pot, stew",12', ".keywords")
+    expect(page.locator("#notice")).to_contain_text("Opened shop.csv")
+    undo(page)
+    article = "The ferry left at dawn, as it always does. Nobody on the quay had seen the storm coming."
+    drop(page, "news.txt", article.encode(), ".keywords")
+    expect(page.get_by_label("Document", exact=True)).to_have_value(article)
+    assert words(page) == []
 
 
 def test_long_keywords_are_shown_whole(visit):

@@ -200,6 +200,33 @@ def test_clear_asks_first_and_its_undo_spares_later_work(visit):
     expect(page.locator("#notice")).to_contain_text("apart from what you have changed")
 
 
+def test_an_export_brings_back_the_form_after_a_clear(visit):
+    page = visit()
+    page.get_by_label("Words to avoid").fill("storm")
+    write_story(page)
+    export = downloaded(page, lambda: choose(page, "All work", "Export everything"))
+    clear(page)
+    drop(page, "work.json", export)
+    expect(page.locator(".draft")).to_have_count(3)
+    page = reopened(page)
+    expect_keywords(page, "violin")
+    expect(page.get_by_label("Words to avoid")).to_have_value("storm")
+    expect(page.get_by_label("Most words")).to_have_value("20")
+
+
+def test_undoing_an_import_spares_what_was_done_since(visit):
+    page = visit()
+    add_keywords(page, "mine")
+    drop(page, "work.json", (STORED / "export-0.4.0.json").read_bytes())
+    page.get_by_label("Draft 2").locator("textarea").fill("My own words.")
+    add_keywords(page, "later")
+    undo(page)
+    expect(page.locator(".draft")).to_have_count(2)  # the edited one, and the other of its request
+    expect(page.locator(".table")).to_have_count(0)
+    expect(page.get_by_label("Draft 2").locator("textarea")).to_have_value("My own words.")
+    expect_keywords(page, "mine", "later")
+
+
 # The database as release 0.4.0 made it.
 PUT_DATABASE = """(stores) => new Promise((resolve) => {
     const request = indexedDB.open("keywright", 1);

@@ -1,10 +1,10 @@
 // Files that are chosen or dropped. The server reads them; this decides what each one is for.
 
 import { call } from "./api.js";
-import { counted, find } from "./dom.js";
-import { offerUndo, reporting, tell } from "./notices.js";
+import { find } from "./dom.js";
+import { bringIn } from "./importing.js";
+import { reporting, tell } from "./notices.js";
 import { addTable } from "./table.js";
-import { newRecordsIn, remove, save } from "./work.js";
 
 const MAX_BYTES = 20 * 2 ** 20;
 const ACCEPTED = { table: ".xlsx,.csv,.tsv,.txt", work: ".json", list: "" };
@@ -16,7 +16,7 @@ export function acceptFiles(form) {
   const chooser = find("#file");
   let chosenFor;
 
-  const open = reporting(async (files, purpose) => {
+  const open = reporting(async (files, purpose, dropped = false) => {
     if (files.length !== 1) throw new Error("drop one file at a time");
     const [file] = files;
     if (/\.(xls[xmb]?|csv|tsv|ods|numbers)$/i.test(file.name) && purpose !== "list") purpose = "table";
@@ -24,8 +24,10 @@ export function acceptFiles(form) {
     tell(`Reading ${file.name}…`);
     if (purpose === "work") return bringIn(file, form);
     const upload = await encoded(file);
+    const list = purpose === "list" && (await call("api/page/list-file", { file: upload, dropped }));
+    if (list.instead) purpose = list.instead === "table" ? "table" : FIELD_OF_TASK[form.task];
     if (purpose === "table") return addTable(upload);
-    const read = await call(purpose === "list" ? "api/page/list-file" : "api/page/document", { file: upload });
+    const read = purpose === "list" ? list : await call("api/page/document", { file: upload });
     const task = purpose === "document" ? "summary" : form.task;
     if (purpose === "list") form.keywords.addList(read);
     else form.replace(`Read ${file.name}.`, { values: { task, [purpose]: read.text } });
@@ -45,7 +47,8 @@ export function acceptFiles(form) {
       if (!event.dataTransfer.types.includes("Files")) return;
       event.preventDefault();
       document.body.classList.toggle("dropping", type === "dragover");
-      if (type === "drop") open([...event.dataTransfer.files], event.target.closest("[data-file]")?.dataset.file);
+      const purpose = event.target.closest("[data-file]")?.dataset.file;
+      if (type === "drop") open([...event.dataTransfer.files], purpose, true);
     });
   }
 }
@@ -53,14 +56,6 @@ export function acceptFiles(form) {
 /** It stays until it is dismissed, as a failure does. */
 function addToNotice(message) {
   tell(`${find("#notice p").textContent} ${message}`, { failed: true, undoable: true });
-}
-
-async function bringIn(file, form) {
-  const records = newRecordsIn(file.name, await file.text());
-  const texts = records.filter(({ kind }) => kind === "draft" || kind === "row");
-  save(...records);
-  form.fill(records.find(({ kind }) => kind === "form") ?? {});
-  offerUndo(`Brought in ${counted(texts.length, "new text")}.`, () => remove(...records));
 }
 
 function encoded(file) {

@@ -49,8 +49,6 @@ export function exported() {
   return JSON.stringify({ format: FORMAT, version: VERSION, records: JSON.parse(json), texts });
 }
 
-export const newRecordsIn = (name, text) => recordsIn(name, text).filter(({ id }) => !records.has(id));
-
 /** The records of an export. */
 export function recordsIn(name, text) {
   let file;
