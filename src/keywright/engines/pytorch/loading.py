@@ -1,5 +1,6 @@
 """Making an engine: from a name, tuned to the processor at hand, or around a network that the caller has loaded."""
 
+import contextlib
 import gc
 import logging
 from itertools import pairwise
@@ -50,7 +51,8 @@ def load_engine(name: str, device: str | None = None, tuned: bool = True) -> Tor
         except UnfitDeviceError as error:
             _log.warning("%s; trying %s instead", error.args[0], following)
         gc.collect()  # what was loaded there
-        torch.accelerator.empty_cache()
+        with contextlib.suppress(RuntimeError):  # after some faults, a device refuses every call
+            torch.accelerator.empty_cache()
     return _load_on(CPU, name, tuned)
 
 
