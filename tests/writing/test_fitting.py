@@ -122,7 +122,7 @@ def test_a_long_text_is_not_simply_cut_at_its_end(writer_of):
 )
 def test_a_wording_that_alters_a_fact_or_the_form_is_refused_and_the_failure_says_so(writer_of, wording, why):
     with pytest.raises(KeywrightError, match=why):
-        offering(writer_of, wording).fit("The scheme is expected to save about £310 a year.", avoid=["scheme"], seed=0)
+        offering(writer_of, wording).fit("The scheme is expected to save about £310 a year.", ["plan"], seed=0)
 
 
 def test_a_quotation_is_not_altered_unless_that_is_allowed(writer_of, loaded):
@@ -141,9 +141,8 @@ def test_a_quotation_of_several_sentences_goes_whole_or_not_at_all(writer_of):
 def test_markdown_in_a_string_is_kept_and_its_lists_are_not_reworded(writer_of):
     text = "# Open day\n\nWe are **glad** to see you at [the mill](/mill) soon.\n\n- Bring the best boots."
     writer = offering(writer_of, "We are glad to welcome you at the mill soon.", "Bring and welcome the finest boots.")
-    assert writer.fit(text, ["welcome"], avoid=["best"], seed=0).text == text.replace("see", "welcome").replace(
-        "best ", ""
-    )
+    fitted = writer.fit(text, ["welcome"], avoid=["best"], seed=0)
+    assert fitted.text == text.replace("see", "welcome").replace("best", "finest")
     with pytest.raises(KeywrightError, match='change the link "the mill"'):
         offering(writer_of, "We are glad to see you at our welcome soon.").fit(text, ["welcome"], seed=0)
 

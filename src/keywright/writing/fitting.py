@@ -22,6 +22,7 @@ from keywright.writing.wordings import Ask, asks_for
 
 _ROUNDS = 3
 _CORRECT = 1.5  # log odds; sound sentences score about 4, and jammed ones below 0
+_FOLLOWS = 4.0  # likewise; a sound cut scores 5 or 6 against its own sentence
 
 
 @dataclass
@@ -99,9 +100,7 @@ class Fitter:
         # A cut must follow from its sentence. Of any other wording, the judge can tell only a contradiction.
         pairs = [(own.replaces, own.plain) if own.is_cut else (own.plain, own.replaces) for own in unread]
         scores = yield from assistant.leanings([questions.is_supported(*pair) for pair in pairs], self.pulse)
-        is_false = [
-            score < (SUPPORTED if own.is_cut else -SUPPORTED) for own, score in zip(unread, scores, strict=True)
-        ]
+        is_false = [score < (_FOLLOWS if own.is_cut else -SUPPORTED) for own, score in zip(unread, scores, strict=True)]
         script.strike(unread, is_false, "change the meaning")
 
     def _best(self, given: Collection[str]) -> Job[str | None]:
