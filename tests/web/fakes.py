@@ -9,7 +9,8 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import keywright
-from keywright.rules.result import Change, Claim, Result, Step
+from keywright.rules.changes import changes as changes_between
+from keywright.rules.result import Claim, Result, Step
 from keywright.rules.text import sentence_spans
 from keywright.web.app import create_app
 from keywright.web.server import Server, listen, page_address
@@ -95,11 +96,11 @@ def _text(plan, draft):
 
 def _fitted(plan):
     text = plan.request.text
-    missing = [keyword.text for keyword in plan.check(text).keywords if keyword.start is None]
-    if not missing:
-        return text, ()
-    fitted = f"{text} Then came the {' and '.join(missing)}."
-    return fitted, (Change(len(text) + 1, len(fitted), ""),)
+    for word in plan.request.avoid:
+        text = text.replace(word, "thing")
+    if missing := [keyword.text for keyword in plan.check(text).keywords if keyword.start is None]:
+        text = f"{text} Then came the {' and '.join(missing)}."
+    return text, changes_between(plan.request.text, text)
 
 
 def _claims(text, source):

@@ -25,8 +25,9 @@ about|around|roughly|approximately|approx\\.?|some|an estimated|circa|nearly|alm
 """
 _HEDGES = """
 may|might|could(?! not)|perhaps|possibl[ey]|maybe|potential(?:ly)?
-expect(?:s|ed)?|(?:un)?likely|probabl[ey]|forecasts?|predict(?:s|ed)?|project(?:ed)|estimate[sd]?|(?:due|set)(?= to (?!the|a ))
+expect(?:s|ed)?|(?:un)?likely|probabl[ey]|forecasts?|predict(?:s|ed)?|project(?:ed)|estimate[sd]?
 plan(?:s|ned|ning)?(?= to)|intend(?:s|ed)?|aim(?:s|ed)?(?= to)|hope[sd]?|propose[sd]?|consider(?:s|ing)
+(?:due|set)(?= to (?!the |a ))
 alleged(?:ly)?|reported(?:ly| to)|suspected|accused|claim(?:s|ed)(?= to| that)|supposedly
 believe[sd]?|thinks?|thought|seem(?:s|ed)?|appear(?:s|ed)?(?= to)|apparently|suggest(?:s|ed)?
 """

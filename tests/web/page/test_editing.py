@@ -17,7 +17,7 @@ def test_typing_shows_each_rule_met_or_broken_and_is_kept(visit):
     press(page, "Control+Home")
     page.keyboard.type("🎻 A storm came at last. ")
     expect(draft.locator(".rules .broken")).to_contain_text(["Length", "Positions", "Avoided words"])
-    expect(draft.locator(".rules .met")).to_contain_text(["Keywords", "Ending"])
+    expect(draft.locator(".rules .met")).to_contain_text(["Keywords"])
     expect(draft.locator(".faults")).to_contain_text("The text has 25 words")
     expect(draft.locator("mark")).to_have_text("violin")
 
@@ -75,6 +75,17 @@ def test_a_users_text_is_checked_and_fitted_and_shows_what_changed(visit, writer
         expect(draft.locator(".notes")).to_have_text("Added: Then came the rainbow.")
         assert "".join(draft.locator(".changed").all_text_contents()) == "Then came the rainbow."
     assert writer.started[0] == writer.started[1]
+
+
+def test_a_changed_sentence_is_shown_word_by_word(visit):
+    page = visit()
+    page.get_by_label("My text").click()
+    page.get_by_label("Your text").fill("🎻 It rained. Then a storm came.")
+    page.get_by_label("Words to avoid").fill("storm")
+    button(page, "Fit").click()
+    notes = page.get_by_label("Fitted").locator(".notes")
+    expect(notes).to_have_text("Then a storm thing came.")
+    assert [notes.locator(tag).all_text_contents() for tag in ("del", "ins")] == [["storm"], ["thing"]]
 
 
 def test_fit_mends_a_draft_in_place_and_can_be_undone_or_stopped(visit, writer):

@@ -21,6 +21,21 @@ export function draftRecord(run, result) {
   return { id: newId(), kind: "draft", parent: run.id, number, starred: false, written, ...judged(result) };
 }
 
+/** A changed sentence, with its old words struck out beside its new ones. */
+function wordByWord(text, change) {
+  if (!change.before) return ["Added: ", element("ins", "", text.slice(change.start, change.end))];
+  if (change.start === change.end) return ["Dropped: ", element("del", "", change.before)];
+  const parts = [];
+  let done = change.start;
+  for (const { start, end, before } of change.edits?.length ? inUnits(text, change.edits) : [change]) {
+    parts.push(text.slice(done, start));
+    if (before) parts.push(start === end ? " " : "", element("del", "", before), " ");
+    if (end > start) parts.push(element("ins", "", text.slice(start, end)));
+    done = end;
+  }
+  return [...parts, text.slice(done, change.end)];
+}
+
 function judged({ text, words, keywords, faults, claims }) {
   return { text, verdict: { text, words, keywords, faults }, tested: claims.length ? { text, claims } : null };
 }
@@ -112,7 +127,7 @@ export class DraftView {
     if (this.record.text !== request.text) return tell("The draft was edited meanwhile, so the fit was dropped.");
     const { text, ...findings } = judged(result);
     Object.assign(this.record, findings);
-    this.#replace("Fitted the draft to its rules.", text, { text, changes: result.changes });
+    this.#replace("Fitted the draft to its rules.", text, { text, changes: result.changes, notes: result.notes });
   }
 
   #delete() {
@@ -129,11 +144,7 @@ export class DraftView {
   #notes() {
     const { fitted, written } = this.record;
     const { text, changes, notes } = { ...written, ...fitted };
-    const changed = inUnits(text, changes).map(({ start, end, before }) => {
-      const was = before && element("del", "", before);
-      const now = end > start && element("ins", "", text.slice(start, end));
-      return element("li", "", ...(was && now ? [was, " became ", now] : was ? ["Dropped: ", was] : ["Added: ", now]));
-    });
+    const changed = inUnits(text, changes).map((change) => element("li", "", ...wordByWord(text, change)));
     const unchanged = this.run.request.task === "fit" && changes?.length === 0 ? ["Nothing had to change."] : [];
     const earlier = notes.length ? childrenOf(this.run).filter(({ number }) => number < this.record.number) : [];
     const remarks = [...unchanged, ...notes.filter((note) => !earlier.some((own) => own.written.notes.includes(note)))];

@@ -16,7 +16,7 @@ const RULES = {
   level: ["Level", ({ level }) => level],
   characters: ["Characters", ({ max_chars }) => max_chars],
   headline: ["Headline", ({ headline }) => headline],
-  ending: ["Ending", ({ headline }) => !headline],
+  ending: ["Whole characters", () => false],
   source: ["Names and numbers", (request) => sourceOf(request)],
 };
 
