@@ -205,3 +205,9 @@ def test_a_fitted_cell_keeps_its_html(batch, monkeypatch):
     write_sheet(Path("in.csv"), ["Name", "Body"], [["a", cell], ["b", cell.replace("mug", "jug")]])
     assert batch("in.csv", "-o", "out.csv", "--into", "Body", "--task", "fit").status == 0
     assert column("Body") == [cell.replace("mug", "cup"), cell.replace("mug", "jug")]
+
+
+def test_descriptions_are_never_replaced_by_stories_unasked(batch):
+    done = batch(saved("SKU,Description\n1,Tin mug.\n"), "-o", "out.csv", "--into", "Description")
+    assert [(request.task, request.facts) for request in done.asked] == [("text", "Tin mug.")]
+    assert "assuming --task story" in batch(saved("SKU,Note\n1,a\n"), "-o", "other.csv", "--into", "Note").err

@@ -34,12 +34,16 @@ def with_likely_flags(flags: Mapping[str, Any], into: Into) -> dict[str, Any]:
     likely: dict[str, Any] = {}
     implied = next((task for task in ("summary", "fit") if TASK_INPUTS[task] in flags), None)
     if flags.get("task", implied or "text") == "text":
-        if "prompt" not in flags and ("facts" in flags or shops.is_shop(keys)):
+        lists_products = shops.is_shop(keys) or shops.description_column(columns)
+        if "prompt" in flags and "facts" not in flags and lists_products:
+            _log.info("note: the texts are held to no facts, and may invent some; name their columns with --facts")
+        if "prompt" not in flags and ("facts" in flags or lists_products):
             likely = shops.likely_request(columns, into.column)
             if "words" in flags:
                 likely.pop("max_chars", None)
             likely["facts"] = shops.facts_from(shops.fact_columns(columns))
         implied = "text" if "prompt" in flags or likely else None
+    likely["task"] = None if implied else "story"
     if flags.get("task") == "fit":
         likely["text"] = slot_for("text" if "text" in keys else into.column)
     if "keywords" in keys:
@@ -47,7 +51,7 @@ def with_likely_flags(flags: Mapping[str, Any], into: Into) -> dict[str, Any]:
     likely = {name: value for name, value in likely.items() if value and name not in flags}
     if likely:
         _log.info(f"note: assuming {' '.join(_as_flag(*item) for item in likely.items())}")
-    flags = {"keywords": [], "task": implied or "story", **likely, **flags}
+    flags = {"keywords": [], "task": implied, **likely, **flags}
     _tell_of_columns(into, flags)
     return flags
 

@@ -32,6 +32,7 @@ _HEADER = {"journal": "keywright batch", "format_version": FORMAT_VERSION}
 class Ledger:
     """Reading changes nothing on the disk: the journal is replaced or upgraded only when there is a line to add."""
 
+    exists: bool
     _unsaved: list[dict[str, Any]] | None  # the lines of a journal that has yet to be written anew
 
     def __init__(self, results: Path, requests: RequestFile, model: str) -> None:
@@ -170,7 +171,7 @@ def _rows_digest(requests: RequestFile) -> str:
     """Of all that the output shows, besides the answers."""
     rows = [digest([e.key, e.id, [*e.carried.items()], e.error]) for e in requests.entries()]
     if requests.into:
-        rows.append(hashlib.file_digest(requests.into.table.copy(), "sha256").hexdigest())  # type: ignore[arg-type]
+        rows.append(hashlib.file_digest(requests.into.table.copy(), "sha256").hexdigest())  # type: ignore[call-overload]
     return digest(rows)
 
 

@@ -144,6 +144,8 @@ def test_texts_outlast_other_settings_the_form_and_a_mended_file(visit, writer):
     add_keywords(page, "{Tags}")
     page.locator("#write").click()
     expect(page.locator("#notice")).to_contain_text("{Tags} is a column of shop.csv")
+    press(page, "Open")
+    expect(page.locator("#notice")).to_be_hidden()
     header, *lines = MUGS.replace("boat", "ship").replace("Mug 2", "Cup 2").splitlines()
     tally = opened(page, "\n".join([header, "Jug,Tin.,gull", *reversed(lines)]), "mended.csv", words=None)
     expect(page.locator("#notice")).to_contain_text("with 7 texts from before")

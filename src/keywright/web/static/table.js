@@ -13,6 +13,9 @@ let desk = null;
 
 const open = ({ id }) => (location.hash = OPEN + id);
 
+/** A failure stays on screen until it is dismissed, but not once the user has gone on to something else. */
+const dismissFailure = () => find("#notice .problem") && find("#notice .dismiss").click();
+
 const close = () => (location.hash = "");
 
 export async function addTable(file) {
@@ -33,6 +36,7 @@ export function showTables(form) {
     const table = location.hash.startsWith(OPEN) ? kept(location.hash.slice(OPEN.length)) : undefined;
     const shown = table?.version ? table : undefined;
     if (desk?.table === shown) return desk?.update();
+    dismissFailure();
     desk?.node.remove();
     desk = shown && new TableDesk(shown, form, close);
     home.hidden = Boolean(desk);
@@ -54,7 +58,7 @@ function divert(event, form) {
   const tables = everything().filter(({ kind, outline }) => kind === "table" && outline);
   const slots = tables.flatMap(({ file, outline }) => outline.columns.map((name) => [`{${name}}`, file.name]));
   const [slot, name] = slots.find(([slot]) => typed.includes(slot.toLowerCase())) ?? [];
-  if (!desk && !slot) return;
+  if (!desk && !slot) return dismissFailure();
   event.preventDefault();
   event.stopPropagation();
   if (desk) desk.write(); // by Ctrl+Enter
