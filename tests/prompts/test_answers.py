@@ -43,6 +43,7 @@ def chosen(reply, **fields):
         f'"{TEXT}"\n\nThis story uses "violin" at the halfway point.',
         f"**Story:** {TEXT}\n\nI hope you enjoyed it!",
         f"```\n{NUMBERED}",
+        f"# Strings\n## A tale\n{TEXT}",
         f"\x1b[32m{NUMBERED}\x1b[0m",
         f"[cite_start]{TEXT.replace('violin', '_violin_')} [cite: 1, 2]",
         f"*{TEXT.replace('violin', '**violin**')}*",
@@ -118,6 +119,9 @@ def test_whatever_is_left_out_is_told():
     [
         ("Make tea so:\n1. Boil water.\n2. Pour it.", {"task": "text", "prompt": "Give steps."}),
         ("Here is my story:\nIt rained.", {"begin": "Here is my story:"}),
+        ("Version 2.0 is out.", {}),
+        ("2020: the year we stayed in.", {}),
+        ("Meet the mat.\nLength: 183 cm.\nIt rolls up.", {}),
         ("Chapter One\n\nIt rained.", {"begin": "Chapter One"}),
         ("We call __init__ first.", {"keywords": ["__init__"]}),
     ],
@@ -129,6 +133,12 @@ def test_the_users_own_words_and_lists_stay(text, fields):
 @pytest.mark.parametrize("reply", ["**Violin Found**\n\nWant another headline?", "Headline: Violin Found"])
 def test_a_headline_is_not_taken_for_a_title(reply):
     assert chosen(reply, keywords=["violin"], words=[2, 3], headline=True) == ("Violin Found", [])
+
+
+def test_a_wording_keeps_its_own_colon_and_brackets_and_a_remark_is_no_wording():
+    table = "1. Natural rubber: soft (1984) | Rubber.\n2. It grips. | It grips well.\n\n- Both read quite well."
+    assert chosen(table, keywords=[], words=[6, 6]).text == "Natural rubber: soft (1984) It grips."
+    assert chosen(table, keywords=[], words=[8, 8]).advice
 
 
 def test_a_refusal_is_no_text():

@@ -23,15 +23,18 @@ _COUNT = re.compile(r"(?<=\S) (?:[-–—] )?[(\[](?:word count: \d+|~?\d+ words
 _LABEL = re.compile(r"^(?:Story|Text|Summary|Headline|Description|Draft|Answer): +")
 _LABELLED = re.compile(r"^(?:Sentence|Text|Here is|Here's)\b.*:|\n")
 _PART = re.compile(
-    r"\W{0,9}(?i:Story|Draft|Version|Option) #?(\d{1,4})(?: of \d+)?(?: \([^()]*\))?(?: ?[:.–—-] *(\W*\w.*)|\W*)"
+    r"\W{0,9}(?i:Story|Draft|Version|Option) #?(\d{1,4})(?: of \d+)?(?: \([^()]*\))?"
+    r"(?:(?:[:.] | -| ?[–—]) *(\W*\w.*)|\W*)"
 )
 
 _NUMBER = re.compile(r"(?:Sentence (\d{1,4})[.):]?|\(?(\d{1,4})([a-h])?(?:[.):]|(?= *(?:[|\t]|$))))(?:\s+|$|(?=\|))")
 _BULLET = re.compile(r"^\s*(?:[-*•◦–]|\(?[a-h][.)])\s+")
 _SIZE = r"(?:(?:even |extra |very )?(?:natural|original|short|middle|medium|long)(?:er|est)?|wording|version|option)"
-_SIZE_LABEL = re.compile(rf"^\(?{_SIZE}(?: \w+)?(?: \([^()]*\))?[:)] +| [(\[](?:{_SIZE}|[-+]?\d+)[)\]]$", re.IGNORECASE)
+_SIZE_LABEL = re.compile(
+    rf"^\(?{_SIZE}(?: {_SIZE}| \w)?(?: \([^()]*\))?[:)] +| [(\[](?:{_SIZE}|[-+]?\d\d?)[)\]]$", re.IGNORECASE
+)
 _COLUMN = re.compile(rf"[-: ]*|#|no\.|(?:sentence|line|{_SIZE})(?:[ /]+(?:{_SIZE}|[\w#]|\([^()]*\)))*", re.IGNORECASE)
-_BREAK = re.compile(r"\W*(?:(?:new )?paragraph(?: \d+| break)?|(?:blank|empty) line)?\W*", re.IGNORECASE)
+_BREAK = re.compile(r"\W*+(?:(?:new )?paragraph(?: \d+| break)?|(?:blank|empty) line)?\W*", re.IGNORECASE)
 _QUOTED = re.compile(r'["“]([^"“”]*)["”]')
 
 
@@ -94,7 +97,7 @@ def read_answer(reply: str, keywords: Sequence[str] = (), opening: str = "") -> 
     kept = kept[: _end_of_text(lines, marked, kept)]
     if len(kept) > 1 and is_title(kept[0]):
         kept.pop(0)
-    while len(kept) > 1 and is_talk_before(kept[0]):
+    while len(kept) > 1 and (is_talk_before(kept[0]) or (marked[kept[0]].startswith("#") and is_title(kept[0]))):
         kept.pop(0)
     body = range(kept[0], kept[-1] + 1) if kept else range(0)
     text = re.sub(r"\n{3,}", "\n\n", "\n".join(_COUNT.sub("", lines[at]) for at in body)).strip()
@@ -207,9 +210,9 @@ def _rows(answer: str) -> list[Row]:
         if label:
             goes_on = bool(label[3]) and number == last.number  # as "1b." does
         else:
+            is_under = line.startswith((" ", "\t", "|")) or bool(_BULLET.match(line) or _SIZE_LABEL.match(bare))
             goes_on = last.number is not None and (
-                line.startswith((" ", "\t", "|"))
-                or bool(_BULLET.match(line) or _SIZE_LABEL.match(bare))
+                (is_under and (is_listing or not follows_blank))
                 or (is_listing and (not last.wordings or _share_words(last.wordings[0], bare)))
             )
         if goes_on:

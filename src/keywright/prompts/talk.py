@@ -27,7 +27,7 @@ _PREFACE = re.compile(
     re.IGNORECASE,
 )
 _REPORT = re.compile(
-    r"[(\[✅✓✔\ufe0f ]*(?:(?:Total |Final )?(?:Word|Character) count\b|(?:Total|Length|Words)\W+\d+"
+    r"[(\[✅✓✔\ufe0f ]*(?:(?:Total |Final )?(?:Word|Character) count\b|Words\W+\d+|(?:Total|Length)\W+\d+ words"
     r"|(?:About |Exactly |Approximately |~)?\d+ (?:words|characters)(?:\W*$|[,;:)\]])"
     r"|(?:(?:Key|Required |Target )?words(?: used| included)?|Keyword \w+|Verification|Checks?|Changes(?: made)?)"
     r"(?::|$))",

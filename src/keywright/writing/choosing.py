@@ -49,8 +49,9 @@ def read_choice(plan: Plan, reply: str) -> Reading:
     spellings, opening = plan.rules.spellings, plan.request.begin or ""
     answer, left_out = read_answer(reply, spellings, opening)
     rows, around = ([], []) if any("|" in words for words in (*spellings, opening)) else read_table(answer)
-    holds_list = plan.request.task == "text" and around and all(len(row.wordings) == 1 for row in rows)
-    if rows and not holds_list:
+    # Without a choice of wordings, a number may be the text's own: a year, or the steps in a notice.
+    is_only_numbered = rows and rows[0].number == 1 and not (around and plan.request.task == "text")
+    if is_only_numbered or any(len(row.wordings) > 1 for row in rows):
         return Reading(choose_wordings(plan, rows), left_out + around)
     return Reading(Choice(answer, advice(plan, plan.check(answer))), left_out)
 
