@@ -16,6 +16,7 @@ from keywright import InputError
 from keywright.batch.cells import cell_value
 from keywright.batch.columns import Columns
 from keywright.cli.options import add_keywords, add_writing_flags, request_fields
+from keywright.files.workbooks import Row
 from keywright.rules.parsing import parse_request
 from keywright.rules.request import KEYWORD_SCHEMA, REQUEST_SCHEMA
 
@@ -28,6 +29,7 @@ EVERY_EDGE = """
 import argparse, shlex
 from keywright.batch.columns import Columns
 from keywright.cli.options import add_keywords, add_rule_flags, request_fields
+from keywright.files.workbooks import Row
 from keywright.rules.parsing import parse_request
 from keywright.web import openapi
 from keywright.web.command import shell_command
@@ -38,7 +40,7 @@ assert (request.sentences, request.no_digits, request.names) == ((2, 3), True, (
 assert request.to_dict() == record
 
 columns = Columns(["keywords", "Sentences", "No digits", "names", "hero"], {})
-assert parse_request(columns.record(["cat", "2 to 3", "yes", "{hero}; Bo", "Ann"])) == request
+assert parse_request(columns.record(Row(2, ["cat", "2 to 3", "yes", "{hero}; Bo", "Ann"]))) == request
 
 command = shell_command(request)
 assert command == "keywright story cat --sentences 2-3 --no-digits --names Ann --names Bo", command
@@ -116,7 +118,7 @@ def test_flags_and_cells_read_a_list_alike(typed, avoided):
     add_writing_flags(parser)
     assert request_fields(parser.parse_args(["cat", "--avoid", *typed]))["avoid"] == avoided
     columns = Columns(["keywords", "avoid"], {})
-    assert [item for cell in typed for item in columns.record(["cat", cell])["avoid"]] == avoided
+    assert [item for cell in typed for item in columns.record(Row(2, ["cat", cell]))["avoid"]] == avoided
 
 
 def test_a_cell_may_hold_keyword_objects():
@@ -128,14 +130,14 @@ def test_a_cell_may_hold_keyword_objects():
 
 def test_facts_take_slots_from_a_flag_or_a_cell():
     columns = Columns(["keywords", "Size", "Facts", "Level"], {"facts": "{size}; steel"})
-    assert columns.record(["mug", "1 l", "", "8"]) == {"keywords": ["mug"], "facts": "1 l; steel", "level": "8"}
-    assert columns.record(["mug", "1 l", "holds {Size}", ""])["facts"] == "holds 1 l"
+    assert columns.record(Row(2, ["mug", "1 l", "", "8"])) == {"keywords": ["mug"], "facts": "1 l; steel", "level": "8"}
+    assert columns.record(Row(2, ["mug", "1 l", "holds {Size}", ""]))["facts"] == "holds 1 l"
 
 
 def test_a_text_column_is_carried_and_only_a_fit_reads_it():
     columns = Columns(["keywords", "task", "Text", "minutes", "texts", "factors"], {})
     assert columns.carried_names == ["Text", "minutes", "texts", "factors"]
     assert columns.fields == {"keywords": "keywords", "task": "task", "Text": "text"}
-    texts = [parse_request(columns.record(["mug", task, "Mine.", "", "", ""])).text for task in ("", "Fit")]
+    texts = [parse_request(columns.record(Row(2, ["mug", task, "Mine.", "", "", ""]))).text for task in ("", "Fit")]
     assert texts == [None, "Mine."]
     assert Columns(["keywords", "text"], {}).fields == {"keywords": "keywords"}
