@@ -170,6 +170,17 @@ def test_rejecting_the_tracked_changes_gives_the_word_document_back(seed):
     assert {name for name in old.namelist() if old.read(name) != new.read(name)} <= {"word/document.xml"}
 
 
+def test_what_a_word_document_does_not_show_is_left_alone():
+    made = docx.Document()
+    paragraph = made.add_paragraph("It costs ")
+    paragraph.add_run("the best $20 ").font.strike = True
+    paragraph.add_run("the best $15.")
+    document = open_document(saved(made), "a.docx")
+    body = docx.Document(io.BytesIO(document.with_text("It costs just $15."))).element
+    assert body.xpath("//w:delText/text()") == ["the best"]
+    assert not body.xpath("//w:del//w:strike | //w:ins//w:strike")
+
+
 def test_a_change_within_another_persons_insertion_is_not_nested_in_it():
     made = docx.Document()
     insertion = f'<w:ins {nsdecls("w")} w:id="7" w:author="A"><w:r><w:t>It is the best boat.</w:t></w:r></w:ins>'

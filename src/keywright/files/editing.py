@@ -1,6 +1,7 @@
 """A person's file, opened so that a fitted text can be put back into it with nothing else changed."""
 
 import html
+import io
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
@@ -11,7 +12,7 @@ from itertools import accumulate
 from keywright.errors import KeywrightError
 from keywright.files.documents import document_format, document_text
 from keywright.files.notes import collecting_notes
-from keywright.files.text import Upload, open_text
+from keywright.files.refilling import text_encoding
 from keywright.rules.changes import Difference, change_of, sentence_differences, untyped, word_differences
 from keywright.rules.marked_text import MarkedText, Splice, spliced
 from keywright.rules.regions import Kind, Region
@@ -118,15 +119,16 @@ def open_document(data: bytes, name: str) -> Document | None:
     """None for a kind of file that can only be read."""
     text, format = document_text(data, name), document_format(data, name)
     if format == "DOCX":
-        from keywright.files.tracking import WordBody
+        from keywright.files.tracking import TrackedBody
 
-        body = WordBody(data)
+        body = TrackedBody(data)
         return Document(name, format, text, body.characters, body.markup, str, body.tracked)
     if format not in ("plain text", "Markdown", "HTML"):
         return None
-    with open_text(Upload(name, data), newline="") as file:
-        source = file.read()
-    mark, encoding = _encoding(source, data)
+    encoding = text_encoding(io.BytesIO(data))
+    whole = data.decode(encoding)
+    source = whole.removeprefix("\ufeff")
+    mark = whole[: len(whole) - len(source)]  # of the byte order
 
     def escape(word: str) -> str:
         if format == "plain text":
@@ -145,16 +147,6 @@ def open_document(data: bytes, name: str) -> Document | None:
 
     markup = html_markup(source) if format == "HTML" else _markdown(source) if format == "Markdown" else Markup()
     return Document(name, format, text, source, markup, escape, write)
-
-
-def _encoding(source: str, data: bytes) -> tuple[str, str]:
-    """The byte-order mark and the encoding that give the file back."""
-    return next(
-        (mark, encoding)
-        for encoding in ("utf-8", "utf-16-le", "utf-16-be", "cp1252")
-        for mark in ("", "\ufeff")
-        if (mark + source).encode(encoding, "ignore") == data
-    )
 
 
 def _markdown(source: str) -> Markup:

@@ -2,145 +2,138 @@
 
 import io
 import re
+import shutil
 from collections.abc import Iterator
-from copy import deepcopy
+from copy import copy, deepcopy
 from datetime import UTC, datetime
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 from zipfile import ZipFile
 
 from lxml import etree
 
+from keywright.files.word import Body, local_name, part_text, read_parts
+from keywright.files.word_styles import attribute, is_on
 from keywright.rules.marked_text import Splice
 from keywright.rules.regions import Kind, Region
 from keywright.rules.tags import Markup, Tag
 
 AUTHOR = "Keywright"
-_OBJECT = "\ufffc"  # stands for a picture, a footnote's mark or an equation
-_CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_OBJECT = "\ufffc"  # stands for a picture, a footnote's mark, an equation, or text that is not read
 _OBJECTS = {"drawing", "pict", "object", "sym", "footnoteReference", "endnoteReference", "AlternateContent"}
-_NOT_SHOWN = ("{*}del", "{*}moveFrom", "{*}Fallback")
 _STYLE_KINDS: dict[Kind, re.Pattern[str]] = {
     "heading": re.compile("heading|title|caption|toc", re.IGNORECASE),
     "list item": re.compile("list", re.IGNORECASE),
     "quotation": re.compile("quote", re.IGNORECASE),
     "signature": re.compile("signature|closing", re.IGNORECASE),
 }
-_EMPHASIS = ("b", "i", "u", "highlight", "rStyle")
+_EMPHASIS = ("b", "i", "u", "highlight")
 _XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 
 
-class WordBody:
-    """`characters` are those of every run in turn, with a paragraph mark at the end of each paragraph."""
+class _Run(NamedTuple):
+    element: Any
+    start: int
+    text: str
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+
+class _Paragraph(NamedTuple):
+    element: Any
+    start: int
+    end: int
+    runs: list[_Run]
+
+
+class TrackedBody:
+    """`characters` are those of every run in turn, with a mark at the end of each paragraph."""
 
     def __init__(self, data: bytes) -> None:
         self._data = data
-        with ZipFile(io.BytesIO(data)) as archive:
-            links = _parsed(archive.read("_rels/.rels"))
-            self._part = next(own.get("Target") for own in links if own.get("Type").endswith("/officeDocument")).lstrip(
-                "/"
-            )
-            self._root = _parsed(archive.read(self._part))
-            styles = [_parsed(archive.read(name)) for name in archive.namelist() if name.endswith("/styles.xml")]
-        self._w = f"{{{etree.QName(self._root).namespace}}}"  # which is another in Strict OOXML
-        names = (name for part in styles for name in part.iterfind("{*}style/{*}name"))
-        self._style_names = {name.getparent().get(self._w + "styleId"): name.get(self._w + "val") for name in names}
-        self.markup = Markup()
-        self.characters = "".join(self._read())
+        self._part, self._root, self._styles, self._numbering = read_parts(data)
+        self.markup, paragraphs = Markup(), list(self._paragraphs(self._root))
+        self.characters = "".join("".join(run.text for run in own.runs) + "¶" for own in paragraphs)
+        self.markup.tags += [Tag("object", *found.span()) for found in re.finditer(_OBJECT, self.characters)]
+        for paragraph in paragraphs:
+            self.markup.tags.append(Tag("edge", paragraph.end, paragraph.end + 1))
+            self.markup.regions += self._regions(paragraph)
 
     def tracked(self, splices: list[Splice]) -> bytes:
         if not splices:
             return self._data
-        root = deepcopy(self._root)
-        _Tracker(root, self._w, self.characters).apply(splices)
+        tracker = _Tracker(root := deepcopy(self._root))
+        for paragraph in list(self._paragraphs(root)):
+            if own := [splice for splice in splices if paragraph.start <= splice.start <= paragraph.end]:
+                tracker.edit(paragraph, own)
         output = io.BytesIO()
         with ZipFile(io.BytesIO(self._data)) as old, ZipFile(output, "w") as new:
             for part in old.infolist():
-                is_main = part.filename == self._part
-                xml = is_main and etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True)
-                new.writestr(part, xml or old.read(part))
+                with old.open(part) as source, new.open(copy(part), "w") as target:
+                    if part.filename == self._part:
+                        target.write(etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True))
+                    else:
+                        shutil.copyfileobj(source, target)  # a picture may unpack to more than memory holds
         return output.getvalue()
 
-    def _read(self) -> Iterator[str]:
-        at, tags, regions = 0, self.markup.tags, self.markup.regions
-        for paragraph, runs in _paragraphs(self._root, self._w):
-            start, fields = at, 0
-            for run in runs:
-                text = _text_of(run)
-                marks = [mark.get(self._w + "fldCharType") for mark in run.iterfind("{*}fldChar")]
-                fields += marks.count("begin") - marks.count("end")
-                kind: Kind | None = "link" if fields else self._run_kind(run)
-                if kind and regions and regions[-1].kind == kind and regions[-1].end == at:
-                    regions[-1] = regions[-1]._replace(end=at + len(text))
-                elif kind:
-                    regions.append(Region(kind, at, at + len(text)))
-                tags += [Tag("object", at + own.start(), at + own.end()) for own in re.finditer(_OBJECT, text)]
+    def _paragraphs(self, root: Any) -> Iterator[_Paragraph]:
+        """The reader accepts earlier changes by removing them, so it is given a copy."""
+        accepted = deepcopy(root)
+        original = dict(zip(accepted.iter(), root.iter(), strict=True))
+        body, at = Body(accepted, self._styles, self._numbering), 0
+        for paragraph in accepted.iter("{*}p"):
+            start, runs = at, []
+            for run, look, read in body.runs(paragraph):
+                text = "".join(map(_shown, run)) if look in ("plain", "raised") else _OBJECT * bool(read)
+                runs.append(_Run(original[run], at, text))
                 at += len(text)
-                yield text
-            regions += [Region(kind, start, at) for kind in self._paragraph_kinds(paragraph)]
-            tags.append(Tag("edge", at, at + 1))
+            yield _Paragraph(original[paragraph], start, at, runs)
             at += 1
-            yield "¶"
 
-    def _run_kind(self, run: Any) -> Kind | None:
-        if next(run.iterancestors("{*}hyperlink", "{*}fldSimple"), None) is not None:
-            return "link"
-        marks = (run.find(f"{{*}}rPr/{{*}}{name}") for name in _EMPHASIS)
-        is_on = (mark is not None and mark.get(self._w + "val") not in ("0", "false", "none") for mark in marks)
-        return "emphasis" if any(is_on) else None
-
-    def _paragraph_kinds(self, paragraph: Any) -> Iterator[Kind]:
-        style = paragraph.find("{*}pPr/{*}pStyle")
-        name = "" if style is None else self._style_names.get(style.get(self._w + "val"), "")
-        yield from (kind for kind, pattern in _STYLE_KINDS.items() if pattern.search(name))
-        if paragraph.find("{*}pPr/{*}numPr") is not None:
-            yield "list item"
+    def _regions(self, paragraph: _Paragraph) -> list[Region]:
+        regions, fields = list[Region](), 0
+        for run in paragraph.runs:
+            marks = [attribute(mark, "fldCharType") for mark in run.element.iterfind("{*}fldChar")]
+            fields += marks.count("begin") - marks.count("end")
+            settings = self._styles.of_run(run.element, None)
+            is_link = fields > 0 or any(True for _ in run.element.iterancestors("{*}hyperlink", "{*}fldSimple"))
+            if is_link or any(is_on(settings.get(name)) and attribute(settings[name]) != "none" for name in _EMPHASIS):
+                kind: Kind = "link" if is_link else "emphasis"
+                goes_on = regions and (regions[-1].kind, regions[-1].end) == (kind, run.start)
+                regions.append(Region(kind, regions.pop().start if goes_on else run.start, run.end))
+        settings = self._styles.of_paragraph(paragraph.element)
+        names = " ".join(attribute(style.find("{*}name")) for style in self._styles.lineage(settings.get("pStyle")))
+        names += " list" * ("numPr" in settings)
+        kinds = (kind for kind, pattern in _STYLE_KINDS.items() if pattern.search(names))
+        return regions + [Region(kind, paragraph.start, paragraph.end) for kind in kinds]
 
 
 class _Tracker:
-    def __init__(self, root: Any, w: str, characters: str) -> None:
-        self._root, self._w, self._characters = root, w, characters
-        taken = [int(own) for element in root.iter() if (own := element.get(w + "id", "")).isdecimal()]
+    def __init__(self, root: Any) -> None:
+        self._w = f"{{{etree.QName(root).namespace}}}"  # which is another in Strict OOXML
+        taken = [int(own) for element in root.iter() if (own := element.get(self._w + "id", "")).isdecimal()]
         self._ids = count(max(taken, default=0) + 1)
         self._date = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
-    def apply(self, splices: list[Splice]) -> None:
-        start = 0
-        for paragraph, runs in list(_paragraphs(self._root, self._w)):
-            end = start + sum(len(_text_of(run)) for run in runs)
-            if own := [splice for splice in splices if start <= splice.start <= end]:
-                self._edit(paragraph, list(self._cut(runs, start, own)), own)
-            start = end + 1
-
-    def _cut(self, runs: list[Any], at: int, splices: list[Splice]) -> Iterator[tuple[int, int, Any]]:
-        """Each run that has text, with its span, after cutting those that a splice begins or ends within."""
-        edges = sorted({edge for splice in splices for edge in splice[:2]})
-        for run in runs:
-            end = at + len(_text_of(run))
-            for edge in (edge for edge in edges if at < edge < end):
-                rest = _cut_run(run, edge - at)
-                yield at, edge, run
-                at, run = edge, rest
-            if at < end:
-                yield at, end, run
-            at = end
-
-    def _edit(self, paragraph: Any, runs: list[tuple[int, int, Any]], splices: list[Splice]) -> None:
+    def edit(self, paragraph: _Paragraph, splices: list[Splice]) -> None:
+        runs = list(_cut(paragraph.runs, sorted({edge for splice in splices for edge in splice[:2]})))
         for splice in splices:
-            gone = [run for start, end, run in runs if splice.start <= start and end <= splice.end]
-            before = [run for _, end, run in runs if end <= splice.start][-1:]
-            after = [run for start, _, run in runs if start >= splice.end][:1]
-            # New words look like those they replace, or else like the plainer of their neighbours.
-            model = gone[0] if gone else min(before + after, key=_adornment)
-            for run in gone:
-                self._delete(run)
-            if splice.new:
-                deletions = [run.getparent() for run in gone]
-                beside = [own for own in deletions if own.getparent() is deletions[0].getparent()]  # in the same link
-                anchor = beside[-1] if gone else model
-                self._insert(splice.new, model, anchor, is_after=bool(gone) or model in before)
-        if all(run.getparent().tag == self._w + "del" for _, _, run in runs) and not any(own.new for own in splices):
-            self._delete_mark(paragraph)
+            gone = [run.element for run in runs if splice.start <= run.start and run.end <= splice.end]
+            for element in gone:
+                self._delete(element)
+            if splice.new and gone:  # new words look like those they replace, and stand in the same link
+                deletions = [element.getparent() for element in gone]
+                beside = [own for own in deletions if own.getparent() is deletions[0].getparent()]
+                self._insert(splice.new, gone[0], beside[-1], is_after=True)
+            elif splice.new:  # or else like the plainer of their neighbours
+                model = min((run for run in runs if splice.start in (run.start, run.end)), key=_adornment)
+                holder = model.element.getparent()
+                anchor = holder if local_name(holder) in ("del", "hyperlink", "fldSimple") else model.element
+                self._insert(splice.new, model.element, anchor, is_after=model.end == splice.start)
+        if all(local_name(run.element.getparent()) == "del" for run in runs) and not any(own.new for own in splices):
+            self._delete_mark(paragraph.element)
 
     def _delete(self, run: Any) -> None:
         for old, new in (("t", "delText"), ("instrText", "delInstrText")):
@@ -181,24 +174,19 @@ class _Tracker:
         return etree.Element(self._w + kind, {self._w + name: value for name, value in fields.items()})
 
 
-def _parsed(xml: bytes) -> Any:
-    return etree.fromstring(xml, etree.XMLParser(resolve_entities=False))
-
-
-def _paragraphs(root: Any, w: str) -> Iterator[tuple[Any, list[Any]]]:
-    """Each with its own runs, and not those of a text box in it."""
-    for paragraph in root.iter(w + "p"):
-        runs = (run for run in paragraph.iter(w + "r") if next(run.iterancestors(w + "p")) is paragraph)
-        yield paragraph, [run for run in runs if next(run.iterancestors(*_NOT_SHOWN), None) is None]
-
-
-def _text_of(run: Any) -> str:
-    return "".join(map(_shown, run))
-
-
 def _shown(part: Any) -> str:
-    name = str(part.tag).rpartition("}")[2]
-    return part.text or "" if name == "t" else _OBJECT if name in _OBJECTS else _CHARACTERS.get(name, "")
+    return _OBJECT if local_name(part) in _OBJECTS else part_text(part)
+
+
+def _cut(runs: list[_Run], edges: list[int]) -> Iterator[_Run]:
+    """Those that have text, each cut in two wherever an edge falls within it."""
+    for run in runs:
+        for edge in [edge for edge in edges if run.start < edge < run.end]:
+            size = edge - run.start
+            yield run._replace(text=run.text[:size])
+            run = _Run(_cut_run(run.element, size), edge, run.text[size:])
+        if run.text:
+            yield run
 
 
 def _cut_run(run: Any, size: int) -> Any:
@@ -206,7 +194,7 @@ def _cut_run(run: Any, size: int) -> Any:
     run.addnext(rest := etree.Element(run.tag, run.attrib))
     for part in list(run):
         text = _shown(part)
-        if part.tag.endswith("}rPr"):
+        if local_name(part) == "rPr":
             rest.append(deepcopy(part))
         elif size <= 0:
             rest.append(part)
@@ -218,5 +206,5 @@ def _cut_run(run: Any, size: int) -> Any:
     return rest
 
 
-def _adornment(run: Any) -> int:
-    return len(run.findall("{*}rPr/*")) + len(list(run.iterancestors()))
+def _adornment(run: _Run) -> tuple[bool, int]:
+    return _OBJECT in run.text, len(run.element.findall("{*}rPr/*")) + len(list(run.element.iterancestors()))

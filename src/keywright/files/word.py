@@ -26,11 +26,7 @@ _TINY = re.compile("[012]")  # half points
 def word_text(data: bytes, name: str) -> str:
     try:
         check_unpacked_size(data, name, _MAX_UNPACKED_MEGABYTES)
-        with ZipFile(io.BytesIO(data)) as archive:
-            main = _related(archive, "")["officeDocument"]
-            parts = _related(archive, main)
-            styles, numbering = (_parsed(archive, parts.get(kind)) for kind in ("styles", "numbering"))
-            body = _Body(_parsed(archive, main), Styles(styles), Numbering(numbering))
+        body = Body(*read_parts(data)[1:])
         text = "\n\n".join(filter(str.strip, body.blocks()))
     except InputError:
         raise
@@ -41,6 +37,15 @@ def word_text(data: bytes, name: str) -> str:
     if not text:
         raise InputError(f"{name} has no text; if it holds pictures of pages, run them through OCR first")
     return text
+
+
+def read_parts(data: bytes) -> tuple[str, Any, Styles, Numbering]:
+    """The main part's name and its root, with what they refer to."""
+    with ZipFile(io.BytesIO(data)) as archive:
+        main = _related(archive, "")["officeDocument"]
+        parts = _related(archive, main)
+        styles, numbering = (_parsed(archive, parts.get(kind)) for kind in ("styles", "numbering"))
+        return main, _parsed(archive, main), Styles(styles), Numbering(numbering)
 
 
 def _related(archive: ZipFile, part: str) -> dict[str, str]:
@@ -62,7 +67,7 @@ def _parsed(archive: ZipFile, part: str | None) -> Any:
         ).getroot()
 
 
-class _Body:
+class Body:
     def __init__(self, document: Any, styles: Styles, numbering: Numbering) -> None:
         self.left_out: dict[str, list[str]] = {"struck-out": [], "white": []}
         self._styles, self._numbering = styles, numbering
@@ -83,11 +88,22 @@ class _Body:
             cells = (("\n\n" + "\t" * min(at, 9)).join(filter(None, cell)) for at, cell in enumerate(row.values()))
             yield "\t".join(cells).strip()
 
+    def runs(self, paragraph: Any) -> Iterator[tuple[Any, str, str]]:
+        """Each with its look and its text. Those of a text box belong to its own paragraphs."""
+        settings = self._styles.of_paragraph(paragraph)
+        for run in paragraph.iter("{*}r", "{*}oMath"):
+            if next(run.iterancestors("{*}p", "{*}oMath")) is not paragraph:
+                continue
+            if local_name(run) == "oMath":
+                yield run, "equation", equation_text(run)
+            else:
+                yield run, self._look(run, settings), "".join(map(part_text, run))
+
     def _paragraphs(self) -> Iterator[tuple[Any, str]]:
         opening: list[str] = []  # a drop cap, or text whose paragraph's end was deleted
         for paragraph in self._body.iter("{*}p"):
             settings = self._styles.of_paragraph(paragraph)
-            text = "".join(self._texts(paragraph, settings))
+            text = "".join(self._texts(paragraph))
             mark = self._styles.of_run(paragraph.find("{*}pPr"), settings.get("pStyle")) if "rPr" in settings else {}
             is_drop_cap = attribute(settings.get("framePr"), "dropCap") in ("drop", "margin")
             if (is_drop_cap or "del" in mark or "moveFrom" in mark) and _is_followed(paragraph):
@@ -97,16 +113,11 @@ class _Body:
             label = "" if is_on(mark.get("vanish")) else self._numbering.next_label(settings.get("numPr"))
             yield paragraph, f"{label} {text}" if text.strip() else ""
 
-    def _texts(self, paragraph: Any, settings: dict[str, Any]) -> Iterator[str]:
+    def _texts(self, paragraph: Any) -> Iterator[str]:
         """Word cuts text into runs at random, so those that look alike are joined first."""
-        runs = (
-            ("equation", equation_text(run)) if _name(run) == "oMath" else (self._look(run, settings), _run_text(run))
-            for run in paragraph.iter("{*}r", "{*}oMath")
-            if next(run.iterancestors("{*}p", "{*}oMath")) is paragraph
-        )
         last = " "
-        for look, group in groupby(runs, itemgetter(0)):
-            text = "".join(text for _, text in group)
+        for look, group in groupby(self.runs(paragraph), itemgetter(1)):
+            text = "".join(text for _, _, text in group)
             if look in self.left_out:
                 self.left_out[look].append(text)
                 text = " " * (text != text.strip())
@@ -141,26 +152,24 @@ class _Body:
         if holder not in self._coloured:
             styles = self._styles.lineage(holder.find("{*}tblPr/{*}tblStyle"))
             shadings = [holder.find("./*/{*}shd"), *(shading for style in styles for shading in style.iter("{*}shd"))]
-            self._coloured[holder] = _name(holder) == "txbxContent" or any(map(_is_shaded, shadings))
+            self._coloured[holder] = local_name(holder) == "txbxContent" or any(map(_is_shaded, shadings))
         return self._coloured[holder]
 
 
-def _name(element: Any) -> str:
+def local_name(element: Any) -> str:
     return element.tag.rpartition("}")[2]
 
 
 def _is_followed(paragraph: Any) -> bool:
     following = next(paragraph.itersiblings("{*}p", "{*}tbl"), None)
-    return following is not None and _name(following) == "p"
+    return following is not None and local_name(following) == "p"
 
 
-def _run_text(run: Any) -> str:
-    def spelled(part: Any) -> str:
-        if attribute(part, "type") in ("page", "column"):
-            return " "
-        return part.text or "" if _name(part) == "t" else _CHARACTERS.get(_name(part), "")
-
-    return "".join(map(spelled, run))
+def part_text(part: Any) -> str:
+    """Of one child of a run."""
+    if attribute(part, "type") in ("page", "column"):
+        return " "
+    return part.text or "" if local_name(part) == "t" else _CHARACTERS.get(local_name(part), "")
 
 
 def _is_shaded(shading: Any) -> bool:

@@ -5,7 +5,7 @@ A cost is counted in words changed. A word that is new to the sentence costs mor
 
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import compress
 from typing import NamedTuple
 
@@ -102,12 +102,6 @@ class Manuscript:
                 is_cut = count_words(wording) < count_words(sentence.plain) and keywords[1] <= keywords[0]
                 is_cut &= not sentence.avoided
                 self._unread.append(Wording(number, written, wording, sentence.plain, keeps_facts, is_cut, changed < 3))
-
-    def offer_answer(self, rows: Iterable[tuple[int | None, Iterable[str]]]) -> None:
-        """The wordings of a chat model's table, by the number of their sentence, from 1."""
-        for number, wordings in rows:
-            for wording in wordings if number and number <= len(self.sentences) else ():
-                self.offer((number or 0) - 1, wording)
 
     def texts(self, most: int, pulse: Callable[[], None] = lambda: None) -> list[str]:
         """That meet every rule with the wordings so far, the least changed first."""

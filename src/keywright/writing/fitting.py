@@ -68,7 +68,10 @@ class Fitter:
             replies = yield from ask(assistant, prompt, count_words(script.text), settings, self.rng, self.pulse)
             if not (rows := [row for reply in replies for row in rows_of(plain_answer(reply))]):
                 raise no_use(assistant, replies)
-            return script.offer_answer((row.number, row.wordings) for row in rows)
+            for number, wording in ((row.number or 0, wording) for row in rows for wording in row.wordings):
+                if 0 < number <= len(sentences):
+                    script.offer(number - 1, wording)
+            return
         asked = [rewording(sentences, own.sentence, own.change, self.source) for own in asks]
         most_tokens = 2 * max(count_words(sentences[own.sentence]) for own in asks) + 24
         count = min(max(4 * settings.beams // len(asks), 1), settings.beams)
@@ -77,7 +80,6 @@ class Fitter:
             for wording in filter(None, map(plain_wording, replies)):
                 script.offer(own.sentence, f"{sentences[own.sentence]} {wording}" if own.adds else wording)
                 script.offer(own.sentence, script.sentences[own.sentence].with_only_replacements(wording))
-        return None
 
     def proofread(self, texts: Sequence[str]) -> Job[None]:
         """Strike out those of their new wordings that are bad English, or not true."""
