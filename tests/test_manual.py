@@ -17,7 +17,8 @@ FILES = {
     "article.txt": "The miracle dog sat on the ice. Then the ice melted, and the dog ran to the party. " * 6,
     "draft.txt": "word " * 27 + "violin" + " word" * 24 + ".",
     "summary.txt": "The miracle dog" + " ran" * 45 + ".",
-    "words.txt": "\n".join(WORDS),
+    "words.txt": "\n".join(WORDS) + " - very bad weather",
+    "story.txt": "The cat and the dog hid from the storm.",
     "requests.csv": 'keywords,words\n"cat, dog",8\n',
     "stories.csv": "text\nThe cat sat by the catalog.\nA big red dog runs.\n",
 }

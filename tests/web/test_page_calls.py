@@ -6,8 +6,8 @@ import io
 import docx
 import pytest
 
+from keywright.web.lists import MAX_LISTED
 from keywright.web.spreadsheets import MAX_ROWS
-from keywright.web.uploads import MAX_LISTED
 
 WORDS = [f"word{number}" for number in range(MAX_LISTED + 1)]
 LONG_SETTINGS = {"into": "Text", "typed": {"prompt": "a " * 20_000}}

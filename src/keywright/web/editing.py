@@ -12,8 +12,8 @@ from keywright.rules.request import MAX_KEYWORDS, Request
 from keywright.rules.text import sentence_spans
 from keywright.spreading import spread
 from keywright.web.judging import planned, verdict
+from keywright.web.lists import placed, refuse_long_list
 from keywright.web.replies import Refusal
-from keywright.web.uploads import placed, refuse_long_list
 
 _SUGGESTIONS = 10
 

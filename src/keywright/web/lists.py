@@ -3,32 +3,45 @@
 from typing import Any
 
 from keywright.errors import InputError
+from keywright.files.notes import collecting_notes
 from keywright.files.text import suffix_of
 from keywright.files.word_lists import WordList, parse_word_list, read_word_list
 from keywright.files.workbooks import WORKBOOK_SUFFIXES
-from keywright.web import uploads
+from keywright.rules.request import Keyword, parse_keyword
+from keywright.web.uploads import SentFile
 
+MAX_LISTED = 500
 _TABLE_SUFFIXES = (*WORKBOOK_SUFFIXES, ".csv", ".tsv")
 _CLAUSE = 6  # words; few keywords are as long
 
 
 def typed_list(text: str) -> dict[str, Any]:
-    return _with_definitions(uploads.typed_list(text), parse_word_list(text))
+    return _listed(parse_word_list(text))
 
 
-def list_file(file: uploads.SentFile, dropped: bool = False) -> dict[str, Any]:
+def list_file(file: SentFile, dropped: bool = False) -> dict[str, Any]:
     """Its keywords, or else what it is `instead`. A file that is `dropped` may have been meant for the whole page."""
     is_table = suffix_of(file.upload) in _TABLE_SUFFIXES
     instead = {"instead": "table" if is_table else "document"}
     try:
-        found = read_word_list(file.upload)
+        with collecting_notes() as notes:
+            found = read_word_list(file.upload)
     except InputError:
         if not dropped:
             raise
         return instead
     if dropped and (_holds_requests(found) if is_table else _is_prose(found)):
         return instead
-    return _with_definitions(uploads.list_file(file), found)
+    return _listed(found) | {"notes": notes}
+
+
+def placed(keyword: Keyword) -> dict[str, Any]:
+    return {"text": keyword.text, "position": keyword.position}
+
+
+def refuse_long_list(count: int) -> None:
+    if count > MAX_LISTED:
+        raise InputError(f"the list has {count:,} entries, and the page's limit is {MAX_LISTED}; split it into parts")
 
 
 def _holds_requests(found: WordList) -> bool:
@@ -41,8 +54,15 @@ def _is_prose(found: WordList) -> bool:
     return sum(size for size in sizes if size >= _CLAUSE) > sum(sizes) / 2
 
 
-def _with_definitions(listed: dict[str, Any], found: WordList) -> dict[str, Any]:
-    for item, keyword in zip(listed["items"], listed["keywords"], strict=True):
-        if item in found.definitions:
-            keyword["definition"] = found.definitions[item]
-    return listed
+def _listed(found: WordList) -> dict[str, Any]:
+    refuse_long_list(len(found.words))
+    keywords = [_keyword(item, found.definitions.get(item)) for item in found.words]
+    return {"items": found.words, "keywords": keywords, "note": found.note}
+
+
+def _keyword(item: str, definition: str | None) -> dict[str, Any]:
+    try:
+        keyword = parse_keyword(item)
+    except InputError:
+        keyword = Keyword(item)  # it gets a row as typed, where it can be mended
+    return placed(keyword) | ({"definition": definition} if definition else {})
