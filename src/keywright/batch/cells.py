@@ -28,7 +28,7 @@ def cell_value(field: str, cell: str) -> Any:
     match REQUEST_SCHEMA[field].kind.json:
         case {"type": "array"}:
             return _items(field, cell)
-        case {"items": _}:
+        case {"items": {"minimum": _}}:
             return _range(field, _plain(cell))
         case {"enum": choices}:
             return {_plain(choice): choice for choice in choices}.get(_plain(cell), cell)

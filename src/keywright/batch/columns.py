@@ -33,6 +33,7 @@ _MISTAKEN_NAMES = mistaken_names(REQUEST_SCHEMA)
 # As like a field's name as a slip would be, but meant.
 _ORDINARY_NAME = re.compile(
     r"speed|works|worlds?|beans|heading|attributes|order(id|no|date)?|minutes|face(s|ts)|factors|lever|text.*"
+    r"|item|from|form(s|at|ula|al)|voices|vice"
     rf"|({'|'.join(_FIELDS)})(id|no|url|name|type)"
 )
 
@@ -191,7 +192,7 @@ class Columns:
 
 def is_text(field: str | None) -> bool:
     """Whether a cell for this field, or for a slot, is read as it shows."""
-    return field is None or field == "id" or REQUEST_SCHEMA[field].kind.json.get("type") in ("string", "array")
+    return field is None or field == "id" or REQUEST_SCHEMA[field].is_text
 
 
 def _nearly(key: str, present: Sequence[str]) -> str | None:

@@ -119,6 +119,30 @@ def passage(most_words: int, most_characters: int) -> Kind:
     return Kind(parse, {"type": "string", "maxLength": most_characters})
 
 
+def facts(text: Kind) -> Kind:
+    """`text`, or a list or a mapping, which becomes a fact to a line: "Weight: 900 g". Empty entries are left out."""
+
+    def stated(value: Any, name: str) -> str:
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        if value is not None and not isinstance(value, str | Real):
+            raise InputError(f"a fact is a string, a number, true or false, not {shown(value)}; mend the {name}")
+        return " ".join(str("" if value is None else value).split())
+
+    def named(key: Any, value: Any, name: str) -> str:
+        said = [stated(own, name) for own in (value if isinstance(value, list | tuple) else [value])]
+        return f"{stated(key, name)}: {', '.join(filter(None, said))}" if any(said) else ""
+
+    def parse(value: Any, name: str) -> str:
+        if isinstance(value, Mapping):
+            value = [named(key, own, name) for key, own in value.items()]
+        if isinstance(value, list | tuple):
+            value = "\n".join(filter(None, (stated(own, name) for own in value)))
+        return text.parse(value, name)
+
+    return Kind(parse, text.json | {"type": ["string", "array", "object"], "items": {"type": "string"}})
+
+
 def quotable(text: Kind) -> Kind:
     """`text` that will stand in the result as it is."""
 

@@ -16,6 +16,7 @@ from keywright.rules.schema import Spec, json_schema, reject_unknown, schema_of,
 Task = Literal["story", "summary", "text", "fit"]
 Method = Literal["guided", "sample", "pplm"]
 Effort = Literal["fast", "normal", "best"]
+Form = Literal["bullets", "lines", "paragraphs", "message"]
 Level = Literal["A1", "A2", "B1", "B2", "C1"]
 TASKS, METHODS, EFFORTS, LEVELS = get_args(Task), get_args(Method), get_args(Effort), get_args(Level)
 ATTRIBUTES = ("weighted", "pop", "synonyms", "adaptive")
@@ -31,6 +32,7 @@ MAX_WORDS = 1_000
 MAX_DOCUMENT_WORDS = 100_000
 MAX_DOCUMENT_CHARACTERS = 2_000_000
 MAX_DRAFTS = 100
+MAX_ITEMS = 50
 MAX_BEAMS = 64
 
 _PHRASE = kinds.phrase(MAX_KEYWORD_WORDS, MAX_KEYWORD_CHARACTERS)
@@ -236,6 +238,20 @@ class Request:
             slots=True,
         ),
     ] = None
+    end: Annotated[
+        str | None,
+        Spec(
+            kinds.or_blank(kinds.quotable(_PASSAGE)),
+            "the text's closing words; they count toward words, characters and positions",
+            "rules",
+            label="closing (end)",
+            slots=True,
+        ),
+    ] = None
+    min_chars: Annotated[
+        int | None,
+        Spec(whole(1, 10**6), "the fewest characters, spaces included", "rules", mistaken_for="mincharacters"),
+    ] = None
     max_chars: Annotated[
         int | None,
         Spec(
@@ -248,12 +264,33 @@ class Request:
     # A keyword's own limits override these two.
     min_uses: Annotated[int | None, Spec(_USES, "the fewest times that each keyword must occur", "rules")] = None
     max_uses: Annotated[int | None, Spec(_USES, "the most times that each keyword may occur", "rules")] = None
-    headline: Annotated[bool, Spec(SWITCH, "end without closing punctuation", "rules")] = False
+    headline: Annotated[bool, Spec(SWITCH, "one line without a full stop; it may end in ? or !", "rules")] = False
+    items: Annotated[int | None, Spec(whole(1, MAX_ITEMS), "exactly this many distinct items", "rules")] = None
+    form: Annotated[
+        Form | None,
+        Spec(
+            choice(get_args(Form)),
+            "how items are set out (default: bullets, or lines for headlines); a message has a greeting and a sign-off",
+            "rules",
+        ),
+    ] = None
+    each: Annotated[bool, Spec(SWITCH, "the rules hold for every item, and not for the whole", "rules")] = False
+    per_word: Annotated[bool, Spec(SWITCH, "a sentence for each keyword, which shows what it means", "rules")] = False
     allow_obscene: Annotated[bool, Spec(SWITCH, "do not avoid obscenities and slurs", "rules")] = False
 
     facts: Annotated[
         str | None,
-        Spec(_PASSAGE, "what is true; the text is held to it", "writing", label="text of the facts", slots=True),
+        Spec(
+            kinds.facts(_PASSAGE),
+            "what is true; the text is held to it",
+            "writing",
+            label="text of the facts",
+            slots=True,
+        ),
+    ] = None
+    voice: Annotated[
+        str | None,
+        Spec(kinds.or_blank(_PASSAGE), "a sample of writing whose tone to follow", "writing", label="sample voice"),
     ] = None
     allow_new: Annotated[
         bool, Spec(SWITCH, "allow keywords, names, numbers and claims that the document or facts lack", "writing")

@@ -39,6 +39,11 @@ class Spec:
     def is_list(self) -> bool:
         return self.kind.json["type"] == "array"
 
+    @property
+    def is_text(self) -> bool:
+        """Whether it holds words, and not a setting."""
+        return self.kind.json["type"] in ("string", "array") or "maxLength" in self.kind.json
+
 
 Schema = dict[str, Spec]
 
