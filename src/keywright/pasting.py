@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from keywright.engines.remote.reasoning import without_reasoning
 from keywright.errors import InputError
 from keywright.prompts.answers import parts_of
 from keywright.prompts.asking import gap_prompt, is_tight, text_prompt
@@ -163,7 +164,7 @@ def result_of(plan: Plan, text: str, notes: Sequence[str] = (), draft: int | Non
 
 
 def _checked(reply: Any) -> list[str]:
-    """Each reply, without the prompt if that was copied along with it."""
+    """Each reply, without the prompt and the model's reasoning, if they were copied along with it."""
     replies = [reply] if isinstance(reply, str) else reply
     if not isinstance(replies, Sequence) or not replies or not all(isinstance(own, str) for own in replies):
         raise InputError('give the assistant\'s "reply" as a string, or several as a list of strings')
@@ -172,8 +173,12 @@ def _checked(reply: Any) -> list[str]:
             f"the reply is over the limit of {MAX_REPLY_CHARACTERS:,} characters or {MAX_REPLY_TEXTS:,} texts; "
             "copy only the assistant's answer"
         )
-    for own in replies:
-        if not own.rpartition(CLOSING)[2].strip():
-            what = "the prompt itself" if own.strip() else "empty"
-            raise InputError(f"the reply is {what}; paste the prompt into a chat, and copy what the assistant answers")
-    return [own.rpartition(CLOSING)[2] for own in replies]
+    return list(map(_answer_in, replies))
+
+
+def _answer_in(reply: str) -> str:
+    after_prompt = reply.rpartition(CLOSING)[2]
+    if answer := without_reasoning(after_prompt):
+        return answer
+    what = "only reasoning" if after_prompt.strip() else "the prompt itself" if reply.strip() else "empty"
+    raise InputError(f"the reply is {what}; paste the prompt into a chat, and copy what the assistant answers")

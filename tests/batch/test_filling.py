@@ -93,6 +93,16 @@ def _quickly_read(name):
     return openpyxl.load_workbook(io.BytesIO(Path(name).read_bytes()), read_only=True)["Products"].values
 
 
+def test_overwriting_one_column_keeps_her_edits_of_another_in_a_copy(batch):
+    title = ["-o", "out.csv", "--into", "SEO Title", "--keywords", "mug"]
+    batch(saved(SHOPIFY), "-o", "out.csv", *BODY)
+    batch("in.csv", *title)
+    assert "earlier" not in batch("in.csv", *title, "--overwrite").err
+    saved(edited := written().replace("touring café", "My own words"), "out.csv")
+    assert "your version is in out.earlier-1.csv" in batch("in.csv", *title, "--overwrite").err
+    assert written("out.earlier-1.csv") == edited
+
+
 def test_a_formula_is_never_replaced(batch):
     done = batch(saved(before := workbook_of(SHOPIFY), "in.xlsx"), "-o", "out.xlsx", "--into", "Letters")
     assert (done.status, done.asked, "row 3: its cell in Letters holds a formula" in done.err) == (1, [], True)

@@ -59,6 +59,12 @@ def test_a_reply_is_read_in_any_encoding(keywright, encoding):
     assert 'left out of the reply: "Here’s your story:"' in err
 
 
+def test_reasoning_that_is_copied_with_a_reply_is_no_part_of_it():
+    reply = f"<think>\nA try:\n```\nHe sold his last violin to buy bread.\n```\n</think>\n{TABLE}"
+    (result,) = library.answer(reply, ["violin@50"], words=(8, 8)).results
+    assert (result.text, result.notes) == (TEXT, ())
+
+
 def test_if_nothing_fits_the_follow_up_is_all_that_is_printed(keywright):
     status, out, err = keywright(*STORY, *answers("Mara found a violin. She played it."))
     assert status == 1
@@ -139,12 +145,13 @@ def test_a_fit_loses_no_sentence_to_a_useless_reply():
     [
         (STORY, " \n", "empty"),
         (STORY, library.ask(["violin@50"], words=(8, 8)), "the prompt itself"),
+        (STORY, f"<think>{TEXT}", "only reasoning"),
         (STORY, "Story 1\n" * 1001, "limit"),
         ([*STORY, "--method", "sample"], TEXT, "needs a local model"),
         ([*STORY, "--answer", "-", "--keywords-file", "-"], TEXT, "only one file"),
         ([*LIST, "-n", 2], TEXT, "one draft of each story"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_refusals(keywright, arguments, reply, message):
     status, out, err = keywright(*arguments, *answers(reply))

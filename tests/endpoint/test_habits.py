@@ -57,6 +57,8 @@ def with_usage(answer, **usage):
         "analysisPlan it.assistantfinal{}",
         "<|channel>thought\nPlan it.<channel|>{}<turn|>",
         "Plan it.<channel|>{}",
+        "Thinking...\nPlan it.\n...done thinking.\n\n{}",
+        '<details type="reasoning" done="true">\n<summary>Thought</summary>\n> Plan it.\n</details>\n{}',
     ],
 )
 def test_reasoning_is_no_part_of_a_reply(server, ask, content):
@@ -215,6 +217,18 @@ def test_other_prompts_cost_no_second_call(server, ask):
     server.answer = cutting(2048, "fp_ollama")
     ask("shovels " * 200)
     assert len(server.bodies) == 2
+
+
+def test_usage_counts_the_calls_that_test_for_a_cut_or_give_more_room(server, remote):
+    def answer(body):
+        reply = completion("<think>Plan", "length") if len(server.bodies) == 1 else completion(STORY)
+        counted = with_usage(reply, prompt_tokens=len(json.dumps(body["messages"])), completion_tokens=3)
+        return Raw(counted.body | {"system_fingerprint": "fp_ollama"})
+
+    server.answer = answer
+    usage = remote().story(KEYWORDS, words=WORDS, about="It snows. " * 250).usage
+    assert (usage["calls"], usage["completion_tokens"], len(server.bodies)) == (4, 12, 4)
+    assert usage["prompt_tokens"] == sum(len(json.dumps(body["messages"])) for body in server.bodies)
 
 
 def test_an_echoed_key_is_hidden_however_it_is_escaped(server, ask, monkeypatch):

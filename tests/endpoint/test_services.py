@@ -114,6 +114,8 @@ def test_a_saved_model_writes_until_another_is_named_or_it_is_reset(server, serv
     assert run(["use"]) == run([*COMMAND, "--parallel", "2"]) == 0
     assert capsys.readouterr().out == f"openai:big\nopenai:big\n{STORY}\n"
     assert models_called(server) == {"big"}
+    assert run(["models"]) == 0
+    assert "is openai:big." in capsys.readouterr().err
 
     monkeypatch.setenv("KEYWRIGHT_MODEL", "ollama:second")
     assert run(COMMAND) == run(["use"]) == 0

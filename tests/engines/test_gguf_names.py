@@ -45,7 +45,7 @@ def test_a_wrong_name_says_what_there_is(hub, tmp_path):
     for name in ("absent.gguf", "models/absent.gguf", str(tmp_path / "absent.gguf")):
         with pytest.raises(InputError, match="there is no file"):
             locate_gguf(name)
-    with pytest.raises(InputError, match="--endpoint"):
+    with pytest.raises(InputError, match="name it as ollama:llama"):
         Writer("llama3.2:3b").load()
     assert not hub.requests
     assert not any(map(is_gguf, ["gpt2", "maker/model", str(tmp_path)]))

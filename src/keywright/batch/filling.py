@@ -94,6 +94,8 @@ class FilledTable(ResultsFile):
             raise InputError(f"{log} cannot be both the table and its log; choose another name for one")
         if log and is_filled_file(log) and not may.overwrite and not ledger.wrote(file_digest(log).hexdigest()):
             raise InputError(f"{log} already exists; choose another name for the log, or remove it")
+        if may.overwrite and self._others and self._is_edited():  # the edits may be in the columns that are spared
+            self._keep_copy()
 
     def __enter__(self) -> Self:
         return self

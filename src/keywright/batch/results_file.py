@@ -87,19 +87,20 @@ class ResultsFile:
                 self._write(file)
             self._written = file_digest(partial)
             self._ledger.note({"output": self._written.hexdigest()})
-            self._keep_changes(partial)
+            if not self._may.overwrite and self._is_edited() and not _opens_with(partial, self._path):
+                self._keep_copy()
         self._ledger.note({"placed": True})
         self._is_stale = False
 
-    def _keep_changes(self, successor: Path) -> None:
+    def _is_edited(self) -> bool:
         """A file that is not as this job left it may hold a user's edits."""
+        return is_filled_file(self._path) and not self._ledger.wrote(file_digest(self._path).hexdigest())
+
+    def _keep_copy(self) -> None:
         path = self._path
-        if self._may.overwrite or not is_filled_file(path) or self._ledger.wrote(file_digest(path).hexdigest()):
-            return
-        if not _opens_with(successor, path):
-            names = (path.with_stem(f"{path.stem}.earlier-{number}") for number in count(1))
-            copy = shutil.copy2(path, next(name for name in names if not name.exists()))
-            _log.warning(f"note: {path} had been saved by another program or release, and that copy is now {copy}")
+        names = (path.with_stem(f"{path.stem}.earlier-{number}") for number in count(1))
+        copy = shutil.copy2(path, next(name for name in names if not name.exists()))
+        _log.warning(f"note: {path} was edited or saved again, and is now written anew; your version is in {copy}")
 
 
 def is_filled_file(path: Path) -> bool:

@@ -1,9 +1,8 @@
 """The flags that choose a model, and the writer that they describe."""
 
 import argparse
-import os
 
-from keywright.cli.saved_model import saved_model
+from keywright.cli.saved_model import chosen_model
 from keywright.engines.defaults import MODEL_VARIABLE
 from keywright.engines.remote.endpoint import KEY_VARIABLE, Endpoint
 from keywright.engines.remote.services import SERVICES, service_of
@@ -33,10 +32,8 @@ def add_model_flags(parser: argparse.ArgumentParser) -> None:
 
 def endpoint_from(args: argparse.Namespace) -> Endpoint | None:
     """Also fills in `args.model` and `args.endpoint` where they were left out, so that they say what will write."""
-    if args.model is None and args.endpoint is None:
-        args.model = os.environ.get(MODEL_VARIABLE) or None
-        if args.model is None and (saved := saved_model()):
-            args.model, args.endpoint = saved
+    if args.model is None and args.endpoint is None and (chosen := chosen_model()):
+        args.model, args.endpoint = chosen
     if args.endpoint is None:
         args.endpoint = service_of(args.model)
     limits = {name: value for name in _LIMITS if (value := getattr(args, name)) is not None}

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from platformdirs import user_config_path
 
+from keywright.engines.defaults import MODEL_VARIABLE
 from keywright.errors import InputError
 from keywright.files.atomic import replace_file
 from keywright.files.lock import locked
@@ -40,6 +41,11 @@ def saved_model() -> SavedModel | None:
         f"the saved model in {path} is damaged, or is a later release's; "
         "choose again with `keywright use MODEL`, or run `keywright use --reset`"
     )
+
+
+def chosen_model() -> SavedModel | None:
+    """For a command that names none. The variable overrides the saved choice."""
+    return SavedModel(name, None) if (name := os.environ.get(MODEL_VARIABLE)) else saved_model()
 
 
 def save_model(choice: SavedModel) -> None:

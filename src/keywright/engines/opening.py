@@ -21,7 +21,7 @@ def open_engine(model: Any, tokenizer: Any, device: str | None, tuned: bool) -> 
 
         return GgufEngine(model, device)
     if isinstance(model, str) and _OLLAMA_NAME.fullmatch(model) and model != bundled.NAME and not Path(model).exists():
-        raise InputError(f'"{model}" looks like a model of Ollama\'s; add --endpoint http://localhost:11434/v1')
+        raise InputError(f'"{model}" looks like a model of Ollama\'s; name it as ollama:{model}')
     from keywright.engines.pytorch.loading import engine_around, load_engine
 
     return load_engine(model, device, tuned) if isinstance(model, str) else engine_around(model, tokenizer)

@@ -1,19 +1,22 @@
 """Whether a model can be loaded with no download."""
 
-from huggingface_hub import constants
+from pathlib import Path
+
+from huggingface_hub.errors import HFValidationError
 
 from keywright.engines import bundled
-from keywright.engines.gguf.locating import is_gguf, locate_gguf
-from keywright.engines.locating import locate
-from keywright.errors import KeywrightError
+from keywright.engines.defaults import PINNED_REVISIONS
+from keywright.engines.gguf.locating import gguf_on_machine, is_gguf
+from keywright.engines.snapshots import weight_files, whole_snapshot
 
 
 def is_on_machine(name: str) -> bool:
-    """It is looked for as loading would, with the Hub switched off."""
-    was_offline, constants.HF_HUB_OFFLINE = constants.HF_HUB_OFFLINE, True
-    try:
-        return name != bundled.NAME and bool(locate_gguf(name) if is_gguf(name) else locate(name))
-    except KeywrightError:
+    if name == bundled.NAME:  # an adapter, whose base is a download of its own
         return False
-    finally:
-        constants.HF_HUB_OFFLINE = was_offline
+    try:
+        if is_gguf(name):
+            return gguf_on_machine(name) is not None
+        path = Path(name).expanduser()
+        return bool(weight_files(path) if path.is_dir() else whole_snapshot(name, PINNED_REVISIONS.get(name)))
+    except HFValidationError:
+        return False

@@ -70,7 +70,6 @@ class RemoteAssistant:
         usage, cap = self._usage, self._client.endpoint.max_calls
         if usage.calls + len(calls) > cap:
             raise ModelError(f'this text needs more than {cap:,} calls to "{self.name}"; allow more with --max-calls')
-        usage.calls += len(calls)
         futures = list(map(self._client.submit, calls))
         try:
             while waiting := [future for future in futures if not (future.done() and future.result())]:
@@ -80,6 +79,7 @@ class RemoteAssistant:
             for future in futures:
                 future.cancel()
         replies = [future.result() for future in futures]
+        usage.calls += sum(reply.calls for reply in replies)
         usage.prompt_tokens += sum(reply.prompt_tokens for reply in replies)
         usage.completion_tokens += sum(reply.completion_tokens for reply in replies)
         return replies

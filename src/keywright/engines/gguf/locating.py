@@ -30,30 +30,49 @@ def is_gguf(name: object) -> bool:
     return name.lower().endswith(".gguf") or bool(on_hub and (on_hub["type"] or name.lower().endswith("gguf")))
 
 
-def locate_gguf(name: str) -> tuple[Path, str | None]:
-    """The file, or the first of its parts, and for a Hub model its revision. Once downloaded, it needs no network."""
+def gguf_on_machine(name: str) -> tuple[Path, str | None] | None:
+    """The file, or the first of its parts, and for a Hub model its revision."""
     if (path := Path(name).expanduser()).is_file():
         return path, None
-    on_hub = _ON_HUB.fullmatch(name)
-    if not on_hub or on_hub["repository"].endswith(".gguf") or path.parent.is_dir():
+    if on_hub := _on_hub(name):
+        from keywright.engines.snapshots import snapshots_of
+
+        repository, wanted = on_hub
+        for folder in snapshots_of(repository):
+            found = _matching([file.name for file in folder.iterdir()], wanted)
+            if found and _is_whole(folder / found[0]):
+                return folder / found[0], folder.name
+    return None
+
+
+def locate_gguf(name: str) -> tuple[Path, str | None]:
+    """As `gguf_on_machine`, after a download if need be."""
+    if not (on_hub := _on_hub(name)):
+        if here := gguf_on_machine(name):
+            return here
         raise InputError(f'there is no file "{name}"; give a GGUF file, or one on the Hub as OWNER/NAME:TYPE')
     from huggingface_hub import HfApi
 
     from keywright.engines.downloading import fetch, hub_errors
-    from keywright.engines.snapshots import snapshots_of
 
-    repository, wanted = on_hub["repository"], on_hub["file"] or on_hub["type"]
+    repository, wanted = on_hub
     with hub_errors(name):
-        for folder in snapshots_of(repository):
-            found = _matching([file.name for file in folder.iterdir()], wanted or _USUAL_TYPE)
-            if found and _is_whole(folder / found[0]):
-                return folder / found[0], folder.name
+        if here := gguf_on_machine(name):
+            return here
         offered = _matching([file for file in HfApi().list_repo_files(repository) if "/" not in file], "")
-        if not (found := _matching(offered, wanted or _USUAL_TYPE)):
+        if not (found := _matching(offered, wanted)):
             listing = f"name one of these as {repository}/FILE: {', '.join(offered)}" if offered else "choose another"
-            raise InputError(f'"{repository}" has no GGUF file for {wanted or _USUAL_TYPE}; {listing}')
+            raise InputError(f'"{repository}" has no GGUF file for {wanted}; {listing}')
         folder = fetch(repository, None, [_all_parts(found[0])], lambda *_: None)
     return folder / found[0], folder.name
+
+
+def _on_hub(name: str) -> tuple[str, str] | None:
+    """The repository, and the file or type that is wanted of it. None if the name is a path on this machine."""
+    parts = _ON_HUB.fullmatch(name)
+    if not parts or parts["repository"].endswith(".gguf") or Path(name).expanduser().parent.is_dir():
+        return None
+    return parts["repository"], parts["file"] or parts["type"] or _USUAL_TYPE
 
 
 def _matching(files: Collection[str], wanted: str) -> list[str]:

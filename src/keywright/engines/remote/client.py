@@ -92,6 +92,7 @@ class Client:
                     f'the server of "{self.model}" cut this request to {reply.prompt_tokens:,} tokens; shorten it, or '
                     "give the server a longer context (for Ollama, start it with OLLAMA_CONTEXT_LENGTH=16384)"
                 )
+            return _after(longer, reply)
         return reply
 
     async def _in_dialect(self, call: Call) -> Reply:
@@ -161,9 +162,10 @@ class Client:
 
 
 def _after(wasted: Reply, reply: Reply) -> Reply:
-    """With the tokens of both."""
+    """With the calls and tokens of both."""
     return replace(
         reply,
+        calls=wasted.calls + reply.calls,
         prompt_tokens=wasted.prompt_tokens + reply.prompt_tokens,
         completion_tokens=wasted.completion_tokens + reply.completion_tokens,
     )

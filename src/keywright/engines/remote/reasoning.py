@@ -15,15 +15,16 @@ def _closing(name: str) -> str:
     return rf"<\|?(?:/|end_of_|end_){name}\|?>"
 
 
-# Those without brackets are what is left of a channel's marks once a server has dropped the special tokens.
+# Those without brackets are what is left of a channel's marks once a server has dropped the special tokens,
+# or what `ollama run` prints.
 _MARKS = {
     "thought": [
         _opening(_THOUGHT),
         r"\[THINK\]|◁think▷|<\|channel>",
         rf"{_CHANNEL}(?:analysis|commentary)",
-        r"(?-i:\A(?:analysis(?=[A-Z])|thought\n))",
+        r"(?-i:\A(?:analysis(?=[A-Z])|thought\n|Thinking\.\.\.\r?\n))",
     ],
-    "after_thought": [_closing(_THOUGHT), r"\[/THINK\]|◁/think▷|<channel\|>"],
+    "after_thought": [_closing(_THOUGHT), r"\[/THINK\]|◁/think▷|<channel\|>|\n\.\.\.done thinking\."],
     "answer": [
         _opening(_ANSWER),
         rf"{_CHANNEL}final[^\n]{{,40}}?<\|message\|>|assistantfinal|\[BEGIN FINAL RESPONSE\]",
@@ -31,10 +32,11 @@ _MARKS = {
     "end": [_closing(_ANSWER), r"<\|(?:end|return|im_end|eot_id)\|>|<end_of_turn>|<turn\|>|\[END FINAL RESPONSE\]"],
 }
 _MARK = re.compile("|".join(f"(?P<{kind}>{'|'.join(marks)})" for kind, marks in _MARKS.items()), re.IGNORECASE)
+_FOLDED = re.compile(r'\A<details type="reasoning".*?(?:</details>|\Z)', re.DOTALL)  # as Open WebUI copies it
 
 
 def without_reasoning(content: str) -> str:
-    content = content.strip()
+    content = _FOLDED.sub("", content.strip())
     kept: list[str] = []
     state, start = "answer", 0
     for mark in _MARK.finditer(content):

@@ -20,6 +20,7 @@ class Reply:
     has_reasoned: bool
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    calls: int = 1  # that the server answered on the way to it; the tokens are those of them all
     is_at_cap: bool = False  # it ended because its tokens were spent
     filtered: str = ""  # the server's reason, if a filter or the model itself withheld some or all of it
     is_ollamas: bool = False

@@ -11,7 +11,7 @@ import torch
 from torch import nn
 from transformers.pytorch_utils import Conv1D
 
-from keywright.engines.pytorch.devices import best_precision
+from keywright.engines.pytorch.devices import packs_half_weights
 from keywright.engines.pytorch.packed import HalfWeightLinear
 from keywright.engines.pytorch.tuning import fuse_activations
 
@@ -23,8 +23,8 @@ def shadow_network(network: Any, attention: str) -> Any:
     parameters = list(network.parameters())
     if (
         any(parameter.requires_grad or parameter.dtype != torch.float32 for parameter in parameters)
-        or not best_precision(network.device, is_llama_like=False).startswith("packed")
-        or torch.backends.quantized.engine not in ("x86", "fbgemm")
+        or network.device.type != "cpu"
+        or not packs_half_weights()
     ):
         return _share(network, attention)
     state = [(parameter.data_ptr(), parameter._version) for parameter in parameters]
