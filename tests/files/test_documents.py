@@ -99,6 +99,11 @@ def test_a_page_saved_as_a_single_file():
     assert read("a.mhtml", f'Content-Type: multipart/related; boundary="B"\n\n--B\n{part}\n--B--\n') == "A café opens."
 
 
+def test_a_blank_to_fill_in_is_no_tag():
+    markdown = "Dear <first name>, <b>see</b> the <title> `<x>`.<br>Go <kbd>on</kbd>.\n\n<address>\nLeeds"
+    assert read("a.md", markdown) == "Dear <first name>, see the <title> <x>.\nGo on.\n\n<address> Leeds"
+
+
 @pytest.mark.parametrize("name", ["a.md", "-"])
 def test_markdown_gives_what_it_shows(name):
     markdown = (

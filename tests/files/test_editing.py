@@ -201,6 +201,7 @@ def test_a_change_within_another_persons_insertion_is_not_nested_in_it():
         ("a.md", "Sadly, **the mill** is shut.", "Sadly, the", "The", "**The mill** is shut."),
         ("a.md", "**The mill** is shut.", "The", "Now the", "Now **the mill** is shut."),
         ("a.md", "It rained. It was wet.\n\n![a](b)\n", " It was wet.", "", "It rained.\n\n![a](b)\n"),
+        ("a.md", "Dear <name>, it is the best boat.", "best ", "", "Dear <name>, it is the boat."),
         ("a.md", "1. The best boots\n2. A hat", "best ", "", "1. The boots\n2. A hat"),
         ("a.html", "<title>A best boat</title><p>A best boat", "best ", "", "<title>A best boat</title><p>A boat"),
         ("a.html", "<p><b>W</b>e&nbsp;row a boat.</p>", "boat", "canoë", "<p><b>W</b>e&nbsp;row a cano&#235;.</p>"),

@@ -183,7 +183,15 @@ def test_a_turned_page_loses_no_word(rotation, turning):
 
 @pytest.mark.parametrize("drawn_first", [True, False])
 @pytest.mark.parametrize(
-    ("cap", "rest", "word"), [("S", "ummer", "Summer"), ("A", "fter", "After"), ("A", "dry", "A dry")]
+    ("cap", "rest", "word"),
+    [
+        ("S", "ummer", "Summer"),
+        ("A", "fter", "After"),
+        ("A", "dry", "A dry"),
+        ("A", "long", "A long"),
+        ("A", "long the", "Along the"),
+        ("A", "round midnight", "Around midnight"),
+    ],
 )
 def test_a_drop_cap_opens_its_line(cap, rest, word, drawn_first):
     parts = [

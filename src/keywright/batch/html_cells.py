@@ -3,11 +3,17 @@
 import contextlib
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from keywright.batch.shops import with_line_breaks
 from keywright.errors import InputError, KeywrightError
+from keywright.rules.checking import Rules
+from keywright.rules.marked_text import MarkedText
+from keywright.rules.regions import DROPPABLE
+from keywright.rules.request import MAX_KEPT, Request
+from keywright.rules.tags import html_markup
+from keywright.rules.text import normalize
 
 _BLOCK = "p|div|li|[ou]l|h[1-6]|table|section|blockquote"
 _BLOCK_TAG = re.compile(rf"</(?:{_BLOCK})>|^\s*<(?:p|div|ul)[ >]", re.IGNORECASE)
@@ -27,9 +33,24 @@ def is_html(cell: str) -> bool:
 def shown_text(cell: str) -> str:
     if not is_html(cell):
         return _ENTITY.sub(lambda entity: html.unescape(entity[0]), cell)
-    from keywright.files.markup import _paragraphs, _visible_tree
+    from keywright.files.markup import fragment_text
 
-    return _paragraphs(_visible_tree(cell, "a cell"))
+    return fragment_text(cell, "a cell")
+
+
+def spans_to_keep(request: Request, cells: Iterable[str]) -> list[str]:
+    """Its own, and the headings, list items and links in its text, which only the HTML of their cell shows to be so.
+
+    One with an avoided word is left free to lose it.
+    """
+    text, rules, spans = request.text or "", Rules(request), list(request.keep)
+    for source in filter(is_html, map(with_line_breaks, cells)):
+        if (shown := shown_text(source)) in text:
+            regions = MarkedText(source, html_markup(source), shown).regions()
+            parts = (shown[own.start : own.end] for own in regions if own.kind not in DROPPABLE)
+            lines = (line for part in parts for line in part.splitlines() if line.strip())
+            spans += [line for line in lines if not rules.avoided_spans(normalize(line))]
+    return list(dict.fromkeys(spans))[:MAX_KEPT]
 
 
 def edited_html(cell: str, text: str) -> str:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from keywright.batch.columns import Columns, header_marks, without_slots
+from keywright.batch.html_cells import is_html, spans_to_keep
 from keywright.batch.own_table import OwnTable, discard
 from keywright.errors import InputError
 from keywright.files.records import parse_json_line, read_json_lines
@@ -61,7 +62,7 @@ class RequestFile:
     ) -> None:
         self.name, self.flags, self.into = str(source), flags, into
         self.defaults = without_slots(flags) if is_table(source) else flags
-        parse_request({}, {"keywords": [], **_stand_ins(self.defaults), **self.defaults})
+        parse_request({}, {"keywords": [], **_stand_ins(self.defaults), **self.defaults, "keep": None})
         if into and (self.defaults.get("n") or 1) > 1:
             raise InputError("a cell holds one text; leave out the number of drafts")
         self.passed_over = 0  # rows that give nothing to write about
@@ -159,6 +160,8 @@ class RequestFile:
                 raise InputError(f"its cell in {self.into.column} holds a formula; clear it, or fill another column")
             else:
                 entry.record = record
+                if record.get("text") and any(map(is_html, row.cells)):
+                    entry.record["keep"] = spans_to_keep(self.request(entry), row.cells)
         except InputError as error:
             entry.record, entry.error = columns.unread(row.cells), str(error)
         return entry

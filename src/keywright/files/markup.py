@@ -13,6 +13,7 @@ from keywright.errors import InputError
 from keywright.files.hiding import remove_hidden
 from keywright.files.notation import equation_text, list_label, raised
 from keywright.files.text import check_length, decode
+from keywright.rules.tags import placeholders
 
 MAX_ELEMENTS = 100_000
 _SHORTEST_EXTRACT = 250  # characters; below that trafilatura gives up, and runs the whole page together
@@ -73,10 +74,18 @@ def markdown_text(markdown: str, name: str) -> str:
     check_length(len(markdown), name)
     parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
     tokens = parser.parse(markdown)
-    for token in tokens:
+    blanks = {match[0]: f"&lt;{match[0][1:]}" for match in placeholders(markdown)}
+    for token in (own for block in tokens for own in (block, *(block.children or ()))):
+        if token.type.startswith("html_"):
+            token.content = re.sub("<[^<>]++>", lambda tag: blanks.get(tag[0], tag[0]), token.content)
         if token.type == "html_block" and _ONE_LINE_BLOCKS.fullmatch(token.content):  # emphasis is meant there too
             token.content = parser.renderInline(token.content)
-    return _paragraphs(_visible_tree(parser.renderer.render(tokens, parser.options, {}), name))
+    return fragment_text(parser.renderer.render(tokens, parser.options, {}), name)
+
+
+def fragment_text(markup: str, name: str) -> str:
+    """All that it shows, with no search for an article."""
+    return _paragraphs(_visible_tree(markup, name))
 
 
 def _visible_tree(markup: str, name: str) -> Any:

@@ -14,6 +14,7 @@ import pypdfium2.raw as pdfium
 from keywright.files.mending import is_english
 from keywright.files.notation import raised
 from keywright.files.pdf_glyphs import DROP_CAP, Box, Glyph, glyph_rows, turned, upright_characters
+from keywright.rules.stopwords import STOP_WORDS
 
 _LONGEST_SIDE = 2_000  # pixels
 _LEAST_CONTRAST = 16  # of 255
@@ -21,6 +22,7 @@ _LEAST_HEIGHT = 1.5  # points
 _THICKEST_MARK = 8  # points, of a bullet or a line through text
 _MOST_MARKS = 100  # on one line
 _BULLETS = "•◦▪●○■‣\uf0b7"
+_ADJECTIVES = ("long", "lone", "new", "live", "loud", "fresh", "broad", "typical")  # each is another word after an "A"
 _ALWAYS_DRAWN = re.compile("[0-9A-Za-z\xc0-\u052f]")  # another script may be blank for want of a font
 
 
@@ -174,6 +176,8 @@ def _with_drop_caps(lines: list[Line]) -> list[Line]:
 
 
 def _opened_with(cap: str, text: str) -> str:
-    rest = re.split(r"\W", text, maxsplit=1)[0].lower()
-    is_own_word = cap[-1] in "AI" and is_english(rest) and not is_english(cap[-1].lower() + rest)
+    """A cap may be a word of its own: "A long day", but "Along the road"."""
+    rest, following, *_ = *re.split(r"\W", text.lower(), maxsplit=2), ""
+    describes = cap[-1] == "A" and rest in _ADJECTIVES and following.isalpha() and following not in STOP_WORDS
+    is_own_word = describes or (cap[-1] in "AI" and is_english(rest) and not is_english(cap[-1].lower() + rest))
     return cap + " " * is_own_word + text

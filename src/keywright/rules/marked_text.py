@@ -146,7 +146,9 @@ def _atoms(source: str, tags: list[Tag]) -> Iterator[_Atom]:
     """With an edge at each end."""
     done = last_end = 0
     for tag in (Tag("edge", 0, 0), *sorted(tags, key=lambda tag: tag.start), Tag("edge", len(source), len(source))):
-        words = (Tag("text", *word.span(), word[0]) for word in WORD_OR_MARK.finditer(source, done, tag.start))
+        words = (
+            Tag("text", word.start(), word.end(), word[0]) for word in WORD_OR_MARK.finditer(source, done, tag.start)
+        )
         for own in (*words, tag):
             if not own.shows.isspace():  # as "&nbsp;" is
                 yield _Atom(source[last_end : own.start], own)
@@ -189,7 +191,7 @@ def _replace(atoms: list[_Atom], first: int, stop: int, words: list[_Atom], is_s
     """Put words in the place of a run of atoms, with its line breaks. Tags that would be left around nothing go."""
     first, stop = _with_emptied_tags(atoms, first, stop, leftward=not words)
     gone, is_led = atoms[first:stop], bool(words and words[0].space)
-    pairs = Counter(atom.tag.pair for atom in gone if atom.tag.pair is not None)
+    pairs = Counter[int | None](atom.tag.pair for atom in gone if atom.tag.pair is not None)
     staying = [atom._replace(space="") for atom in gone if atom.tag.role != "text" and pairs[atom.tag.pair] < 2]
     spare = []  # spaces that no new word has taken over
     for number, atom in enumerate(gone):

@@ -49,6 +49,7 @@ _CODE = re.compile(rf"(?<![`\\])(`++){_IN_PARAGRAPH}{{1,1000}}?(\1)(?!`)")
 _ESCAPE = re.compile(r"\\[!-/:-@\[-`{-~]")
 _PICTURE = re.compile(rf"!\[[^][]*+\]{_TARGET}|~~{_IN_PARAGRAPH}{{1,1000}}?~~")
 _LINK = re.compile(rf"(\[)[^][]*+(\]{_TARGET})|(<)(?:https?:|[\w.+-]++@)[^\s<>]++(>)")
+_PLACEHOLDER = re.compile(r"<(?!(?:[biup]|em|strong|w?br|hr|li|d[td]|t[rdh]|div)\b)([a-z]\w*+)[\w -]*+>", re.IGNORECASE)
 _EMPHASES = [
     re.compile(rf"{outside}({mark})(?![\s{mark[-1]}]){_IN_PARAGRAPH}{{1,2000}}?(?<![\s])({mark}){after}")
     for sign, outside, after in ((r"\*", "", r"(?!\*)"), ("_", r"(?<![^\W_])", r"(?!\w)"))
@@ -96,6 +97,12 @@ def html_markup(source: str) -> Markup:
     return markup
 
 
+def placeholders(markdown: str) -> list[re.Match[str]]:
+    """As in "Dear <name>,". Markdown takes one for a tag, but nothing closes it."""
+    closed = set(re.findall(r"</(\w+)", markdown.lower()))
+    return [match for match in _PLACEHOLDER.finditer(markdown) if match[1].lower() not in closed]
+
+
 def markdown_markup(source: str) -> Markup:
     """Each kind is sought in turn, in what the kinds before it have left."""
     markup, left = Markup(), source
@@ -126,6 +133,8 @@ def markdown_markup(source: str) -> Markup:
     take(_ESCAPE, "text")
     take(_PICTURE, "object")
     take_pairs(_LINK, "link")
+    hide(blanks := [match.span() for match in placeholders(left)])
+    markup.regions += [Region("code", *span) for span in blanks]
     embedded = html_markup(left)
     markup.tags += embedded.tags
     markup.regions += embedded.regions
