@@ -8,9 +8,10 @@ from keywright.formats.rendering import render
 from keywright.keywords.finding import find_keywords, find_request
 from keywright.rules.request import Keyword
 from keywright.rules.result import Change, Claim, Fault, Placement, Result, Step, Verdict
+from keywright.rules.study_aids import Question, StudyAids
 from keywright.spreading import stories
 from keywright.version import __version__
-from keywright.writer import Writer, check, fit, story, summarize, write
+from keywright.writer import Writer, check, fit, story, study_aids, summarize, write
 
 __all__ = [
     "Change",
@@ -24,8 +25,10 @@ __all__ = [
     "KeywrightError",
     "ModelError",
     "Placement",
+    "Question",
     "Result",
     "Step",
+    "StudyAids",
     "TooTightError",
     "Verdict",
     "Writer",
@@ -37,6 +40,7 @@ __all__ = [
     "render",
     "stories",
     "story",
+    "study_aids",
     "summarize",
     "write",
 ]

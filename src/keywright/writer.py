@@ -15,6 +15,7 @@ from keywright.rules.parsing import parse_request
 from keywright.rules.planning import Plan, plan
 from keywright.rules.request import MAX_WORDS, Keyword, Request
 from keywright.rules.result import Result, Step, Verdict
+from keywright.rules.study_aids import StudyAids, Wanted
 from keywright.rules.text import count_words, normalize
 
 if TYPE_CHECKING:
@@ -83,6 +84,30 @@ class Writer:
         team = self._roster.team(request)
         claims = run_alone(Tester(team.tester(), request.source, request, lambda: None).claims(text))
         return replace(verdict, claims=claims, faults=verdict.faults + claim_faults(text, claims))
+
+    def study_aids(
+        self,
+        results: Verdict | Iterable[Verdict],
+        *,
+        glossary: bool | Mapping[str, str] = False,
+        questions: int = 0,
+        progress: Callable[[], None] = lambda: None,
+        **options: Any,
+    ) -> StudyAids:
+        """A glossary, and up to this many questions on each text, for `render`.
+
+        `glossary` is True, or the definitions that you have; the model writes the rest. An option such as `level` says
+        who will read them. `progress` is called often, and may raise to abandon the work.
+        """
+        wanted = Wanted.of(results, glossary, questions, options)
+        if not wanted.needs_model:
+            return StudyAids(wanted.glossary)
+        from keywright.writing.jobs import run_alone
+        from keywright.writing.study_aids import AidWriter
+
+        team = self._roster.team(wanted.reader)
+        assistant = team.assistant() if team.can_test() else None
+        return run_alone(AidWriter(assistant or team.tester(), wanted, progress).write())
 
     def rewordings(self, request: Asked, offset: int) -> list[str]:
         """The `text` of a fit with the sentence at this character in other words, in ways that keep every rule."""
@@ -173,6 +198,11 @@ def fit(text: str, keywords: Keywords = (), **options: Any) -> Any:
 def check(text: str, keywords: Keywords = (), **options: Any) -> Verdict:
     """Judge any text by the rules. Needs no model, unless its sentences are to be tested against a `source`."""
     return shared_writer(options).check(text, keywords, **options)
+
+
+def study_aids(results: Verdict | Iterable[Verdict], **options: Any) -> StudyAids:
+    """A worksheet's glossary and questions: `study_aids(results, glossary=True, questions=3)`. See `Writer`."""
+    return shared_writer(options).study_aids(results, **options)
 
 
 def shared_writer(options: dict[str, Any]) -> Writer:

@@ -142,13 +142,19 @@ def test_a_worksheet_for_word_has_a_title_and_the_lists_own_definitions(capsysbi
     assert run(["story", "--keywords-file", str(tmp_path / "words.txt"), *flags]) == 0
     lines = [paragraph.text for paragraph in docx.Document(io.BytesIO(capsysbinary.readouterr().out)).paragraphs]
     assert (lines[0], lines[1][:5]) == ("Week 3", "Name:")
-    assert lines[lines.index("Glossary") :][1:3] == ["fragile: Easily broken", "Answers"]
+    assert lines[lines.index("Glossary") :][1] == "fragile: Easily broken"
 
 
 @pytest.mark.parametrize("spread", [[], ["--per-story", 1]])
 def test_a_sheet_that_cannot_be_made_is_refused_before_writing(call, started, monkeypatch, spread):
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    for flags, fix in [("--title T", "--format"), ("--format html --glossary", "definitions"), ("--format docx", ">")]:
+    for flags, fix in [
+        ("--title T", "--format"),
+        ("--questions 2", "--format"),
+        ("--format html --questions 11", "10"),
+        ("--format anki --questions 2", "no passage"),
+        ("--format docx", ">"),
+    ]:
         status, _, err = call("story", "cat", *spread, *flags.split())
         assert (status, fix in err) == (2, True)
     assert started == []

@@ -4,7 +4,7 @@ import re
 import docx
 import pytest
 
-from keywright import InputError, check, render
+from keywright import InputError, Question, check, render
 from keywright.formats import pieces
 from keywright.formats.rendering import FORMATS
 
@@ -78,3 +78,26 @@ def test_a_text_is_searched_once_however_many_gaps_it_has(monkeypatch):
     verdict, searched, search = check("A cat sat. " * 100, ["cat", "sat"]), [], pieces.PhraseFinder.occurrences
     monkeypatch.setattr(pieces.PhraseFinder, "occurrences", lambda *call: searched.append(call) or search(*call))
     assert (render(verdict, "gapfill").count("(200)"), len(searched)) == (2, 1)
+
+
+@pytest.mark.parametrize("format", ["markdown", "html", "docx", "gapfill", "gapfill-html", "gapfill-docx"])
+def test_questions_follow_their_text_and_their_answers_come_last(format):
+    other = check("An owl slept in a barn.", ["owl"])
+    asked = [Question("Where did the owl\nsleep? <i>", "in a barn", 1), Question("What was the weather?", "It rained")]
+    sheet = render([STORY, other], format, questions=asked)
+    sheet = "\n".join(line.text for line in paragraphs(sheet)) if FORMATS[format].is_binary else sheet
+    owl = r"\(1\)\s_+" if FORMATS[format].has_gaps else "owl"
+    order = rf"Q1. What was.*slept.*Q1. Where did the {owl} sleep.*Answers.*Q1. It rained.*Q1. in a barn"
+    assert re.search(order, sheet, re.DOTALL)
+    assert ("<i>" in sheet) == (format in ("docx", "gapfill", "gapfill-docx"))
+
+
+def test_a_question_for_moodle_is_an_essay_with_its_passage():
+    sheet = render(check("An owl slept.", ["owl"]), "gift", questions=[Question("Who {slept}?", "An owl")])
+    assert sheet.endswith("::Reading Q1::[plain]An owl slept.\\n\\nWho \\{slept\\}?{####An owl}\n")
+
+
+def test_questions_that_cannot_be_printed_are_refused():
+    for format, asked in [("anki", [Question("Who?", "A cat")]), ("html", [Question("Who?", "A cat", 1)]), ("html", 3)]:
+        with pytest.raises(InputError):
+            render(STORY, format, questions=asked)

@@ -11,6 +11,7 @@ from types import SimpleNamespace
 import keywright
 from keywright.rules.changes import changes as changes_between
 from keywright.rules.result import Claim, Result, Step
+from keywright.rules.study_aids import Question, StudyAids
 from keywright.rules.text import sentence_spans
 from keywright.web.app import create_app
 from keywright.web.server import Server, listen, page_address
@@ -76,6 +77,13 @@ class FakeWriter:
         start, end = next(span for span in sentence_spans(text) if offset < span[1])
         others = (text[start:end].replace(*swap) for swap in (("sun", "moon"), ("still", "calm")))
         return [text[:start] + other + text[end:] for other in others if other != text[start:end]]
+
+    def study_aids(self, texts, *, glossary, questions, progress, **rules):
+        self.tested.append(rules)
+        progress()
+        defined = {word: own or "a thing" for word, own in (glossary or {}).items()}
+        asked = [Question("What came first?", text.text.split()[0], at) for at, text in enumerate(texts)]
+        return StudyAids(defined, tuple(asked if questions else ()), ("read them first",))
 
     def check(self, text, keywords=(), *, source, **options):
         self.tested.append(text)

@@ -31,12 +31,13 @@ def run(args: argparse.Namespace) -> int:
     fields = request_fields(args)
     check_output_flags(args, bool(fields["keywords"]))
     source = None if args.source_file is None else read_document(args.source_file)
-    verdict = writer_from(args).check(read_document(args.file), source=source, **fields)
+    writer = writer_from(args)
+    verdict = writer.check(read_document(args.file), source=source, **fields)
     faults = [f"not met: {fault.message}" for fault in verdict.faults]
     if args.json:
         sys.stdout.write(json_line(verdict.to_dict()))
     elif args.format:
-        print_document(args, [verdict])
+        print_document(args, [verdict], writer, **fields)
         for fault in faults:
             note(fault)
     else:

@@ -11,6 +11,7 @@ from keywright.cli.output import ProgressLine, evidence_lines, marked, note, not
 from keywright.files.records import json_line
 from keywright.rules.planning import Plan
 from keywright.rules.result import Result, Step
+from keywright.writer import Writer
 
 Put = Callable[[Result], None]  # takes the place of printing a result to stdout
 
@@ -36,7 +37,8 @@ def print_drafts(args: argparse.Namespace, record: dict[str, Any] | Plan, put: P
         line.show(step.fraction, step.text)
 
     with contextlib.closing(line):
-        print_results(args, writer_from(args).run(record, progress=show), line, put)
+        writer = writer_from(args)
+        print_results(args, writer.run(record, progress=show), line, put, writer)
     return 0
 
 
@@ -60,7 +62,11 @@ def print_from_chat(
 
 
 def print_results(
-    args: argparse.Namespace, results: Iterable[Result], line: ProgressLine, put: Put | None = None
+    args: argparse.Namespace,
+    results: Iterable[Result],
+    line: ProgressLine,
+    put: Put | None = None,
+    writer: Writer | None = None,
 ) -> None:
     """Each as it comes or, in a format, as one document of all that were written."""
     written: list[Result] = []
@@ -82,10 +88,13 @@ def print_results(
                 for remark in (*evidence_lines(result), *faults):
                     note(remark)
             written.append(result)
+    except BaseException:
+        writer = None  # what was written is printed at once, with no wait for its glossary or questions
+        raise
     finally:
         line.close()
         if args.format and written:
-            print_document(args, written)
+            print_document(args, written, writer)
 
 
 def _check_output(args: argparse.Namespace, record: dict[str, Any] | Plan) -> None:

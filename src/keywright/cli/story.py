@@ -47,11 +47,11 @@ def _print_spread(args: argparse.Namespace, record: dict[str, Any]) -> int:
         return print_from_chat(args, record, per_story=args.per_story)
     check_output_flags(args, has_keywords=True)
     plans = spread(record, args.per_story)
-    line = ProgressLine()
+    line, writer = ProgressLine(), writer_from(args)
     failures: list[KeywrightError] = []
 
     def results() -> Iterator[Result]:
-        for done, outcome in enumerate(write_spread(writer_from(args), plans), 1):
+        for done, outcome in enumerate(write_spread(writer, plans), 1):
             if isinstance(outcome, KeywrightError):
                 failures.append(outcome)
             else:
@@ -60,7 +60,7 @@ def _print_spread(args: argparse.Namespace, record: dict[str, Any]) -> int:
 
     words = sum(len(planned.request.keywords) for planned in plans)
     note(f"keywords: {words:,}; stories: {len(plans):,}; --seed {plans[0].seed} repeats the set")
-    print_results(args, results(), line)
+    print_results(args, results(), line, writer=writer)
     for failure in failures:
         note(f"keywright: not written: {failure}")
     return int(bool(failures))

@@ -1,7 +1,7 @@
 """Gap-fill exercises: a blank for every keyword, a word bank, and the answers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 from keywright.formats.extras import NAME_LINE, Extras
@@ -20,7 +20,8 @@ class Exercise:
     instruction: str
     bank: list[str]
     text: str  # with numbered blanks
-    answers: str
+    questions: list[str]
+    answers: str  # to the blanks, then a line for each question
 
 
 def gapped(verdict: Verdict) -> list[Piece]:
@@ -28,7 +29,11 @@ def gapped(verdict: Verdict) -> list[Piece]:
     return list(cut(verdict, _telling_forms))
 
 
-def exercise(verdict: Verdict) -> Exercise:
+def exercises(texts: Sequence[Verdict], extras: Extras) -> list[Exercise]:
+    return [exercise(text, extras.asked(at), extras.key(at)) for at, text in enumerate(texts)]
+
+
+def exercise(verdict: Verdict, questions: Sequence[str] = (), key: Sequence[str] = ()) -> Exercise:
     parts, gaps = [], []
     for text, keyword in gapped(verdict):
         if keyword:
@@ -41,16 +46,26 @@ def exercise(verdict: Verdict) -> Exercise:
     if any(lower_case(normalize(keyword)) != lower_case(answer) for keyword, answer in gaps):
         sentences.append("A word may need another form.")
     answers = "  ".join(f"({number})\u00a0{answer}" for number, (_, answer) in enumerate(gaps, 1))
-    return Exercise(" ".join(sentences), bank, "".join(parts), answers)
+    blanks = {keyword: number for number, (keyword, _) in reversed(list(enumerate(gaps, 1)))}
+    asked = [_blanked(replace(verdict, text=question), blanks) for question in questions]
+    return Exercise(" ".join(sentences), bank, "".join(parts), asked, "\n".join([answers, *key]))
+
+
+def _blanked(question: Verdict, blanks: dict[str, int]) -> str:
+    """A keyword in a question would give its blank away, so that blank stands in its place."""
+    return "".join(
+        f"({blanks[keyword]})\u00a0{_BLANK}" if keyword in blanks else text for text, keyword in gapped(question)
+    )
 
 
 def gapfill(texts: Sequence[Verdict], extras: Extras) -> str:
     """Plain text, with all the answers at the end."""
     name_line = "    ".join(f"{label}: {'.' * 24}" for label in NAME_LINE)
     sheet, key = [f"{extras.title}\n\n{name_line}\n"] if extras.title else [], []
-    for number, made in enumerate(map(exercise, texts), 1):
+    for number, made in enumerate(exercises(texts, extras), 1):
         heading = f"Exercise {number}\n" if len(texts) > 1 else ""
-        sheet.append(f"{heading}{made.instruction}\n\nWord bank: {' | '.join(made.bank)}\n\n{made.text}\n")
+        asked = "".join(f"\n{question}\n{'.' * 60}\n" for question in made.questions)
+        sheet.append(f"{heading}{made.instruction}\n\nWord bank: {' | '.join(made.bank)}\n\n{made.text}\n{asked}")
         key.append(f"{heading}{made.answers}\n")
     if extras.glossary:
         sheet.append("Glossary\n\n" + "".join(f"{word}: {meaning}\n" for word, meaning in extras.glossary.items()))

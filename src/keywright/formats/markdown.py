@@ -15,13 +15,21 @@ _BLOCK_MARKUP = re.compile(r"^\d+(?=[.)](?:\s|$))|^(?=[-+=])")
 def markdown(texts: Sequence[Verdict], extras: Extras) -> str:
     blocks = [f"# {_piece(Piece(extras.title))}"] if extras.title else []
     for number, text in enumerate(texts, 1):
-        blocks += [f"## {number}", _section(text)] if len(texts) > 1 else [_section(text)]
+        blocks += [f"## {number}"] * (len(texts) > 1) + [_section(text), *_lines(extras.asked(number - 1))]
     if extras.glossary:
         lines = (
             f"- {_piece(Piece(word, word))}: {_piece(Piece(meaning))}" for word, meaning in extras.glossary.items()
         )
         blocks += ["## Glossary", "\n".join(lines)]
+    if any(extras.questions):
+        blocks.append("## Answers")
+        for at in range(len(texts)):
+            blocks += [f"### {at + 1}"] * (len(texts) > 1) + _lines(extras.key(at))
     return "\n\n".join(blocks) + "\n"
+
+
+def _lines(lines: list[str]) -> list[str]:
+    return [_piece(Piece(line)) for line in lines]
 
 
 def _section(verdict: Verdict) -> str:

@@ -5,7 +5,7 @@ from html import escape
 
 from keywright.formats.appendices import Entry, appendices
 from keywright.formats.extras import NAME_LINE, Extras
-from keywright.formats.gapfill import exercise
+from keywright.formats.gapfill import exercises
 from keywright.formats.pieces import cut
 from keywright.rules.result import Verdict
 
@@ -28,6 +28,7 @@ aside li {{ margin-bottom: 0.6em; break-inside: avoid; }}
 .pupil p {{ flex: 1; margin: 0; border-bottom: 1px solid; }}
 .pupil p:first-child {{ flex: 2; }}
 .glossary p {{ margin: 0.3em 0; }}
+.question {{ padding-bottom: 2em; border-bottom: 1px dotted; }}
 .gaps {{ line-height: 2.4; }}
 .answers {{ break-before: page; }}
 @media screen {{ .answers {{ border-top: 1px dashed; margin-top: 4em; }} }}
@@ -43,24 +44,26 @@ aside li {{ margin-bottom: 0.6em; break-inside: avoid; }}
 
 def page(texts: Sequence[Verdict], extras: Extras) -> str:
     title = extras.title or ", ".join(keyword.text for keyword in texts[0].keywords[:3]) or "Text"
-    bodies = [f"<p>{_marked(text, 'strong')}</p>{_asides(text)}" for text in texts]
-    return _PAGE.format(title=escape(title), body=_title(extras) + _sections(bodies) + _glossary(extras))
+    bodies = [
+        f"<p>{_marked(text, 'strong')}</p>{_questions(extras.asked(at))}{_asides(text)}"
+        for at, text in enumerate(texts)
+    ]
+    body = _sections(bodies) + _glossary(extras)
+    if any(extras.questions):
+        body = _to_fill_in(body, ["\n".join(extras.key(at)) for at in range(len(texts))])
+    return _PAGE.format(title=escape(title), body=_title(extras) + body)
 
 
 def gapfill_page(texts: Sequence[Verdict], extras: Extras) -> str:
-    """The answers start a new sheet of paper. The default title, which a browser prints, holds none."""
-    exercises = list(map(exercise, texts))
+    """The default title, which a browser prints, holds no answer."""
+    made = exercises(texts, extras)
     sheet = [
-        f'<p>{made.instruction}</p>\n<ul class="bank">{_items(made.bank)}</ul>\n<p class="gaps">{escape(made.text)}</p>'
-        for made in exercises
+        f'<p>{own.instruction}</p>\n<ul class="bank">{_items(own.bank)}</ul>\n<p class="gaps">{escape(own.text)}</p>'
+        + _questions(own.questions)
+        for own in made
     ]
-    name_line = "".join(f"<p>{label}:</p>" for label in NAME_LINE)
-    key = _sections([f"<p>{escape(made.answers)}</p>" for made in exercises], "Exercise ")
-    body = (
-        f'{_title(extras)}<div class="pupil">{name_line}</div>\n{_sections(sheet, "Exercise ")}{_glossary(extras)}\n'
-        f'<div class="answers">\n<h1>Answers</h1>\n{key}\n</div>'
-    )
-    return _PAGE.format(title=escape(extras.title or "Fill the blanks"), body=body)
+    body = _to_fill_in(_sections(sheet, "Exercise ") + _glossary(extras), [own.answers for own in made], "Exercise ")
+    return _PAGE.format(title=escape(extras.title or "Fill the blanks"), body=_title(extras) + body)
 
 
 def notebook_cell(verdict: Verdict) -> str:
@@ -74,6 +77,17 @@ def notebook_cell(verdict: Verdict) -> str:
 
 def _title(extras: Extras) -> str:
     return f"<h1>{escape(extras.title)}</h1>\n" if extras.title else ""
+
+
+def _to_fill_in(sheet: str, answers: list[str], name: str = "") -> str:
+    """After a line for the pupil's name, and before the answers, which start a new sheet of paper."""
+    name_line = "".join(f"<p>{label}:</p>" for label in NAME_LINE)
+    key = _sections([f"<p>{escape(own)}</p>" for own in answers], name)
+    return f'<div class="pupil">{name_line}</div>\n{sheet}\n<div class="answers">\n<h1>Answers</h1>\n{key}\n</div>'
+
+
+def _questions(questions: list[str]) -> str:
+    return "".join(f'\n<p class="question">{escape(question)}</p>' for question in questions)
 
 
 def _glossary(extras: Extras) -> str:

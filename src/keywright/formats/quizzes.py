@@ -30,7 +30,10 @@ def anki_notes(texts: Sequence[Verdict], extras: Extras) -> str:
 
 
 def gift_questions(texts: Sequence[Verdict], extras: Extras) -> str:
-    """GIFT allows one gap in a question, so a sentence is asked once for each, with its other gaps hidden."""
+    """GIFT allows one gap in a question, so a sentence is asked once for each, with its other gaps hidden.
+
+    A comprehension question has many right wordings, so it is an essay question, which the teacher marks.
+    """
     questions: list[str] = []
     for text in texts:
         sentences = list(_sentences(text))
@@ -42,6 +45,10 @@ def gift_questions(texts: Sequence[Verdict], extras: Extras) -> str:
                     name = _for_gift(f"{extras.title or 'Gap'} {len(questions) + 1}")
                     asked = "".join([*shown[:place], _short_answer(answer, keyword, extras), *shown[place + 1 :]])
                     questions.append(f"::{name}::[plain]{asked.strip()}\\nWord bank\\: {_for_gift(bank)}\n")
+    for number, own in enumerate((own for asked in extras.questions for own in asked), 1):
+        name = _for_gift(f"{extras.title or 'Reading'} Q{number}")
+        passage, question, answer = map(_for_gift, (normalize(texts[own.passage].text), own.question, own.answer))
+        questions.append(f"::{name}::[plain]{passage}\\n\\n{question}{{####{answer}}}\n")
     return "\n".join(questions)
 
 

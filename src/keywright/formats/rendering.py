@@ -11,6 +11,7 @@ from keywright.formats.pages import gapfill_page, notebook_cell, page
 from keywright.formats.quizzes import anki_notes, gift_questions
 from keywright.formats.word import gapfill_word_file, word_file
 from keywright.rules.result import Verdict
+from keywright.rules.study_aids import Question, listed_texts
 
 
 class Format(NamedTuple):
@@ -41,20 +42,22 @@ def render(
     *,
     title: str | None = None,
     glossary: Mapping[str, str] | None = None,
+    questions: Iterable[Question] = (),
 ) -> Any:
-    """Results, or texts that `check` has judged, as one document. `glossary` has the keywords' definitions.
+    """Results, or texts that `check` has judged, as one document. `study_aids` gives a `glossary` and `questions`.
 
     "markdown", "html", "gapfill", "gapfill-html", "anki" and "gift" give a string; "docx" and "gapfill-docx", bytes.
     """
-    texts = list(results) if isinstance(results, Iterable) else [results]
-    if not texts or not all(isinstance(text, Verdict) for text in texts):
-        raise InputError("render takes one or more results; for a text of your own, pass check(text, keywords)")
-    check_format(format, has_keywords=all(text.keywords for text in texts))
-    return FORMATS[format].make(texts, Extras.of(texts, title, glossary))
+    texts = listed_texts(results)
+    extras = Extras.of(texts, title, glossary, questions)
+    check_format(format, all(text.keywords for text in texts), any(extras.questions))
+    return FORMATS[format].make(texts, extras)
 
 
-def check_format(name: str, has_keywords: bool) -> None:
+def check_format(name: str, has_keywords: bool, has_questions: bool = False) -> None:
     if name not in FORMATS:
         raise InputError(f"format must be one of {', '.join(FORMATS)}, not {name!r}")
     if FORMATS[name].has_gaps and not has_keywords:
         raise InputError("a gap-fill needs keywords to leave out; give some, or choose another format")
+    if name == "anki" and has_questions:
+        raise InputError("a card for Anki has no passage to ask questions about; choose another format")

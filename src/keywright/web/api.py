@@ -6,7 +6,7 @@ from functools import partial
 from fastapi import APIRouter, Request, Response
 
 from keywright.version import __version__
-from keywright.web import chat_window, openapi
+from keywright.web import chat_window, openapi, worksheets
 from keywright.web.desk import Desk
 from keywright.web.exchange import EventStream, examined, results
 from keywright.web.judging import SourcedText, judge, planned
@@ -37,6 +37,13 @@ def routes(desk: Desk) -> APIRouter:
         if isinstance(finding, SourcedText):
             (finding,) = await results(call, desk.writing, answering(desk.test, finding))
         return json_response(finding)
+
+    @router.post("/api/worksheet", openapi_extra=openapi.WORKSHEET)
+    async def worksheet(call: Request) -> Response:
+        """Write a glossary and comprehension questions for texts and, given a `format`, make the whole sheet."""
+        order = await examined(call, desk.filing, worksheets.read_order)
+        (answer,) = await results(call, desk.writing, partial(desk.worksheet, order))
+        return json_response(answer)
 
     @router.post("/api/ask", openapi_extra=openapi.ASK)
     async def ask(call: Request) -> Response:

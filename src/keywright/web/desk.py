@@ -17,6 +17,7 @@ from keywright.web.command import shell_command
 from keywright.web.judging import SourcedText
 from keywright.web.queueing import JobQueue, Report
 from keywright.web.replies import Refusal
+from keywright.web.worksheets import Order
 from keywright.writer import Writer
 
 _log = logging.getLogger(__name__)
@@ -98,6 +99,18 @@ class Desk:
         options = replace(sourced.request, task="story", text=None, document=None, facts=None).to_dict()
         with self._model():
             return self._writer.check(sourced.text, source=sourced.source, **options).to_dict()
+
+    def worksheet(self, order: Order, report: Report) -> None:
+        wanted = order.wanted
+        with self._model() if wanted.needs_model else contextlib.nullcontext():
+            aids = self._writer.study_aids(
+                wanted.texts,
+                glossary=wanted.glossary or False,
+                questions=wanted.questions,
+                progress=lambda: report("progress", {}),
+                **wanted.reader.to_dict(),
+            )
+        report("result", order.answer(aids))
 
     def command(self, request: Request) -> str:
         flags = self._flags

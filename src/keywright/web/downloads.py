@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from keywright.formats.rendering import render
 from keywright.rules.parsing import parse_request
 from keywright.rules.result import Verdict
+from keywright.rules.study_aids import Question
 from keywright.web.judging import verdict
 
 
@@ -19,10 +20,14 @@ class PageText(BaseModel):
 
 
 def download(
-    format: str, drafts: list[PageText], title: str | None = None, glossary: dict[str, str] | None = None
+    format: str,
+    drafts: list[PageText],
+    title: str | None = None,
+    glossary: dict[str, str] | None = None,
+    questions: tuple[Question, ...] = (),
 ) -> bytes:
     texts = [verdict(parse_request(draft.request), draft.text) for draft in drafts]
-    document = render(texts, format, title=title, glossary=glossary)
+    document = render(texts, format, title=title, glossary=glossary, questions=questions)
     return document if isinstance(document, bytes) else document.encode(errors="replace")
 
 

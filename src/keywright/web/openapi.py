@@ -5,6 +5,7 @@ from typing import Any
 
 from fastapi import FastAPI
 
+from keywright.formats.rendering import FORMATS
 from keywright.rules.request import KEYWORD_JSON_SCHEMA, REQUEST_JSON_SCHEMA
 
 Json = dict[str, Any]
@@ -195,6 +196,24 @@ CHECK = operation(
     {"allOf": [named("Request"), object_of("Optionally, a text.", _CHECKED)]},
     answer("Its feasibility or, with `text`, a verdict.", {"anyOf": [named("Feasibility"), named("Verdict")]}),
     _CHECKING_EXAMPLES,
+)
+_ORDER = {
+    "texts": list_of({"type": "object"}, "Each has its `text` and its `keywords`."),
+    "glossary": of(["boolean", "object"], "True, or the definitions that you have. The model writes the rest."),
+    "questions": of("integer", "How many on each text."),
+    "format": of("string", "The kind of sheet to make.", enum=list(FORMATS)),
+    "title": of("string", "The sheet's title."),
+}
+_SHEET = {
+    "glossary": of("object", "Each keyword's definition."),
+    "questions": list_of({"type": "object"}, "A `question`, its `answer`, and its text's index as `passage`."),
+    "notes": list_of(_STRING, "Which definitions are the model's, and what could not be written."),
+    "document": of("string", "The sheet, if a `format` was given. A Word file is in Base64."),
+}
+WORKSHEET = operation(
+    object_of("A request's rules, such as `level` and `inflect`, may stand beside these.", _ORDER, required=["texts"]),
+    answer("The glossary and the questions.", object_of("A worksheet.", _SHEET)),
+    {"A worksheet": {"texts": [{"text": _DRAFT, "keywords": ["attic"]}], "glossary": True, "questions": 2}},
 )
 _PER_STORY = {"per_story": of("integer", "Share the keywords out over stories of at most this many.")}
 _REPLY = {"reply": of(["string", "array"], "The reply or, after a follow-up, every reply so far.", items=_STRING)}
