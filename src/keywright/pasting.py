@@ -16,7 +16,7 @@ from keywright.rules.changes import changes
 from keywright.rules.planning import Plan
 from keywright.rules.request import TASK_INPUTS
 from keywright.rules.result import Result
-from keywright.rules.text import normalize
+from keywright.rules.text import count_words, normalize
 from keywright.spreading import spread
 from keywright.version import __version__
 from keywright.writer import Keywords, checked_plan
@@ -128,7 +128,10 @@ class Chat:
                 results.append(result_of(plan, text, notes, len(results) + 1 if plan.request.n else None))
                 continue
             heading, source = f"{'Story' if self._is_list else 'Draft'} {number}", plan.request.source
-            problems.append(f"{heading.lower()}: " * has_headings + ("; ".join(advice) if text else "no text came"))
+            problem = "; ".join(advice) if text else "no text came"
+            if text and _is_no_attempt(plan, text):
+                text, problem = "", f'no text came, only "{text[:_MOST_QUOTED]}"'
+            problems.append(f"{heading.lower()}: " * has_headings + problem)
             given = () if self._is_list else [result.text for result in results]
             prompts[heading] = (
                 gap_prompt(plan, source, text, advice) if text else text_prompt(plan, source, is_tight(plan), given)
@@ -161,6 +164,13 @@ def result_of(plan: Plan, text: str, notes: Sequence[str] = (), draft: int | Non
         request=request.resolved(plan.lengths, request.seed),
         written_by=(f"{'fit' if request.text else 'draft'}: {_WRITER}",),
     )
+
+
+def _is_no_attempt(plan: Plan, text: str) -> bool:
+    """Such as a question, or the window's own notice of a limit, which it would be senseless to have mended."""
+    rules = plan.rules
+    is_scant = count_words(text) < plan.lengths[0] / 2
+    return is_scant and bool(rules.keywords) and not rules.keyword_finder.find(normalize(text))
 
 
 def _checked(reply: Any) -> list[str]:

@@ -65,6 +65,29 @@ def test_reasoning_that_is_copied_with_a_reply_is_no_part_of_it():
     assert (result.text, result.notes) == (TEXT, ())
 
 
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"A first try:\n```\nMara found a violin.\n```\nHere is all of it:\n```\n{TABLE}\n```",
+        f"```\n{TABLE}\n```\nOr:\n```\nHe sold his last violin to buy bread.\n```",
+        "\n\n".join(f"```text\n{row}\n```" for row in TABLE.splitlines()),
+        f"```{TABLE}```",
+        f"● {TABLE}".replace("an old", "an  old"),
+        f"Sure! Here's your story: {TEXT}",
+        f"Okay, so the user wants a short story.\n\n{TEXT}\n\nI can make it funnier!",
+    ],
+    ids=range(7),
+)
+def test_other_ways_of_setting_out_a_reply(reply):
+    assert [result.text for result in library.answer(reply, ["violin@50"], words=(8, 8)).results] == [TEXT]
+
+
+def test_a_reply_that_is_no_text_is_not_sent_back_to_be_mended():
+    outcome = library.answer("You have reached your limit.", ["violin@50"], words=50)
+    assert outcome.problems == ['no text came, only "You have reached your limit."']
+    assert outcome.follow_up == library.ask(["violin@50"], words=50)
+
+
 def test_if_nothing_fits_the_follow_up_is_all_that_is_printed(keywright):
     status, out, err = keywright(*STORY, *answers("Mara found a violin. She played it."))
     assert status == 1

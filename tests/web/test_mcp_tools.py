@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import json
 import os
 import sys
 from pathlib import Path
@@ -90,6 +91,8 @@ def test_an_assistants_own_wordings_need_no_model_and_nothing_is_downloaded_unas
             assert (chosen["text"], chosen["advice"]) == ("Mara found an old violin.\n\nShe played it.", [])
             near = await answer("choose", sentences=SENTENCES, keywords=["violin@50-60"], words=[10, 10])
             assert (near["satisfied"], near["advice"]) == (False, ['add exactly 1 word before "violin"'])
+            loose = await answer("choose", sentences=json.dumps(SENTENCES), keywords=None, facts="", words=None)
+            assert (loose["text"], loose["advice"]) == ("Mara found a violin.\n\nShe played it.", [])
             sourced = await answer("choose", sentences=["It holds 750 ml."], facts="steel; 750 ml", words=4)
             assert "only the Source rule" in sourced["notes"][0]
             for wrong in (None, [], [[]], [[1]], "It rained."):

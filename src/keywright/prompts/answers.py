@@ -10,13 +10,16 @@ from keywright.rules.matching import letter_runs
 from keywright.rules.text import compose, count_words, ends_sentence, is_word, normalize, unwrapped
 
 _FENCE = re.compile(r" *(?:```[^`]*|~~~\w*|:::.*)")  # the last is ChatGPT's, around a piece of writing
+_OPENS_ON_ITS_LINE = re.compile(r"^ *```(?=[^`\n]*[.!?]\s)", re.MULTILINE)
+_CLOSES_ON_ITS_LINE = re.compile(r"(?<=[.!?\"”])```$", re.MULTILINE)
+_BETWEEN_ROWS = re.compile(r"^```\n+```\w*\n(?=(?!1\.)\d+\. .*\|)", re.MULTILINE)  # a block for each row is one table
 _FENCE_ON_SCREEN = re.compile(r"^(?:Copy code|CopyEdit|Use code with caution\.?)$", re.MULTILINE)
 _RULE = re.compile(r" *(?:(?:[-*_] ?){3,}|⸻)")
 _SPEAKER = re.compile(r"^(?:ChatGPT|Claude|Gemini|Copilot) (?:said|responded):?$", re.MULTILINE)
 _TITLE = re.compile(r" *(?:#+ .*|\*\*[^*]*[^*.!?]\*\*)")
 _EMPHASIS = re.compile(r"(?<![\w*\\])(\*{1,3}|_{1,2}|`)(?=[^\s*_])((?:(?!\1)[^*])++)(?<![\s\\])\1(?![*\w])")
 _DECORATION = re.compile(
-    r"^ *(?:#+|>+)(?: +|$)|\*\*|\\(?=[^\w\s])|\[cite_start]| ?\[cite: [\d, ]+]| ?:contentReference\[\S*}"
+    r"^ *(?:#+|>+|[●⏺])(?: +|$)|\*\*|\\(?=[^\w\s])|\[cite_start]| ?\[cite: [\d, ]+]| ?:contentReference\[\S*}"
     r"| ?【[^【】]*†[^【】]*】| ?\ue200[^\ue200\ue201]*\ue201|\x1b\[[\d;]*m"
 )
 _COUNT = re.compile(r"(?<=\S) (?:[-–—] )?[(\[](?:word count: \d+|~?\d+ words?)[)\]]\.?(?= *(?:[|\t]|$))", re.IGNORECASE)
@@ -54,11 +57,14 @@ class Part(NamedTuple):
 
 
 def parts_of(reply: str) -> list[Part]:
-    """What stands under each heading such as "Story 2" or "Option 1". A reply with none is one part."""
+    """What stands under each heading such as "Story 2" or "Option 1". Each further code block is a part too."""
     parts: list[tuple[int | None, list[str]]] = [(None, [])]
     is_fenced = False
     for line in _lines(reply):
-        is_fenced ^= bool(_FENCE.fullmatch(line))
+        if _FENCE.fullmatch(line):
+            is_fenced = not is_fenced
+            if is_fenced and any(map(_FENCE.fullmatch, parts[-1][1])):
+                parts.append((None, []))
         if "|" not in line and (heading := _PART.fullmatch(_unmarked(line))):
             rest = heading[2] or ""
             is_title = rest and count_words(rest) <= talk.LONGEST_TITLE and not rest.rstrip('"”').endswith(".")
@@ -146,7 +152,9 @@ def _lines(reply: str) -> list[str]:
     """Of the last turn, if the whole chat was copied."""
     text = "\n".join(line.rstrip() for line in compose(reply).splitlines())
     text = _FENCE_ON_SCREEN.sub("```", text)
-    return [line for line in _SPEAKER.split(text)[-1].split("\n") if not talk.is_window_label(line.strip())]
+    text = _CLOSES_ON_ITS_LINE.sub("\n```", _OPENS_ON_ITS_LINE.sub("```\n", _BETWEEN_ROWS.sub("", text)))
+    text = talk.with_preface_apart(_SPEAKER.split(text)[-1])
+    return [line for line in text.split("\n") if not talk.is_window_label(line.strip())]
 
 
 def _inside_fence(lines: list[str]) -> tuple[list[str], list[str]]:
@@ -196,7 +204,7 @@ def _rows(answer: str) -> list[Row]:
     for line in unwrapped(answer).splitlines():
         bare = _BULLET.sub("", line.strip("| \t"))
         label = _NUMBER.match(bare)
-        cells = [cell.strip() for cell in re.split(r"[|\t]|<br ?/?>", bare[label.end() :] if label else bare)]
+        cells = [" ".join(cell.split()) for cell in re.split(r"[|\t]|<br ?/?>", bare[label.end() :] if label else bare)]
         if not label and all(map(_COLUMN.fullmatch, cells)) and bare:
             continue
         if not label and _BREAK.fullmatch(bare):

@@ -13,7 +13,9 @@ _CRAFT = (
     r"\b(?:word counts?|\d+[- ]words?\b(?! of)|(?:required|target|key) ?words?|wordings|constraints"
     r"|(?:your|the|all) (?:requirements|specifications|criteria)|as (?:requested|specified)|your (?:prompt|program))\b"
 )
-_REVISING = r"\b(?:adjust|tweak|revis|rewrit|shorten|shorter|longer|tone|ending|\w+er one|any (?:changes|edits))"
+_REVISING = (
+    r"\b(?:adjust|tweak|revis|rewrit|shorten|shorter|longer|tone|ending|\w+er one|make it \w+ier|any (?:changes|edits))"
+)
 _ASSENT = r"(?:Sure(?: thing)?|Certainly|Of course|Absolutely|Okay|OK|Got it|Understood|No problem|Happy to help)"
 _PREFACE = re.compile(
     rf"{_ASSENT}[.!]?$|{_ASSENT}[,.!—– ]+(?:I|let|here)\b.*(?::$|{_WORK})|Sure thing.*[:!]$"
@@ -22,10 +24,12 @@ _PREFACE = re.compile(
     rf"|(?:Here(?: is|'s| are| you go| it is)|Below)\b(?:.*{_WORK}|.{{0,12}}[:.!]$|.*\b(?:for you|your \w+|table):$)"
     rf"|I(?:'ve|'ll|'d be| have| will)? (?:\w+ )?(?:writ|wrot|craft|kep|keep|revis|mend|adjust|happy)\w*\b.*{_WORK}.*:$"
     rf"|(?:Revised|Updated|Final|Corrected|Your|The)? ?{_WORK}(?: \(.*\))?:$|(?:Title|Subject):"
+    r"|(?:\w+,? ){0,2}the user (?:wants|is asking (?:me )?for) (?:me to write|an? (?:\S+ ){0,2}(?:story|summary))\b"
     rf"|(?:I'm sorry|Sorry|I apologi[sz]e)?\W*(?:but )?I (?:can't|cannot|am unable to) (?:help|assist|write|comply)"
     rf"(?: with)? (?:that|this)\b",
     re.IGNORECASE,
 )
+_PREFACE_AND_TEXT = re.compile(rf"\A({_ASSENT}[,.!] Here(?: is|['’]s) [^:.\n]{{,60}}:) +(?=\S)", re.IGNORECASE)
 _REPORT = re.compile(
     r"[(\[✅✓✔\ufe0f ]*(?:(?:Total |Final )?(?:Word|Character) count\b|Words\W+\d+|(?:Total|Length)\W+\d+ words"
     r"|(?:About |Exactly |Approximately |~)?\d+ (?:words|characters)(?:\W*$|[,;:)\]])"
@@ -54,6 +58,11 @@ LONGEST_TITLE = 10  # words
 
 def is_preface(line: str) -> bool:
     return bool(_PREFACE.match(_straight(line))) or is_report(line) or _is_about_craft(line)
+
+
+def with_preface_apart(reply: str) -> str:
+    """For a text that follows its preface on the same line."""
+    return _PREFACE_AND_TEXT.sub(r"\1\n", reply)
 
 
 def is_report(line: str) -> bool:

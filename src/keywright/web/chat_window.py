@@ -5,6 +5,7 @@ from typing import Any
 from keywright.errors import InputError
 from keywright.pasting import MAX_REPLY_CHARACTERS, Chat, result_of
 from keywright.prompts.answers import Row
+from keywright.rules.request import MAX_WORDS
 from keywright.web.judging import planned
 from keywright.writing.choosing import choose_wordings
 
@@ -23,7 +24,8 @@ def answer(record: Any) -> dict[str, Any]:
 def choose(record: dict[str, Any]) -> dict[str, Any]:
     """The result from the record's `sentences`, or else the verdict on the nearest text, with `advice`."""
     rows = _rows(record.pop("sentences", None))
-    plan = planned(record | {"task": "summary" if record.get("document") else "story"})
+    any_length = {"words": [1, MAX_WORDS]}  # the assistant cannot know the length that a task has by default
+    plan = planned(any_length | record | {"task": "summary" if record.get("document") else "story"})
     text, advice = choose_wordings(plan, rows)
     judged = plan.check(text) if advice else result_of(plan, text)
     return judged.to_dict() | {"satisfied": not advice, "advice": advice}

@@ -1,6 +1,7 @@
 """Checking, fitting and writing as tools for a chat assistant, over MCP."""
 
 import asyncio
+import contextlib
 import json
 import secrets
 from functools import partial
@@ -137,7 +138,7 @@ class _Calls:
         for old in [handle for handle, task in self._open.items() if task.done()][:-_MOST_HANDLES]:
             del self._open[old]
         handle = secrets.token_hex(4)
-        self._open[handle] = task = asyncio.create_task(_work(self._desk, tool, {"keywords": [], **arguments}))
+        self._open[handle] = task = asyncio.create_task(_work(self._desk, tool, _record(arguments)))
         try:
             return await self._wait(context, handle)
         except asyncio.CancelledError:  # the client has no handle, so nobody could ever take the answer
@@ -155,6 +156,15 @@ class _Calls:
             return task.result()
         doing = "the model is being downloaded or loaded" if self._desk.state == "loading" else "the work goes on"
         return {"status": "working", "handle": handle, "message": f"{doing}; call `wait` with this handle"}
+
+
+def _record(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Some clients fill each argument that they do not need with null or "", and some send a list as its JSON."""
+    record = {"keywords": []} | {name: value for name, value in arguments.items() if value not in (None, "")}
+    for name in record.keys() & {"sentences", "keywords", "words", "avoid"}:
+        with contextlib.suppress(TypeError, ValueError, RecursionError):
+            record[name] = json.loads(record[name])
+    return record
 
 
 async def _work(desk: Desk, tool: str, record: dict[str, Any]) -> dict[str, Any]:

@@ -39,7 +39,9 @@ def readings_of(plan: Plan, reply: str) -> list[Reading]:
     opening, preface = read_answer(first.reply)
     versions = (read_choice(plan, part.reply) for part in headed)
     readings = [Reading(choice, [*preface, *opening.splitlines(), *left_out]) for choice, left_out in versions]
-    if not headed or (opening and plan.request.task == "text" and all(own.choice.advice for own in readings)):
+    if not headed or headed[0].number is None:
+        readings.insert(0, read_choice(plan, reply))
+    elif opening and plan.request.task == "text" and all(own.choice.advice for own in readings):
         readings.append(read_choice(plan, reply))  # in a notice, "Option 1" may be the text's own
     return readings
 
