@@ -128,7 +128,7 @@ def test_a_headline_ends_in_a_word(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["Cat wins.", "Cat wins,", 'Cat says "no!"', "Cat -", "Cat:", "Cat\nwins", 'Cat "', ""]
+    "text", ["Cat wins.", "Cat wins,", 'Cat says "no."', "Cat -", "Cat:", "Cat\nwins", 'Cat "', ""]
 )
 def test_what_is_no_headline(text):
     assert broken(text, headline=True) == ["headline"]

@@ -154,7 +154,7 @@ def test_a_refusal_points_at_its_keywords_even_from_another_process(keywords, fi
         (["cat@90"], {"words": [10, 10], "min_uses": 2}, "used at least twice; .* lower min_uses", (0,)),
         (["ice cream"], {"words": [5, 5], "min_uses": 3}, "used at least 3 times", (0,)),
         (["cat", "word " * 13], {"level": "A1"}, "12 words of a sentence at level A1", (1,)),
-        (["Yahoo!@90"], {"words": [10, 10], "headline": True}, "as a headline must", (0,)),
+        (["Inc.@90"], {"words": [10, 10], "headline": True}, "as a headline must", (0,)),
         (["cat"], {"words": 100, "max_chars": 160}, "160 characters cannot hold 90 words; raise max_chars", ()),
         (["lighthouse", "violin"], {"max_chars": 17}, 'with "lighthouse" and "violin"', (0, 1)),
     ],

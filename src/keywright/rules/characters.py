@@ -1,14 +1,19 @@
 """How many characters the rest of a text needs. The size of a word includes the space before it."""
 
+import math
 from functools import lru_cache
 
+from keywright.errors import TooTightError
 from keywright.rules.checking import Rules
 from keywright.rules.layout import Layout
 from keywright.rules.matching import letter_runs, members
+from keywright.rules.request import MAX_WORDS, Request
 from keywright.rules.text import count_words, ends_in_word, ends_sentence
 
 SMALLEST_WORD = 4  # English averages over 5, so a request that leaves less than this is refused
 USUAL_WORD = 6
+LONG_WORD = 7  # a text is not expected to average more
+_SHORT_WORD = 4.5  # nor less
 
 Repeats = tuple[tuple[int, int], ...]  # a keyword, and how many uses it needs after its first
 
@@ -63,6 +68,27 @@ def fewest_characters(rules: Rules) -> int:
     may_close = [opening.text, *(form for forms in rules.forms for form in forms)]
     needs_stop = not request.headline and not any(map(ends_sentence, may_close))
     return len(opening.text) + characters + 2 * words_left - needs_no_space + needs_stop
+
+
+def check_min_chars(request: Request) -> None:
+    fewest, longest = request.min_chars or 0, request.words[1] if request.words else MAX_WORDS
+    if fewest and request.max_chars and request.max_chars - fewest < LONG_WORD:
+        raise TooTightError(
+            f"too tight: a text grows by whole words, so min_chars and max_chars must be {LONG_WORD} or more apart"
+        )
+    if fewest > USUAL_WORD * longest:
+        raise TooTightError(
+            f"too tight: {longest:,} words seldom reach {fewest:,} characters; "
+            f"lower min_chars to {USUAL_WORD * longest:,}{', or allow more words' * bool(request.words)}"
+        )
+
+
+def with_room_for(min_chars: int | None, lengths: tuple[int, int]) -> tuple[int, int]:
+    """A range of lengths, made to reach so many characters even in short words."""
+    if not min_chars:
+        return lengths
+    shortest = max(lengths[0], min_chars // LONG_WORD)
+    return shortest, min(max(lengths[1], math.ceil(min_chars / _SHORT_WORD) + 2), MAX_WORDS)
 
 
 def _first_run(chunk: str) -> str:

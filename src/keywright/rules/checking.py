@@ -10,13 +10,16 @@ from itertools import pairwise
 from keywright.errors import InputError
 from keywright.rules.bans import banned_forms
 from keywright.rules.inflection import inflect
+from keywright.rules.items import as_list, item_request
 from keywright.rules.levels import LevelRule
 from keywright.rules.matching import MOST_COUNTED, BanFinder, PhraseFinder, spellings
+from keywright.rules.messages import is_message
 from keywright.rules.obscenities import OBSCENITIES, is_innocent
 from keywright.rules.request import MAX_DOCUMENT_CHARACTERS, MAX_DOCUMENT_WORDS, Keyword, Request
 from keywright.rules.result import Fault, Placement, Verdict
 from keywright.rules.source import SourceRule, in_quotation
 from keywright.rules.text import (
+    closes_with,
     compose,
     count_words,
     ends_headline,
@@ -82,7 +85,7 @@ class Rules:
         request = self.request
         if request.source is None or request.allow_new:
             return None
-        passages = [request.source, request.prompt or "", self.opening.text, *self.spellings]
+        passages = [request.source, request.prompt or "", self.opening.text, request.end or "", *self.spellings]
         return SourceRule(list(map(_normalize_lines, passages)), request.headline)
 
     @cached_property
@@ -110,12 +113,21 @@ class Rules:
             *self._keyword_faults(placements, total),
             *self._use_faults(plain),
             *self._text_faults(plain, total, lengths or self.request.words),
-            *self._ending_faults(plain, is_own or self.request.task == "fit"),
+            *self._ending_faults(text, plain, is_own or self.request.task == "fit"),
             *self._avoid_faults(plain),
             *self._shape_faults(text.strip(), plain),
             *self._wording_faults(text),
         )
-        return Verdict(text, total, tuple(placements), faults)
+        verdict = Verdict(text, total, tuple(placements), faults)
+        if not self.request.item_count:
+            return verdict
+        return as_list(self.request, verdict, lambda number, item: self._of_items[number].check(item, lengths, True))
+
+    @cached_property
+    def _of_items(self) -> list["Rules"]:
+        requests = [item_request(self.request, number) for number in range(self.request.item_count)]
+        distinct = {request: Rules(request) for request in set(requests)}
+        return [distinct[request] for request in requests]
 
     def uses(self, plain: str) -> Counter[int]:
         """Of the keywords that have a least or greatest number of uses."""
@@ -181,20 +193,29 @@ class Rules:
                 yield Fault("length", f"the text has {total} words, wanted {shortest}-{longest}")
         if not opens_with(plain, self.opening.text):
             yield Fault("begin", "the text does not begin with the opening")
+        if not closes_with(plain, closing := normalize(self.request.end or "")):
+            yield Fault("end", f'the text does not end with "{closing}"')
 
-    def _ending_faults(self, plain: str, is_own: bool) -> Iterator[Fault]:
-        if not (is_own or self.request.headline or ends_sentence(plain)):
+    def _ending_faults(self, text: str, plain: str, is_own: bool) -> Iterator[Fault]:
+        request = self.request
+        is_signed = (request.form or request.task == "text") and is_message(text, bool(request.end))
+        if request.form == "message" and not is_signed:
+            yield Fault("message", "the message does not have a greeting and a sign-off, each on a line of its own")
+        if not (is_own or request.headline or request.end or is_signed or ends_sentence(plain)):
             yield Fault("ending", "the text does not end with sentence punctuation")
         if has_broken_character(plain):
             yield Fault("ending", "the text holds a broken character")
 
     def _shape_faults(self, text: str, plain: str) -> Iterator[Fault]:
-        limit = self.request.max_chars
-        if limit and (characters := len(compose(text))) > limit:
-            yield Fault("characters", f"the text has {characters} characters, wanted at most {limit}")
+        fewest, most = self.request.min_chars, self.request.max_chars
+        characters = len(compose(text)) if fewest or most else 0
+        if most and characters > most:
+            yield Fault("characters", f"the text has {characters} characters, wanted at most {most}")
+        if fewest and characters < fewest:
+            yield Fault("characters", f"the text has {characters} characters, wanted at least {fewest}")
         if self.request.headline:
             if not ends_headline(plain):
-                yield Fault("headline", "the headline does not end in a word or a closing quote")
+                yield Fault("headline", "the headline does not end in a word, a ? or a !")
             if len(text.splitlines()) > 1:
                 yield Fault("headline", "the headline is more than one line")
 
@@ -218,7 +239,7 @@ class Rules:
         """Those that the user's own words do not hold."""
         request = self.request
         forms = (form for forms in self.forms for form in forms)
-        passages = (request.prompt, request.source, request.begin, request.text)
+        passages = (request.prompt, request.source, request.begin, request.end, request.text)
         held = _OBSCENITY_FINDER.find(normalize(" ".join([*forms, *filter(None, passages)])))
         return [word for number, word in enumerate(OBSCENITIES) if number not in held]
 

@@ -1,6 +1,7 @@
 """Following a text byte by byte, and stopping any step after which the rules could not all be met."""
 
 import codecs
+import math
 import re
 import unicodedata
 from bisect import bisect_left
@@ -8,7 +9,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from keywright.rules.characters import SMALLEST_WORD, CharacterNeeds, Repeats
+from keywright.rules.characters import LONG_WORD, SMALLEST_WORD, CharacterNeeds, Repeats
 from keywright.rules.checking import in_position
 from keywright.rules.layout import NO_LIMITS, Layout, Uses
 from keywright.rules.matching import is_loose
@@ -181,7 +182,8 @@ class Guard:
         if self._rules.request.ordered and not _in_order(firsts):
             return None, has_match
         # No full stop can mend a headline that ends in a comma: it needs another word.
-        fewest = words + (self._headline and not ends_headline(text))
+        lacking = math.ceil(((self._rules.request.min_chars or 0) - len(text.rstrip())) / LONG_WORD)
+        fewest = words + max(self._headline and not ends_headline(text), lacking)
         uses = self._layout.uses_after(counts) if self._rules.counted else NO_LIMITS
         outlook = self._outlook(tuple(first and first[1] for first in firsts), words, fewest, uses)
         if outlook is None:

@@ -33,6 +33,7 @@ def parse_request(record: Mapping[str, Any], defaults: Mapping[str, Any] | None 
     request = from_values(Request, {name: _parse_field(name, value) for name, value in given.items()})
     _check_task(request)
     _check_uses(request)
+    _check_shape(request)
     return request
 
 
@@ -68,6 +69,28 @@ def _check_task(request: Request) -> None:
             raise InputError(f"the text does not hold {shown(kept)}, which is to be kept; copy it exactly as it stands")
     if request.document is not None and request.facts is not None:
         raise InputError('a text has one source; add the "facts" to the "document", or remove one of them')
+
+
+def _check_shape(request: Request) -> None:
+    form, is_list = request.form, bool(request.item_count)
+    if request.per_word and not request.keywords:
+        raise InputError("per_word writes a sentence for each keyword, and there are none; give some")
+    if request.per_word and request.items not in (None, request.item_count):
+        raise InputError("per_word writes one item for each keyword; leave out items")
+    if not is_list and (request.each or form not in (None, "message")):
+        raise InputError(
+            f"{'each' if request.each else f'the form {form}'} is for a list; say how many items (--items)"
+        )
+    if form == "message" and is_list:
+        raise InputError("a message is one text and not a list; leave out its form, or the items")
+    if request.headline and form in ("message", "paragraphs"):
+        raise InputError(f'a headline is one line, so its form cannot be "{form}"; leave out one of them')
+    if request.method != "guided" and (is_list or form or request.end):
+        raise InputError(f'the method "{request.method}" writes no list, message or closing; leave it out')
+    if request.min_chars and request.max_chars and request.min_chars > request.max_chars:
+        raise ImpossibleRequestError(
+            f"impossible: min_chars is {request.min_chars:,} and max_chars {request.max_chars:,}; change one of them"
+        )
 
 
 def _check_uses(request: Request) -> None:

@@ -2,18 +2,20 @@
 
 import secrets
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations
 
 from keywright.errors import ImpossibleRequestError, InputError
 from keywright.rules.bans import banned_forms
-from keywright.rules.characters import SMALLEST_WORD, CharacterNeeds
+from keywright.rules.characters import LONG_WORD, SMALLEST_WORD, CharacterNeeds, check_min_chars, with_room_for
 from keywright.rules.checking import Rules, in_position
 from keywright.rules.inflection import content_words, word_family
 from keywright.rules.layout import NO_LIMITS, Layout
 from keywright.rules.lengths import check_fillable, default_ranges
 from keywright.rules.matching import BanFinder, letter_runs, members
 from keywright.rules.opening import check_opening, fewest_words
+from keywright.rules.parts import plan_in_parts
 from keywright.rules.refusals import no_layout, too_few_characters
 from keywright.rules.regions import Region
 from keywright.rules.request import MAX_WORDS, Request
@@ -34,6 +36,8 @@ class Plan:
     lengths: tuple[int, int]  # the request's own, or a range that suits it
     seed: int  # the request's own, or one drawn for it
     regions: tuple[Region, ...] = ()  # of a text to fit: the headings, links and the like that only its file shows
+    parts: tuple["Plan", ...] = ()  # if it is written in parts: a list's items, or the body of a message
+    frame: tuple[str, ...] = ()  # the fixed text before each part, and after the last
 
     def check(self, text: str) -> Verdict:
         return self.rules.check(text, self.lengths)
@@ -44,7 +48,14 @@ def plan(request: Request, most_words: int = MAX_WORDS) -> Plan:
 
     A request that gives no length gets one within `most_words`, if one will do.
     """
+    return plan_in_parts(request, partial(_plan_whole, most_words=most_words))
+
+
+def _plan_whole(request: Request, most_words: int) -> Plan:
+    check_min_chars(request)
     check_fillable(request)
+    if request.min_chars:
+        check_fillable(replace(request, words=(request.min_chars // LONG_WORD, MAX_WORDS)))
     rules = Rules(request)
     _check_grounded(rules)
     _check_not_avoided(rules)
@@ -59,6 +70,7 @@ def plan(request: Request, most_words: int = MAX_WORDS) -> Plan:
 def _lengths(layout: Layout, most_words: int) -> tuple[int, int]:
     request = layout.rules.request
     ranges = [request.words] if request.words else default_ranges(layout, most_words)
+    ranges = ranges if request.words else [with_room_for(request.min_chars, lengths) for lengths in ranges]
     if request.text is not None and layout.rules.check(request.text, ranges[0]).satisfied:
         return ranges[0]  # the text itself is the proof
     # Most clashes lie between two keywords, and those are proved quickly however many others there are.

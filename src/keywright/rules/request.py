@@ -33,6 +33,7 @@ MAX_DOCUMENT_WORDS = 100_000
 MAX_DOCUMENT_CHARACTERS = 2_000_000
 MAX_DRAFTS = 100
 MAX_ITEMS = 50
+MAX_VOICE_WORDS = 300
 MAX_BEAMS = 64
 
 _PHRASE = kinds.phrase(MAX_KEYWORD_WORDS, MAX_KEYWORD_CHARACTERS)
@@ -290,7 +291,12 @@ class Request:
     ] = None
     voice: Annotated[
         str | None,
-        Spec(kinds.or_blank(_PASSAGE), "a sample of writing whose tone to follow", "writing", label="sample voice"),
+        Spec(
+            kinds.or_blank(kinds.passage(MAX_VOICE_WORDS, 20 * MAX_VOICE_WORDS)),
+            "a sample of writing whose tone to follow",
+            "writing",
+            label="sample of the voice",
+        ),
     ] = None
     allow_new: Annotated[
         bool, Spec(SWITCH, "allow keywords, names, numbers and claims that the document or facts lack", "writing")
@@ -323,13 +329,24 @@ class Request:
         """What the text must stay true to."""
         return self.document or self.facts
 
+    @property
+    def item_count(self) -> int:
+        """0 for a text that is no list."""
+        return len(self.keywords) if self.per_word else self.items or 0
+
+    @property
+    def is_each(self) -> bool:
+        """Whether its rules hold for every item, and not for the whole list."""
+        return self.each or self.per_word
+
     def to_dict(self) -> dict[str, Any]:
         """The record that parses to this request. Fields at their defaults are left out."""
         return to_record(self)
 
     def resolved(self, lengths: tuple[int, int], seed: int | None) -> dict[str, Any]:
         """The record for a result to keep: as it was written, but without its document, reference or text."""
-        return replace(self, words=lengths, seed=seed, document=None, reference=None, text=None).to_dict()
+        words = self.words if self.item_count else lengths  # each item of a list finds its own
+        return replace(self, words=words, seed=seed, document=None, reference=None, text=None).to_dict()
 
     def weights(self) -> list[float]:
         """Each keyword's own weight, or else its rank's: 2(n-i+1)/(n+1) for the i-th of n, which sum to n."""

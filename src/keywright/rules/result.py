@@ -74,6 +74,7 @@ class Verdict:
     keywords: tuple[Placement, ...]
     faults: tuple[Fault, ...]
     claims: tuple[Claim, ...] = field(default=(), kw_only=True)
+    items: tuple[str, ...] = field(default=(), kw_only=True)  # of a list, without their bullets
 
     @property
     def satisfied(self) -> bool:
@@ -89,6 +90,7 @@ class Verdict:
     def to_dict(self) -> dict[str, Any]:
         return {
             "text": self.text,
+            **({"items": list(self.items)} if self.items else {}),
             "words": self.words,
             "satisfied": self.satisfied,
             "keywords": [asdict(keyword) for keyword in self.keywords],

@@ -87,8 +87,9 @@ def ends_sentence(text: str) -> bool:
 
 
 def ends_headline(text: str) -> bool:
-    """Whether normalized text ends in a word such as "cat", "8%" or "C++", or in a closing quote after one."""
+    """Whether normalized text ends in a word such as "cat", "8%" or "C++". A ?, a ! or a quote may follow."""
     chunk = text[word_start(text, len(text)) :].rstrip(CLOSERS)
+    chunk = chunk[:-1].rstrip(CLOSERS) if chunk.endswith(("?", "!")) else chunk
     return is_word(chunk) and (is_letter(chunk[-1]) or chunk[-1] in "%+#°$€£")
 
 
@@ -101,6 +102,12 @@ def opens_with(text: str, opening: str) -> bool:
     """Whether normalized text starts so, and adds nothing but punctuation to the opening's last word."""
     glued = text[len(opening) :].partition(" ")[0].partition("—")[0] if ends_in_word(opening) else ""
     return text.startswith(opening) and not any(map(is_letter, glued))
+
+
+def closes_with(text: str, closing: str) -> bool:
+    """Whether normalized text ends so, and the closing's first word is not the tail of a longer one."""
+    before = text.removesuffix(closing)[-1:]
+    return text.endswith(closing) and not (closing and before and is_letter(before) and is_letter(closing[0]))
 
 
 def ends_in_title(text: str) -> bool:

@@ -143,7 +143,7 @@ def _suits(before: Progress, after: Progress, piece: bytes) -> bool:
         is_long = after.longest >= FEWEST_WORDS_FOR_PARAGRAPHS
         return is_long and after.words < after.longest and after.text != before.text and at_sentence_end(after.text)
     if after.headline and at_sentence_end(after.text):
-        return False
+        return after.complete and piece in (b"?", b"!")
     return not before.complete or after.words > before.words or piece[:1].isalnum() or is_open(before.text)
 
 
