@@ -175,7 +175,7 @@ def test_the_description_names_every_field(client):
     result = client.post("/api/generate", json=REQUEST | {"n": 1}).json()[0]
     assert set(description["paths"]) == {
         *("/api/generate", "/api/generate/stream", "/api/check", "/health", "/v1/chat/completions", "/v1/models"),
-        *("/api/ask", "/api/answer"),
+        *("/api/ask", "/api/answer", "/api/worksheet"),
     }
     assert described["Request"] == set(REQUEST_FIELDS)
     assert described["Keyword"] == {field.name for field in fields(keywright.Keyword)}
@@ -190,7 +190,7 @@ def test_every_example_in_the_description_works(client):
         for example in content.get("application/json", {}).get("examples", {}).values():
             assert client.post(path, json=example["value"]).status_code == 200, example["summary"]
             tried += 1
-    assert tried == 14
+    assert tried == 15
 
 
 def test_a_silent_stream_is_kept_alive(serve, writer, monkeypatch):
