@@ -59,6 +59,7 @@ class Roster:
         own_name = model if isinstance(model, str) else model.name_or_path or type(model).__name__
         self.name: str = served or own_name
         self.is_local = self._endpoint is None or self._endpoint.runs_here(self.name)
+        self.parallel = self._endpoint.parallel if self._endpoint else 1
         self._may_download = local_model is not None
         self._model, self._tokenizer = model, tokenizer
         self._device, self._tuned = device, tuned
@@ -80,7 +81,7 @@ class Roster:
 
     def most_together(self, asked: int | None) -> int:
         """Unless told otherwise, enough requests to keep every one of an endpoint's calls busy."""
-        asked = asked or max(_TOGETHER, self._endpoint.parallel if self._endpoint else 0)
+        asked = asked or max(_TOGETHER, self.parallel)
         # The candidates of more requests would push one another out of llama.cpp's cache.
         return min(asked, 4 if self._endpoint else 1) if is_gguf(self._model) else asked
 

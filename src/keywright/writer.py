@@ -54,6 +54,7 @@ class Writer:
         self._roster = Roster(model, tokenizer, device, tuned, endpoint, local_model)
         self.model_name = self._roster.name
         self.is_local = self._roster.is_local  # whether the model runs on this machine
+        self.parallel = self._roster.parallel  # an endpoint's calls at once, or else 1
 
     def story(self, keywords: Keywords = (), *, about: str | None = None, **options: Any) -> Any:
         return self._answer({"prompt": about, **options, "task": "story", "keywords": keywords})
@@ -129,31 +130,33 @@ class Writer:
         return map(run_alone, draft_jobs(planned, self._ready_team(planned), progress))
 
     def run_many(
-        self, requests: Iterable[Asked], together: int | None = None
+        self, requests: Iterable[Asked], together: int | None = None, progress: Callable[[Step], None] | None = None
     ) -> Iterator[list[Result] | KeywrightError]:
         """Each request's drafts or its error, in order. Up to `together` requests share each forward pass.
 
         By default that is 8, or an endpoint's `parallel` if it is more. Requests are read as they are needed. A model
-        that cannot be loaded, or an endpoint that fails, is no one request's fault, and raises.
+        that cannot be loaded, or an endpoint that fails, is no one request's fault, and raises. `progress` is as for
+        `run`.
         """
         if together is not None and together < 1:
             raise InputError(f"together must be at least 1, not {together}")
         from keywright.writing.jobs import run_together
 
-        return _until_outage(run_together(map(self._job, requests), self._roster.most_together(together)))
+        jobs = (self._job(request, progress) for request in requests)
+        return _until_outage(run_together(jobs, self._roster.most_together(together)))
 
     def load(self) -> "Card":
         """Load the model now, and say what it is. Of an endpoint's, only the name is known."""
         return self._roster.card()
 
-    def _job(self, request: Asked) -> Any:
+    def _job(self, request: Asked, progress: Callable[[Step], None] | None) -> Any:
         try:
             planned = self._servable(request)
         except KeywrightError as error:
             return error
         from keywright.writing.methods import all_drafts
 
-        return all_drafts(planned, self._ready_team(planned))
+        return all_drafts(planned, self._ready_team(planned), progress)
 
     def _servable(self, request: Asked) -> Plan:
         planned = checked_plan(request)

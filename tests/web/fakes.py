@@ -9,11 +9,13 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import keywright
+from keywright.errors import ModelError
 from keywright.rules.changes import changes as changes_between
 from keywright.rules.result import Claim, Result, Step
 from keywright.rules.study_aids import Question, StudyAids
 from keywright.rules.text import sentence_spans
 from keywright.web.app import create_app
+from keywright.web.judging import planned
 from keywright.web.server import Server, listen, page_address
 
 FILLER = "The sun went down and then all was still.".split()  # noqa: SIM905
@@ -26,7 +28,7 @@ class FakeWriter:
     """
 
     def __init__(self, name="fake"):
-        self.model_name, self.is_local = name, True
+        self.model_name, self.is_local, self.parallel = name, True, 1
         self.may_load, self.may_finish = threading.Event(), threading.Event()
         self.may_load.set()
         self.may_finish.set()
@@ -71,6 +73,13 @@ class FakeWriter:
                 changes=changes,
                 written_by=(f"drafted by {self.model_name}",),
             )
+
+    def run_many(self, requests, progress):
+        for request in requests:
+            try:
+                yield list(self.run(planned(request), progress))
+            except ModelError as error:
+                yield error
 
     def rewordings(self, plan, offset):
         text = plan.request.text

@@ -1,6 +1,5 @@
 """The routes of Keywright's own API."""
 
-from collections.abc import AsyncIterator
 from functools import partial
 
 from fastapi import APIRouter, Request, Response
@@ -8,10 +7,10 @@ from fastapi import APIRouter, Request, Response
 from keywright.version import __version__
 from keywright.web import chat_window, openapi, worksheets
 from keywright.web.desk import Desk
-from keywright.web.exchange import EventStream, examined, results
+from keywright.web.exchange import EventStream, examined, job_events, results
 from keywright.web.judging import SourcedText, judge, planned
-from keywright.web.queueing import Job, answering
-from keywright.web.replies import KEEP_ALIVE, Refusal, json_response, server_event
+from keywright.web.queueing import answering
+from keywright.web.replies import json_response
 
 
 def routes(desk: Desk) -> APIRouter:
@@ -28,7 +27,7 @@ def routes(desk: Desk) -> APIRouter:
     async def generate_stream(call: Request) -> Response:
         """Write a text, with progress, as server-sent events. Closing the connection stops the work."""
         plan = await examined(call, desk.checking, planned)
-        return EventStream(desk.writing, partial(desk.write, plan), _events)
+        return EventStream(desk.writing, partial(desk.write, plan), job_events)
 
     @router.post("/api/check", openapi_extra=openapi.CHECK)
     async def check(call: Request) -> Response:
@@ -62,13 +61,3 @@ def routes(desk: Desk) -> APIRouter:
         return json_response({"status": "ok", "model": desk.state, "requests": waiting, "version": __version__})
 
     return router
-
-
-async def _events(job: Job) -> AsyncIterator[str]:
-    try:
-        async for name, record in job.events():
-            yield KEEP_ALIVE if name == "quiet" else server_event(name, record)
-    except Refusal as refusal:
-        yield server_event("error", refusal.record)
-    else:
-        yield server_event("done", {})

@@ -12,7 +12,7 @@ from keywright.engines.remote.endpoint import EndpointError
 from keywright.errors import KeywrightError
 from keywright.rules.planning import Plan
 from keywright.rules.request import Request
-from keywright.rules.result import Step
+from keywright.rules.result import Result, Step
 from keywright.web.command import shell_command
 from keywright.web.judging import SourcedText
 from keywright.web.queueing import JobQueue, Report
@@ -22,6 +22,7 @@ from keywright.writer import Writer
 
 _log = logging.getLogger(__name__)
 _MOST_WAITING = 64
+MOST_ROWS = 32  # of a spreadsheet, in one turn
 
 
 @dataclass(frozen=True)
@@ -83,13 +84,23 @@ class Desk:
             for number, result in enumerate(self._writer.run(plan, progress)):
                 if number == 0:
                     report("command", {"command": self.command(replace(plan.request, seed=result.seed))})
-                shown = replace(
-                    result,
-                    model=self._shown(result.model),
-                    notes=tuple(map(public, result.notes)),
-                    written_by=tuple(map(public, result.written_by)),
-                )
-                report("result", shown.to_dict())
+                report("result", self._record(result, public))
+
+    def rows_at_once(self) -> int:
+        return min(self._writer.parallel, MOST_ROWS)
+
+    def write_rows(self, requests: list[dict[str, Any]], report: Report) -> None:
+        """A spreadsheet's requests, side by side. Each has a "row" event, in order, with its results or its error."""
+        with self._model() as public:
+            for outcome in self._writer.run_many(requests, progress=lambda _: report("progress", {})):
+                if isinstance(outcome, KeywrightError):
+                    report("row", {"error": public(str(outcome))})
+                else:
+                    report("row", {"results": [self._record(result, public) for result in outcome]})
+
+    def _record(self, result: Result, public: Callable[[str], str]) -> dict[str, Any]:
+        notes, written_by = tuple(map(public, result.notes)), tuple(map(public, result.written_by))
+        return replace(result, model=self._shown(result.model), notes=notes, written_by=written_by).to_dict()
 
     def reword(self, plan: Plan, offset: int) -> list[str]:
         with self._model():

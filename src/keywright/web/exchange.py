@@ -11,7 +11,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 
 from keywright.web.queueing import Job, JobQueue, Work, answering
-from keywright.web.replies import Refusal
+from keywright.web.replies import KEEP_ALIVE, Refusal, server_event
 
 MAX_BODY_BYTES = 8 * 2**20  # holds the longest document in UTF-8
 
@@ -48,6 +48,16 @@ class EventStream(StreamingResponse):
             await super().__call__(scope, receive, send)
         finally:  # not in the generator, which never starts if the client has already left
             self._queue.release(self._job)
+
+
+async def job_events(job: Job) -> AsyncIterator[str]:
+    try:
+        async for name, record in job.events():
+            yield KEEP_ALIVE if name == "quiet" else server_event(name, record)
+    except Refusal as refusal:
+        yield server_event("error", refusal.record)
+    else:
+        yield server_event("done", {})
 
 
 async def _body(call: Request, limit: int) -> bytes:

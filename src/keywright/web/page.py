@@ -1,16 +1,17 @@
 """The routes that only the page calls. They change with it, and are no part of the API."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Request, Response
-from pydantic import ValidationError, validate_call
+from pydantic import Field, ValidationError, validate_call
 
 from keywright.errors import InputError
 from keywright.rules.parsing import parse_request
 from keywright.web import downloads, editing, lists, spreadsheets, uploads
-from keywright.web.desk import Desk
-from keywright.web.exchange import MAX_BODY_BYTES, examined, results
+from keywright.web.desk import MOST_ROWS, Desk
+from keywright.web.exchange import MAX_BODY_BYTES, EventStream, examined, job_events, results
 from keywright.web.queueing import JobQueue, answering
 from keywright.web.replies import json_response
 
@@ -46,7 +47,13 @@ def routes(desk: Desk) -> APIRouter:
     add("table-requests", spreadsheets.requests, desk.filing)
     add("table-filled", spreadsheets.filled, desk.filing)
     add("table-log", spreadsheets.log, desk.filing)
-    read_rewording = _by_name(editing.rewording)
+    add("rows-at-once", desk.rows_at_once, desk.checking)
+    read_rewording, read_rows = _by_name(editing.rewording), _by_name(_rows)
+
+    @router.post("/rows")
+    async def rows(call: Request) -> Response:
+        requests = await examined(call, desk.checking, read_rows)
+        return EventStream(desk.writing, partial(desk.write_rows, requests), job_events)
 
     @router.post("/rewordings")
     async def rewordings(call: Request) -> Response:
@@ -55,6 +62,10 @@ def routes(desk: Desk) -> APIRouter:
         return json_response(texts)
 
     return router
+
+
+def _rows(requests: Annotated[list[dict[str, Any]], Field(max_length=MOST_ROWS)]) -> list[dict[str, Any]]:
+    return requests
 
 
 def _by_name(function: Callable[..., Any]) -> Callable[[Any], Any]:

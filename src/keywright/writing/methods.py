@@ -40,9 +40,9 @@ def draft_jobs(plan: Plan, team: Team, progress: Callable[[Step], None] | None =
         yield _guided(loop, draft)
 
 
-def all_drafts(plan: Plan, team: Team) -> Job[list[Result]]:
+def all_drafts(plan: Plan, team: Team, progress: Callable[[Step], None] | None = None) -> Job[list[Result]]:
     results = []
-    for job in draft_jobs(plan, team):
+    for job in draft_jobs(plan, team, progress):
         results.append((yield from job))
     return results
 

@@ -1,15 +1,18 @@
 """A spreadsheet, from the drop to the download of the same file with its texts."""
 
 import io
+import threading
 from pathlib import Path
 
 import openpyxl
 import pytest
 from batch.shop_files import SHOPIFY, WOOCOMMERCE, cells_of, changed_cells, workbook_of
+from endpoint.mock import mock_server, refusal
 from playwright.sync_api import expect
-from web.fakes import eventually
+from web.fakes import eventually, serving
 from web.page.steps import PHONE, add_keywords, button, choose, downloaded, drop, reopened, set_length, undo
 
+from keywright import Endpoint, Writer
 from keywright.errors import ModelError
 
 WORDS = ["apple", "boat", "cat", "door", "egg", "fish"]
@@ -177,6 +180,30 @@ def test_two_tabs_write_no_row_twice(visit, writer):
     for shown in (tally, other.locator(".tally")):
         expect(shown).to_have_text("6 of 6 rows written")
     assert len(writer.started) == 6
+
+
+def test_an_endpoint_writes_several_rows_at_once_and_its_outage_loses_none(visit):
+    meeting, has_credit = threading.Barrier(3, timeout=20), threading.Event()
+
+    def answer(body):
+        word = next(word for word in WORDS if f'"{word}"' in body["messages"][-1]["content"])
+        if word == WORDS[-1] and not has_credit.is_set():
+            return refusal(402, "no credit")
+        if word in WORDS[:3]:
+            meeting.wait()
+        return f"Mara drew one {word}."
+
+    with mock_server() as server, serving(Writer("big", endpoint=Endpoint(server.url, parallel=3))) as address:
+        server.answer = answer
+        page = visit(address=address)
+        tally = opened(page, "keywords,words,effort\n" + "".join(f"{word},3-40,fast\n" for word in WORDS), words=None)
+        press(page, "Write the 6 rows")
+        expect(page.locator(".control .failure")).to_contain_text("wants payment")
+        expect(tally).to_have_text("5 of 6 rows written")
+        has_credit.set()
+        press(page, "Write the 1 row left")
+        expect(tally).to_have_text("6 of 6 rows written")
+        assert [cells[-1] for cells in cells_of(her_file(page).decode())[1:]] == [f"Mara drew one {w}." for w in WORDS]
 
 
 def test_a_file_of_requests_sets_its_own_rules(visit, writer):

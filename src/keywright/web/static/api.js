@@ -38,8 +38,10 @@ export function inTurn(work, signal) {
 }
 
 /** Call `hear(name, data)` for each event of a request's writing. */
-export async function generate(request, signal, hear) {
-  const response = await post("api/generate/stream", request, signal);
+export const generate = (request, signal, hear) => stream("api/generate/stream", request, signal, hear);
+
+export async function stream(path, body, signal, hear) {
+  const response = await post(path, body, signal);
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let unread = "";
   for (;;) {

@@ -99,11 +99,11 @@ export class RowView {
 
   show() {
     const { asked, cell, filling } = this;
-    const place = waitingRows(filling).findIndex(({ number }) => number === cell.number);
+    const waiting = waitingRows(filling).find(({ number }) => number === cell.number);
     const [error, source] = [errorOf(cell, asked), asked?.request?.facts ?? asked?.request?.document];
     if (this.#box.value !== cell.text) this.#box.value = cell.text;
     this.#box.placeholder = error ? "The cell stays as it is, unless you type here" : "Not written yet";
-    this.#state.textContent = place ? this.#standing(place > 0) : "Writing…";
+    this.#state.textContent = waiting?.isSent ? "Writing…" : this.#standing(waiting);
     this.#problem.textContent = inPageWords(error);
     const keywords = asked?.request?.keywords.map(({ text }) => text).join(", ");
     this.#keywords.textContent = keywords ? `Keywords: ${keywords}` : "";
@@ -111,7 +111,7 @@ export class RowView {
     this.#source.lastChild.textContent = source ?? "";
     this.#write.textContent = hasText(cell) ? "Write again" : "Write";
     this.#write.hidden = !asked || Boolean(asked.error);
-    this.#write.disabled = place >= 0 || isOtherTab(filling.writer);
+    this.#write.disabled = Boolean(waiting) || isOtherTab(filling.writer);
     this.#swap.hidden = !cell.earlier;
     this.#copy.hidden = !hasText(cell);
     this.#showChecks();

@@ -1,14 +1,12 @@
-// Writing a column's rows, one after another. Each is kept as it is finished, so a closed tab loses none.
+// Writing a column's rows, as many at once as the server can. Each is kept as it is finished, so a closed tab loses none.
 // A filling's `writer` is the tab that is at it, so that no other does the same rows.
 
-import { call, inTurn } from "./api.js";
+import { call, inTurn, stream } from "./api.js";
 import { cellOf, hasText } from "./table-records.js";
 import { isOtherTab, thisTab } from "./tabs.js";
 import { kept, save } from "./work.js";
 
-const ROWS_OWN_FAILURES = [413, 422, 500];
-
-/** By the filling's id, the `rows` that wait, of which the first is being written, and what can `stop` them. */
+/** By the filling's id, the `rows` that wait, of which the first few have `isSent`, and what can `stop` them. */
 const underWay = new Map();
 
 /** By the filling's id, why its writing last stopped short. */
@@ -27,20 +25,14 @@ export async function writeRows(filling, rows) {
   const fresh = rows.filter(({ number }) => !waiting.has(number));
   const asked = fresh.map((row) => ({ ...row, replaces: cellOf(filling, row.number).text }));
   if (!asked.length || isOtherTab(filling.writer)) return;
-  if (underWay.has(filling.id)) return waitingRows(filling).splice(1, 0, ...asked);
+  if (underWay.has(filling.id)) return waitingRows(filling).splice(sent(waitingRows(filling)).length, 0, ...asked);
   const stop = new AbortController();
   underWay.set(filling.id, { rows: asked, stop });
   setbacks.delete(filling.id);
   save(Object.assign(filling, { writer: thisTab }));
   try {
-    while (asked.length) {
-      const [row] = asked;
-      const isWanted = () => cellOf(filling, row.number).text === row.replaces;
-      const outcome = isWanted() && (await outcomeOf(row, stop.signal));
-      stop.signal.throwIfAborted();
-      asked.shift();
-      if (outcome) save(withOutcome(cellOf(filling, row.number), row, outcome, isWanted()));
-    }
+    const atOnce = await call("api/page/rows-at-once", {}, stop.signal);
+    while (asked.length) await inTurn(() => writeFirst(filling, asked, atOnce, stop.signal), stop.signal);
   } catch (error) {
     if (!stop.signal.aborted) setbacks.set(filling.id, `paused, with nothing lost: ${error.message}`);
   }
@@ -49,13 +41,21 @@ export async function writeRows(filling, rows) {
   else document.dispatchEvent(new Event("work-changed"));
 }
 
-function outcomeOf({ request, replaces }, signal) {
-  const asked = replaces ? { ...request, seed: undefined } : request; // the same seed would give the same text
-  return inTurn(() => call("api/generate", asked, signal), signal).then(
-    (results) => ({ results: [results].flat() }),
-    (error) => (ROWS_OWN_FAILURES.includes(error.status) ? { error: error.message } : Promise.reject(error)),
-  );
+/** Each row leaves `rows` as its outcome comes. One that was typed in while it waited is not written. */
+async function writeFirst(filling, rows, count, signal) {
+  const isWanted = (row) => cellOf(filling, row.number).text === row.replaces;
+  rows.unshift(...rows.splice(0, count).filter(isWanted).map((row) => ({ ...row, isSent: true })));
+  // The same seed would give the same text.
+  const requests = sent(rows).map(({ request, replaces }) => (replaces ? { ...request, seed: undefined } : request));
+  document.dispatchEvent(new Event("work-changed"));
+  await stream("api/page/rows", { requests }, signal, (name, outcome) => {
+    if (name !== "row") return;
+    const row = rows.shift();
+    save(withOutcome(cellOf(filling, row.number), row, outcome, isWanted(row)));
+  });
 }
+
+const sent = (rows) => rows.filter(({ isSent }) => isSent);
 
 /** The text that is replaced stays as the `earlier` one. Words that were typed meanwhile are not replaced. */
 function withOutcome(cell, { key }, { results, error }, isWanted) {
