@@ -1,5 +1,7 @@
 """Random requests, small enough for brute force and full of keywords that meet one another."""
 
+import re
+
 from hypothesis import strategies as st
 
 from keywright import InputError
@@ -78,6 +80,13 @@ MIXED_AVOIDED += ["now/too/still", "aga(i)n", "--"]
 SOURCE = 'Jack Nicklaus and Arnold Palmer won 5 cups and $1.6 billion. "We gave it up," said Zoë in the U.S. Navy. '
 
 
+KNOWN = re.findall(
+    r"\w+",
+    """give put on off we go he said world class ice cat dog run see look big red sun day home play eat
+fish tree bird book jump happy little house water friend school mother night""",
+)
+
+
 def mixed_request(random):
     """A request with any of the rules at once, drawn by a `random.Random`. About half can be met."""
 
@@ -113,6 +122,7 @@ def mixed_request(random):
         "level": maybe(0.4, random.choice(["A1", "A1", "B1"])),
         "seed": random.randrange(10**6),
         **{switch: maybe(0.25, True) for switch in ("ordered", "inflect", "any_case", "headline")},
+        "known": maybe(0.2, random.sample(KNOWN, 32) + random.choice([[], ["the", "is"]])),
     }
     return {name: value for name, value in record.items() if value is not None}
 

@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.source_file == "-" and "-" in (args.file, args.keywords_file, args.avoid_file):
+    if args.source_file == "-" and "-" in (args.file, args.keywords_file, args.avoid_file, args.known_file):
         raise InputError("only one file can be -, standard input; give the others by name")
     fields = request_fields(args)
     check_output_flags(args, bool(fields["keywords"]))

@@ -9,6 +9,8 @@ from keywright.cli.model_options import add_model_flags
 from keywright.cli.output import note
 from keywright.errors import InputError
 from keywright.files.word_lists import WordList, parse_word_list, read_word_list
+from keywright.rules.checking import Rules
+from keywright.rules.parsing import parse_request
 from keywright.rules.request import REQUEST_SCHEMA, parse_keyword
 from keywright.rules.schema import Section, Spec
 
@@ -91,6 +93,8 @@ def request_fields(args: argparse.Namespace) -> dict[str, Any]:
             fields[name] = [*fields.get(name, ()), *_listed_words(given[f"{name}_file"])]
     for slip in _likely_slips(fields):
         note(f"note: {slip}")
+    if added := _grammar_words_added(fields):
+        note(f"note: the known words lack the commonest grammar words, so these count too: {', '.join(added)}")
     return fields
 
 
@@ -138,6 +142,12 @@ def _noted(found: WordList, place: str) -> list[str]:
     if found.note:
         note(f"note: in {place}, {found.note}")
     return found.words
+
+
+def _grammar_words_added(fields: dict[str, Any]) -> list[str]:
+    listed = {name: fields[name] for name in ("known", "language") if name in fields}
+    known = Rules(parse_request({"keywords": [], **listed})).known if "known" in listed else None
+    return known.words.added if known else []
 
 
 def _likely_slips(fields: dict[str, Any]) -> Iterator[str]:

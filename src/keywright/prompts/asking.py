@@ -109,7 +109,10 @@ def _rules(plan: Plan) -> list[str]:
         ),
         request.avoid and f"It never uses: {', '.join(request.avoid)}",
         request.begin and f'It begins with exactly: "{request.begin}"',
-        reader_of(request),
+        reader_of(request) if request.level else "",
+        plan.rules.known
+        and "Apart from names and required words, it uses only these, in any inflection: "
+        + ", ".join(plan.rules.known.words.offered),
         request.source and not request.allow_new and "It states nothing that the source does not, and drops no limit.",
     ]
     return [rule for rule in rules if rule and isinstance(rule, str)]

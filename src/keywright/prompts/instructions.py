@@ -60,7 +60,7 @@ def continuation(request: Request, document: str = "") -> str:
 
 def reader_of(request: Request) -> str:
     if request.level is None:
-        return ""
+        return "Use only the simplest words, as in a child's first reading book." * bool(request.known)
     level = LEVELS[request.level]
     return f"It must suit {level.reader}, with common words and sentences of under {level.longest_sentence} words."
 

@@ -11,6 +11,7 @@ from keywright.errors import InputError
 from keywright.rules.bans import banned_forms
 from keywright.rules.inflection import inflect
 from keywright.rules.items import as_list, item_request
+from keywright.rules.known import KnownRule
 from keywright.rules.levels import LevelRule
 from keywright.rules.matching import MOST_COUNTED, BanFinder, PhraseFinder, spellings
 from keywright.rules.messages import is_message
@@ -77,6 +78,7 @@ class Rules:
             self.avoided += [[word] for word in self._obscenities()]
         self.avoided_finder = copy(_ban_finder(tuple(map(tuple, self.avoided)), request.inflect))
         self.level = request.level and LevelRule(request.level, self.spellings, request.headline)
+        self.known = KnownRule(request, self.spellings) if request.known else None
         # A short word may have to open a sentence, or be parted from a split verb.
         self.fillers_need_marks = bool(self.level) or self.keyword_finder.splits or self.avoided_finder.splits
 
@@ -90,7 +92,7 @@ class Rules:
 
     @cached_property
     def wording(self) -> dict[str, WordingRule]:
-        rules: dict[str, WordingRule | None] = {"source": self.source, "level": self.level}
+        rules: dict[str, WordingRule | None] = {"source": self.source, "level": self.level, "known": self.known}
         return {name: rule for name, rule in rules.items() if rule}
 
     def check(self, text: str, lengths: tuple[int, int] | None = None, is_own: bool = False) -> Verdict:
@@ -178,6 +180,10 @@ class Rules:
     def _wording_faults(self, text: str) -> Iterator[Fault]:
         lines = _normalize_lines(unwrapped(text)) if self.wording else ""
         for name, rule in self.wording.items():
+            if isinstance(rule, KnownRule):  # a teacher wants them all, in one list
+                if unknown := rule.unknown(lines):
+                    yield Fault(name, "these words are not known: " + ", ".join(f'"{word}"' for word in unknown))
+                continue
             messages = set()
             for flaw in rule.flaws(lines):
                 if (message := rule.describe(lines, flaw)) not in messages:

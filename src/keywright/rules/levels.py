@@ -39,7 +39,7 @@ LEVELS = {
     "C1": Level(36, 0.2, 0.2, "a reader of fifteen or more, or an advanced learner of English"),
 }
 
-_WORD = regex.compile(r"(?<![\p{L}\p{M}\p{N}])[\p{L}\p{M}]+(?:'[\p{L}\p{M}]+)*")
+WORD = regex.compile(r"(?<![\p{L}\p{M}\p{N}])[\p{L}\p{M}]+(?:'[\p{L}\p{M}]+)*")
 _CLITIC = re.compile(r"'(?:s|d|ll|re|ve|m)$")
 _SURE_STOP = re.compile(f"(?<=[{SURE_STOPS}]) |\n")  # the checker has joined the lines that only wrap
 _LONGEST_NAME = 14  # letters
@@ -52,14 +52,14 @@ class LevelRule:
         self.name = name
         self.level = LEVELS[name]
         self._title_case = title_case
-        self._keywords = {_bare(word) for keyword in keywords for word in _WORD.findall(keyword)}
+        self._keywords = {bare(word) for keyword in keywords for word in WORD.findall(keyword)}
 
     def flaws(self, text: str, since: int = 0) -> Iterator[Flaw]:
         yield from self.long_sentences(text, since)
         text = text.replace("\n", " ")
         names = None
-        for match in _WORD.finditer(text, since):
-            word = _bare(match.group())
+        for match in WORD.finditer(text, since):
+            word = bare(match.group())
             if word in self._keywords:
                 continue
             if match.group().islower():
@@ -107,9 +107,9 @@ class LevelRule:
         return not (self._title_case or opens_sentence(text, at))
 
     def _names(self, text: str) -> set[str]:
-        capitalized = (match for match in _WORD.finditer(text) if not match.group().islower())
+        capitalized = (match for match in WORD.finditer(text) if not match.group().islower())
         named = (match.group() for match in capitalized if self._is_name(text, match.start()))
-        return set(map(_bare, (*named, *DICTIONARY_NAMES)))
+        return set(map(bare, (*named, *DICTIONARY_NAMES)))
 
 
 def _sentences(text: str, since: int) -> Iterator[tuple[int, int]]:
@@ -120,7 +120,7 @@ def _sentences(text: str, since: int) -> Iterator[tuple[int, int]]:
         yield from pairwise((since + start, *stops, since + end))
 
 
-def _bare(word: str) -> str:
+def bare(word: str) -> str:
     return _CLITIC.sub("", lower_case(word))
 
 
@@ -147,7 +147,7 @@ def _begins_a_word(letters: str, level: Level) -> bool:
     words = _alphabetical()
     completions = takewhile(lambda word: word.startswith(letters), islice(words, bisect_left(words, letters), None))
     likeliest = sorted(completions, key=_frequencies().__getitem__, reverse=True)[:_COMPLETIONS_TRIED]
-    return any(_suits(_bare(word), level) for word in likeliest)
+    return any(_suits(bare(word), level) for word in likeliest)
 
 
 @cache

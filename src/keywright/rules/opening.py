@@ -27,6 +27,8 @@ def check_opening(rules: Rules) -> None:
             f"in the opening, {rules.level.describe(rules.opening.text, flaw)}; "
             f"change the opening{', make the word a keyword' * (flaw.kind == 'word')}, or raise the level"
         )
+    if rules.known and (flaw := next(rules.known.flaws(rules.opening.text), None)):
+        raise InputError(f"in the opening, {rules.known.describe(rules.opening.text, flaw)}; change it, or list it")
     if rules.request.ordered:
         _check_order(rules)
 

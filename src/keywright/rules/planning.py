@@ -57,6 +57,8 @@ def _plan_whole(request: Request, most_words: int) -> Plan:
     if request.min_chars:
         check_fillable(replace(request, words=(request.min_chars // LONG_WORD, MAX_WORDS)))
     rules = Rules(request)
+    if rules.known:
+        rules.known.refuse_too_few()
     _check_grounded(rules)
     _check_not_avoided(rules)
     check_opening(rules)

@@ -27,6 +27,7 @@ MAX_KEYWORD_WORDS = 20
 MAX_KEYWORD_CHARACTERS = 400
 MAX_FORMS = 50
 MAX_AVOIDED = 500
+MAX_KNOWN = 20_000
 MAX_KEPT = 100
 MAX_WORDS = 1_000
 MAX_DOCUMENT_WORDS = 100_000
@@ -224,6 +225,16 @@ class Request:
             mistaken_for="readinglevel cefr",
         ),
     ] = None
+    known: Annotated[
+        tuple[str, ...],
+        Spec(
+            kinds.list_of(_PHRASE, "known word", MAX_KNOWN),
+            "use only these words in any inflection, the keywords and names",
+            "rules",
+            "WORD",
+            mistaken_for="knownwords knownfile vocabulary allowedwords",
+        ),
+    ] = ()
     inflect: Annotated[bool, Spec(SWITCH, "English inflections count too, of keywords and avoided words", "rules")] = (
         False
     )

@@ -78,9 +78,10 @@ class LastResorts:
         taken, stems = set(letter_runs(" ".join(self._phrases))), tuple(rules.avoided_finder.stems)
         letters = SMALLEST_WORD - 1 - rules.fillers_need_marks if rules.request.max_chars else 5
         invented = ("".join(word) for size in (2, 3) for word in product(ascii_lowercase, repeat=size))
+        known = rules.known.words.offered if rules.known else ()
         free = (
             word
-            for word in chain(_FILLERS, invented)
+            for word in chain(_FILLERS, filter(str.isalpha, known), invented)
             if len(word) <= letters and word not in taken and not word.startswith(stems)
             if not any(any(rule.flaws(word)) for rule in rules.wording.values())
         )

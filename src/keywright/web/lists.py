@@ -5,7 +5,7 @@ from typing import Any
 from keywright.errors import InputError
 from keywright.files.notes import collecting_notes
 from keywright.files.text import suffix_of
-from keywright.files.word_lists import WordList, parse_word_list, read_word_list
+from keywright.files.word_lists import WordList, join_list, parse_word_list, read_word_list
 from keywright.files.workbooks import WORKBOOK_SUFFIXES
 from keywright.rules.request import Keyword, parse_keyword
 from keywright.web.uploads import SentFile
@@ -15,11 +15,13 @@ _TABLE_SUFFIXES = (*WORKBOOK_SUFFIXES, ".csv", ".tsv")
 _CLAUSE = 6  # words; few keywords are as long
 
 
-def typed_list(text: str) -> dict[str, Any]:
-    return _listed(parse_word_list(text))
+def typed_list(text: str, known: bool = False) -> dict[str, Any]:
+    """The words that a class has `known` are too many for rows, and stay in a text box."""
+    found = parse_word_list(text)
+    return {"items": found.words} if known else _listed(found)
 
 
-def list_file(file: SentFile, dropped: bool = False) -> dict[str, Any]:
+def list_file(file: SentFile, dropped: bool = False, known: bool = False) -> dict[str, Any]:
     """Its keywords, or else what it is `instead`. A file that is `dropped` may have been meant for the whole page."""
     is_table = suffix_of(file.upload) in _TABLE_SUFFIXES
     instead = {"instead": "table" if is_table else "document"}
@@ -30,6 +32,8 @@ def list_file(file: SentFile, dropped: bool = False) -> dict[str, Any]:
         if not dropped:
             raise
         return instead
+    if known:
+        return {"text": join_list(found.words), "notes": [*notes, *filter(None, [found.note])]}
     if dropped and (_holds_requests(found) if is_table else _is_prose(found)):
         return instead
     return _listed(found) | {"notes": notes}

@@ -3,10 +3,11 @@
 import { call, callForFile } from "./api.js";
 import { button, counted, element, find } from "./dom.js";
 import { reporting, tell } from "./notices.js";
-import { answerTo, confirmed } from "./questions.js";
+import { confirmed } from "./questions.js";
 import { carried } from "./spans.js";
 import { doubtOf, rulesOf } from "./verdict.js";
 import { inPageWords } from "./wording.js";
+import { askForSheet, studyAids } from "./worksheet.js";
 
 const MOST_FAULTS_LISTED = 6;
 // By format. Those that are not here are printed.
@@ -41,7 +42,7 @@ function downloadText(chosen) {
   download(`${nameOf(chosen)}.txt`, chosen.map(({ draft }) => `${draft.text}\n`).join("\n"));
 }
 
-/** `extras` may have a `title` and a `glossary`. */
+/** `extras` may have a `title`, a `glossary` and `questions`. */
 async function send(chosen, format, extras = {}) {
   const drafts = chosen.map(({ draft: { text }, run: { request: { keywords, inflect, any_case } } }) => {
     return { text, request: { keywords, inflect, any_case } };
@@ -51,19 +52,17 @@ async function send(chosen, format, extras = {}) {
   else print(file);
 }
 
-async function handOut(chosen, format, extras) {
-  if (await areFit(chosen)) await send(chosen, format, extras);
+async function handOut(chosen, format) {
+  if (await areFit(chosen)) await send(chosen, format);
 }
 
 async function makeWorksheet(chosen) {
-  const dialog = find("#worksheet");
-  const { heading, glossary, format } = find("form", dialog).elements;
-  const defined = chosen.flatMap(({ run }) => run.form.keywords).filter(({ definition }) => definition);
-  glossary.disabled = !defined.length;
-  find(".hint", dialog).hidden = defined.length > 0;
-  if (!(await answerTo(dialog))) return;
-  const definitions = Object.fromEntries(defined.map(({ text, definition }) => [text, definition]));
-  await handOut(chosen, format.value, { title: heading.value.trim(), glossary: glossary.checked ? definitions : {} });
+  const sheet = await askForSheet();
+  if (!sheet || !(await areFit(chosen))) return;
+  // She may edit a draft while the model reads it, and the answers are those of the text that it read.
+  const read = chosen.map(({ draft: { text }, run }) => ({ draft: { text }, run }));
+  const aids = await studyAids(read);
+  if (aids) await send(read, sheet.format, { title: sheet.title, ...aids });
 }
 
 /** Whether they keep their rules, or else the user wants them all the same. */

@@ -7,7 +7,7 @@ import { reporting, tell } from "./notices.js";
 import { addTable } from "./table.js";
 
 const MAX_BYTES = 20 * 2 ** 20;
-const ACCEPTED = { table: ".xlsx,.csv,.tsv,.txt", work: ".json", list: "" };
+const ACCEPTED = { table: ".xlsx,.csv,.tsv,.txt", work: ".json", list: "", known: "" };
 const DOCUMENTS = ".txt,.md,.html,.htm,.docx,.pdf,text/*";
 const FIELD_OF_TASK = { story: "document", summary: "document", text: "facts", fit: "text" };
 
@@ -19,7 +19,7 @@ export function acceptFiles(form) {
   const open = reporting(async (files, purpose, dropped = false) => {
     if (files.length !== 1) throw new Error("drop one file at a time");
     const [file] = files;
-    if (/\.(xls[xmb]?|csv|tsv|ods|numbers)$/i.test(file.name) && purpose !== "list") purpose = "table";
+    if (/\.(xls[xmb]?|csv|tsv|ods|numbers)$/i.test(file.name) && ACCEPTED[purpose] !== "") purpose = "table";
     purpose ??= /\.json$/i.test(file.name) ? "work" : FIELD_OF_TASK[form.task];
     tell(`Reading ${file.name}…`);
     if (purpose === "work") return bringIn(file, form);
@@ -27,7 +27,7 @@ export function acceptFiles(form) {
     const list = purpose === "list" && (await call("api/page/list-file", { file: upload, dropped }));
     if (list.instead) purpose = list.instead === "table" ? "table" : FIELD_OF_TASK[form.task];
     if (purpose === "table") return addTable(upload);
-    const read = purpose === "list" ? list : await call("api/page/document", { file: upload });
+    const read = purpose === "list" ? list : await readText(upload, purpose);
     const task = purpose === "document" ? "summary" : form.task;
     if (purpose === "list") form.keywords.addList(read);
     else form.replace(`Read ${file.name}.`, { values: { task, [purpose]: read.text } });
@@ -51,6 +51,10 @@ export function acceptFiles(form) {
       if (type === "drop") open([...event.dataTransfer.files], purpose, true);
     });
   }
+}
+
+function readText(file, purpose) {
+  return purpose === "known" ? call("api/page/list-file", { file, known: true }) : call("api/page/document", { file });
 }
 
 /** It stays until it is dismissed, as a failure does. */

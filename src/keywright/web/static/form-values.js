@@ -15,11 +15,13 @@ export function number(field) {
 export async function requestFrom(values, keywords) {
   const filled = (name) => (values[name]?.trim() ? values[name] : undefined);
   const { items } = await readList(values.avoid);
+  const { items: known } = await readList(values.known, true);
   const request = {
     keywords: keywords.map(({ text, position }) => ({ text, position })),
     prompt: (filled("about") ?? filled("instruction"))?.trim(),
     words: lengths(number(values.shortest), number(values.longest)),
     avoid: items.length ? items : undefined,
+    known: known.length ? known : undefined,
   };
   for (const name of AS_TYPED) request[name] = filled(name);
   for (const name of NUMBERS) request[name] = number(values[name]);

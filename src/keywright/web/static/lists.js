@@ -5,11 +5,13 @@ import { call } from "./api.js";
 const MOST_REMEMBERED = 50;
 const read = new Map();
 
-/** The list's `items`, the same as `keywords` with their positions, and a `note` of what was left out. */
-export async function readList(text) {
-  if (!text.trim()) return { items: [], keywords: [] };
+/** The list's `items`, the same as `keywords` with their positions, and a `note` of what was left out.
+ * A list of `known` words may be longer, and has only its `items`. */
+export async function readList(text, known = false) {
+  if (!text?.trim()) return { items: [], keywords: [] };
   if (read.size > MOST_REMEMBERED) read.clear();
-  const list = read.get(text) ?? (await call("api/page/list", { text }));
-  read.set(text, list);
+  const key = `${known} ${text}`;
+  const list = read.get(key) ?? (await call("api/page/list", { text, known }));
+  read.set(key, list);
   return list;
 }

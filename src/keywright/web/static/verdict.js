@@ -14,6 +14,7 @@ const RULES = {
   uses: ["Uses", ({ min_uses, max_uses }) => min_uses || max_uses],
   avoid: ["Avoided words", ({ avoid }) => avoid],
   level: ["Level", ({ level }) => level],
+  known: ["Known words", ({ known }) => known],
   characters: ["Characters", ({ max_chars }) => max_chars],
   headline: ["Headline", ({ headline }) => headline],
   ending: ["Whole characters", () => false],
