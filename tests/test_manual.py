@@ -5,6 +5,7 @@ import shlex
 from pathlib import Path
 
 import pytest
+from request_strategies import KNOWN
 
 from keywright.cli.main import run
 
@@ -18,6 +19,7 @@ FILES = {
     "draft.txt": "word " * 27 + "violin" + " word" * 24 + ".",
     "summary.txt": "The miracle dog" + " ran" * 45 + ".",
     "words.txt": "\n".join(WORDS) + " - very bad weather",
+    "known.txt": "\n".join([*KNOWN, "hide"]),
     "story.txt": "The cat and the dog hid from the storm.",
     "requests.csv": 'keywords,words\n"cat, dog",8\n',
     "stories.csv": "text\nThe cat sat by the catalog.\nA big red dog runs.\n",

@@ -27,7 +27,7 @@ def add_keywords(parser: argparse.ArgumentParser) -> None:
         dest="inflect",
         action="store_false",
         default=None,
-        help="turn off --inflect, which --per-story sets, as does a --keywords-file with a --level",
+        help="turn off --inflect, which --per-story sets, as does a --keywords-file with a --level or known words",
     )
 
 
@@ -84,7 +84,8 @@ def request_fields(args: argparse.Namespace) -> dict[str, Any]:
         fields["keywords"] = [*fields.get("keywords", ()), *listed]
         if len(listed) > 1 and all(word[0].isupper() for word in listed) and not fields.get("any_case"):
             note("note: every listed word has a capital, and keeps it as a name would; if not names, add --any-case")
-        if "level" in given and "keywords" in given:  # a class's list; a table's rows have no KEYWORD arguments
+        is_for_a_class = not given.keys().isdisjoint(("level", "known", "known_file"))
+        if is_for_a_class and "keywords" in given:  # a table's rows have no KEYWORD arguments
             fields.setdefault("inflect", True)
     for name in _LIST_FLAGS:
         if name in given:

@@ -108,7 +108,7 @@ export class FormFields extends EventTarget {
   }
 
   #isForClass() {
-    return this.task === "story" && Boolean(this.fields.level.value || this.fields.per_story.value);
+    return this.task === "story" && ["level", "per_story", "known"].some((name) => this.fields[name].value);
   }
 
   /** As on the command line: a story for a class reads badly if each verb must stay bare. */
