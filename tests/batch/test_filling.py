@@ -220,4 +220,6 @@ def test_a_fitted_cell_keeps_its_html(batch, monkeypatch):
 def test_descriptions_are_never_replaced_by_stories_unasked(batch):
     done = batch(saved("SKU,Description\n1,Tin mug.\n"), "-o", "out.csv", "--into", "Description")
     assert [(request.task, request.facts) for request in done.asked] == [("text", "Tin mug.")]
+    (title,) = batch(saved("Name,Details\nMug,Clay.\n"), "-o", "titles.csv", "--into", "SEO Title").asked
+    assert (title.facts, title.headline) == ("Mug\nClay.", True)
     assert "assuming --task story" in batch(saved("SKU,Note\n1,a\n"), "-o", "other.csv", "--into", "Note").err

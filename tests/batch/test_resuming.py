@@ -127,7 +127,7 @@ def test_a_job_is_called_done_only_if_every_row_has_its_text(batch):
     Path("in.csv").write_text("id,keywords\na,cat\nb,dog\n")
     batch("in.csv", "-o", "out.csv", fails="b")
     retry = batch("in.csv", "-o", "out.csv").err
-    assert "keeping 1 finished requests, and trying again 1 that failed" in retry and "--overwrite" not in retry
+    assert "keeping 1 finished request, and trying again 1 that failed" in retry and "--overwrite" not in retry
     assert "already done" in batch("in.csv", "-o", "out.csv").err
 
 

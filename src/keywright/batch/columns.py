@@ -176,7 +176,7 @@ class Columns:
         if "keywords" not in self._keys and "keywords" not in self._templates:
             raise InputError(
                 f'there is no "keywords" column among {self._listing()}; name the one that lists them, as in '
-                '--keywords "{Tags}"'
+                '--keywords "{Tags}". To get this same file back with one column filled, add --into COLUMN'
             )
 
     def _find(self, name: str) -> int:

@@ -34,14 +34,14 @@ def with_likely_flags(flags: Mapping[str, Any], into: Into) -> dict[str, Any]:
     likely: dict[str, Any] = {}
     implied = next((task for task in ("summary", "fit") if TASK_INPUTS[task] in flags), None)
     if flags.get("task", implied or "text") == "text":
-        lists_products = shops.is_shop(keys) or shops.description_column(columns)
-        if "prompt" in flags and "facts" not in flags and lists_products:
+        fact_columns = shops.fact_columns(columns)
+        if "prompt" in flags and "facts" not in flags and fact_columns:
             _log.info("note: the texts are held to no facts, and may invent some; name their columns with --facts")
-        if "prompt" not in flags and ("facts" in flags or lists_products):
+        if "prompt" not in flags and ("facts" in flags or fact_columns):
             likely = shops.likely_request(columns, into.column)
             if "words" in flags:
                 likely.pop("max_chars", None)
-            likely["facts"] = shops.facts_from(shops.fact_columns(columns))
+            likely["facts"] = shops.facts_from(fact_columns)
         implied = "text" if "prompt" in flags or likely else None
     likely["task"] = None if implied else "story"
     if flags.get("task") == "fit":
@@ -141,7 +141,7 @@ class FilledTable(ResultsFile):
             )
         if requests:
             rest = f"; its own command writes the other {requests.count - kept:,}" * (kept < requests.count)
-            _log.info(f'keeping the {kept:,} texts in "{column}"{rest}')
+            _log.info(f'keeping {kept:,} text{"s" * (kept != 1)} in "{column}"{rest}')
         return requests
 
     def _failure(self, entry: Entry, answer: Answer) -> str | None:

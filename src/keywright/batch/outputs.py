@@ -106,7 +106,7 @@ def _tell_what_is_kept(path: Path, ledger: Ledger, requests: RequestFile) -> Non
         return
     earlier = ", ".join(sorted(ledger.releases - {__version__}))
     _log.info(
-        f"keeping {len(ledger):,} finished requests"
+        f"keeping {len(ledger):,} finished request{'s' * (len(ledger) > 1)}"
         + f", some from Keywright {earlier}" * bool(earlier)
         + f", and trying again {ledger.retried:,} that failed" * bool(ledger.retried)
     )

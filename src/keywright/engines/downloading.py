@@ -73,6 +73,8 @@ def hub_errors(name: str, revision: str | None = None) -> Iterator[None]:
             raise InputError(
                 f'"{name}" is neither a folder here nor a model that the Hugging Face Hub will serve; '
                 "check the spelling, or set HF_TOKEN if the model is private or gated"
+                + f". A service's model is named as ollama:{name} or openai:{name}"
+                * ("/" not in name)
             ) from error
         if isinstance(error, OSError) and error.errno in _CANNOT_WRITE:
             raise ModelError(

@@ -7,6 +7,7 @@ from typing import Any
 from keywright.engines import bundled
 from keywright.engines.gguf.locating import is_gguf
 from keywright.engines.protocol import Engine
+from keywright.engines.remote.services import SERVICES
 from keywright.errors import InputError
 from keywright.extras import require
 
@@ -21,7 +22,9 @@ def open_engine(model: Any, tokenizer: Any, device: str | None, tuned: bool) -> 
 
         return GgufEngine(model, device)
     if isinstance(model, str) and _OLLAMA_NAME.fullmatch(model) and model != bundled.NAME and not Path(model).exists():
-        raise InputError(f'"{model}" looks like a model of Ollama\'s; name it as ollama:{model}')
+        raise InputError(
+            f'"{model}" names no service ({", ".join(SERVICES)}); if it is Ollama\'s, name it as ollama:{model}'
+        )
     from keywright.engines.pytorch.loading import engine_around, load_engine
 
     return load_engine(model, device, tuned) if isinstance(model, str) else engine_around(model, tokenizer)
