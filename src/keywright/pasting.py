@@ -11,8 +11,10 @@ from keywright.engines.remote.reasoning import without_reasoning
 from keywright.errors import InputError
 from keywright.prompts.answers import parts_of
 from keywright.prompts.asking import gap_prompt, is_tight, text_prompt
+from keywright.prompts.listing import items_in, list_prompt
 from keywright.prompts.pasted import CLOSING, joined_prompt, one_prompt
 from keywright.rules.changes import changes
+from keywright.rules.items import set_out
 from keywright.rules.planning import Plan
 from keywright.rules.request import TASK_INPUTS
 from keywright.rules.result import Result
@@ -21,6 +23,7 @@ from keywright.spreading import spread
 from keywright.version import __version__
 from keywright.writer import Keywords, checked_plan
 from keywright.writing.choosing import Choice, Reading, nearest_first, read_choice, readings_of
+from keywright.writing.listing import taken_items, what_is_wrong
 from keywright.writing.pasted_fit import PastedFit
 
 MAX_REPLY_CHARACTERS = 1_000_000
@@ -83,16 +86,24 @@ class Chat:
         if (request.n or 1) > 1 and (self._is_list or request.task == "fit"):
             each = "story of a word list" if self._is_list else "fit"
             raise InputError(f"a chat window is asked for one draft of each {each}; leave out n (-n)")
+        if request.item_count and (self._is_list or (request.n or 1) > 1):
+            raise InputError("a chat window is asked for one list at a time; leave out n (-n) and per_story")
+        if request.task == "fit" and self._plans[0].parts:
+            raise InputError("a chat window fits a text as one piece; leave out each, per_word and end")
 
     def prompt(self) -> str:
         if self._request.task == "fit":
             return one_prompt(PastedFit(self._plans[0]).prompt())
+        if self._request.item_count:
+            return one_prompt(list_prompt(self._plans[0], self._request.source, [None] * self._request.item_count))
         return self._answer([(plan, _NOTHING) for plan in self._plans * (self._request.n or 1)]).follow_up or ""
 
     def answer(self, reply: str | Sequence[str]) -> Answer:
         replies = _checked(reply)
         if self._request.task == "fit":
             return self._fit(replies)
+        if self._request.item_count:
+            return self._items(replies)
         return self._answer(self._stories(replies) if self._is_list else self._drafts(replies))
 
     def _drafts(self, replies: list[str]) -> list[tuple[Plan, Reading]]:
@@ -138,6 +149,17 @@ class Chat:
             )
         follow_up = (joined_prompt(prompts) if has_headings else one_prompt(*prompts.values())) if prompts else None
         return Answer(results, problems, follow_up)
+
+    def _items(self, replies: list[str]) -> Answer:
+        """Under rules for each item, only the missing ones are asked for again; under rules for the whole, all are."""
+        plan, request = self._plans[0], self._request
+        lists = [items_in(plan, reply) for reply in replies]
+        for offered in [*reversed(lists), [item for own in lists for item in own]]:
+            if all(items := taken_items(plan, offered)):
+                return Answer([result_of(plan, set_out(plan.frame, list(filter(None, items))))], [], None)
+        advice, items = what_is_wrong(plan, lists[-1]), items if request.is_each else [None] * len(items)
+        problems = [f"items still wanted: {items.count(None)} of {len(items)}"] * request.is_each + advice
+        return Answer([], problems, one_prompt(list_prompt(plan, request.source, items, advice)))
 
     def _fit(self, replies: list[str]) -> Answer:
         fit = PastedFit(self._plans[0])

@@ -89,10 +89,11 @@ class Roster:
         from keywright.writing.remote import RemoteAssistant
         from keywright.writing.team import Team
 
+        testing, together = (self._tester, bool(named_tester())), self.most_together(None)
         if self._endpoint:
-            return Team(self.name, self._finisher, self._tester, bool(named_tester()), RemoteAssistant(self._client))
+            return Team(self.name, self._finisher, *testing, RemoteAssistant(self._client), together)
         tuned = self._tuned and request.method != "pplm"  # packed weights pass no gradient
-        return Team(self.name, lambda: self._engine(self._model, tuned), self._tester, bool(named_tester()))
+        return Team(self.name, lambda: self._engine(self._model, tuned), *testing, together=together)
 
     @cached_property
     def _client(self) -> "Client":

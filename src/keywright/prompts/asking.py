@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from keywright.keywords.topic import topic_of
 from keywright.prompts.instructions import reader_of
+from keywright.rules.messages import implies_message
 from keywright.rules.planning import Plan
 from keywright.rules.text import normalize
 
@@ -21,7 +22,7 @@ def is_tight(plan: Plan) -> bool:
     """Whether a writer who cannot count is likely to miss the length, or a keyword's window."""
     request, (shortest, longest) = plan.request, plan.lengths
     windows = [(high - low) * shortest / 100 for k in request.keywords if k.position for low, high in [k.position]]
-    return bool(request.max_chars) or min([longest - shortest, *windows]) < 20 + longest / 20
+    return bool(request.max_chars or request.min_chars) or min([longest - shortest, *windows]) < 20 + longest / 20
 
 
 def text_prompt(plan: Plan, source: str | None, in_table: bool, unlike: Sequence[str] = ()) -> str:
@@ -34,7 +35,7 @@ def text_prompt(plan: Plan, source: str | None, in_table: bool, unlike: Sequence
 
 
 def gap_prompt(plan: Plan, source: str | None, draft: str, advice: Sequence[str]) -> str:
-    mends = f"Give the whole text again, changed no more than it must be to mend this:{_bullets(advice)}"
+    mends = f"Give the whole text again, changed no more than it must be to mend this:{bullets(advice)}"
     return f"{_brief(plan, source)}\n\nThis draft is not there yet:\n{draft}\n\n{mends}\n\n{_form(plan, True)}"
 
 
@@ -44,7 +45,7 @@ def editing_prompt(plan: Plan, source: str | None, sentences: Sequence[str], adv
     wish = f" {plan.request.prompt}" if plan.request.prompt else ""
     return (
         f"{facts}Here is a text, a sentence to a line:\n{numbered(sentences)}\n\n"
-        f"It must keep to these rules:{_bullets(_rules(plan))}\n\nMend this:{_bullets(advice)}\n\n"
+        f"It must keep to these rules:{bullets(rules_of(plan))}\n\nMend this:{bullets(advice)}\n\n"
         f"Change as little as you can, and keep its meaning, tense and voice, and every number, name, quotation, "
         f"negation and hedge. In a heading or a list, only replace a banned word.{wish} For each sentence that could "
         'help, give a line with its number and four new wordings of different lengths, parted by " | ". A program '
@@ -65,7 +66,7 @@ def numbered(texts: Sequence[str]) -> str:
 
 def _form(plan: Plan, in_table: bool) -> str:
     request = plan.request
-    if not in_table or any("|" in text for text in (*plan.rules.spellings, request.begin or "")):
+    if not in_table or any("|" in text for text in (*plan.rules.spellings, request.begin or "", request.end or "")):
         return "Reply with the text alone: no title, label, markup or remark."
     return _TABLE.format("eight" if request.headline or plan.lengths[1] <= 25 else "four")
 
@@ -79,10 +80,10 @@ def _brief(plan: Plan, source: str | None) -> str:
         "summary": "Summarize the source above, with its main news first.",
     }
     asked = " ".join(filter(None, [task.get(request.task), request.prompt]))
-    return f"Source:\n{source}\n\n" * bool(source) + f"{asked}\n\nRules:{_bullets(_rules(plan))}"
+    return f"Source:\n{source}\n\n" * bool(source) + f"{asked}\n\nRules:{bullets(rules_of(plan))}"
 
 
-def _rules(plan: Plan) -> list[str]:
+def rules_of(plan: Plan) -> list[str]:
     request, (shortest, longest) = plan.request, plan.lengths
     windows = plan.layout.windows((shortest + longest) // 2)
     listed = ", ".join(
@@ -93,6 +94,9 @@ def _rules(plan: Plan) -> list[str]:
     rules = [
         f"It has {shortest} to {longest} words." if shortest < longest else f"It has {longest} words.",
         request.max_chars and f"It has at most {request.max_chars} characters.",
+        request.min_chars and f"It has at least {request.min_chars} characters.",
+        (request.form == "message" or implies_message(request))
+        and "It has a greeting, paragraphs and a sign-off, with an empty line after each.",
         request.headline and "It is a headline: one line, with no full stop.",
         listed and f"It uses each of these naturally, {spelling}: {listed}.",
         request.ordered and "They first appear in that order.",
@@ -108,8 +112,9 @@ def _rules(plan: Plan) -> list[str]:
             for k, n in plan.rules.use_limits.items()
         ),
         request.avoid and f"It never uses: {', '.join(request.avoid)}",
+        request.end and f'It ends with exactly: "{request.end}"',
         request.begin and f'It begins with exactly: "{request.begin}"',
-        reader_of(request) if request.level else "",
+        reader_of(request) if request.level or request.voice else "",
         plan.rules.known
         and "Apart from names and required words, it uses only these, in any inflection: "
         + ", ".join(plan.rules.known.words.offered),
@@ -118,5 +123,5 @@ def _rules(plan: Plan) -> list[str]:
     return [rule for rule in rules if rule and isinstance(rule, str)]
 
 
-def _bullets(lines: Sequence[str]) -> str:
+def bullets(lines: Sequence[str]) -> str:
     return "".join(f"\n- {line}" for line in lines)

@@ -3,6 +3,7 @@
 from keywright.keywords.topic import topic_of
 from keywright.rules.levels import LEVELS
 from keywright.rules.request import Keyword, Request
+from keywright.rules.text import normalize
 
 HEADLINE_CUE = 'Here it is: "'  # opens the answer, which would otherwise start with a label such as "Subject:"
 LONGEST_WITH_EXAMPLES = 120  # past this many words, short examples only teach a model to stop early
@@ -59,6 +60,12 @@ def continuation(request: Request, document: str = "") -> str:
 
 
 def reader_of(request: Request) -> str:
+    """Who it is for, and how it should sound."""
+    voice = request.voice and f"It has the tone of this sample, but none of its content: “{normalize(request.voice)}”"
+    return " ".join(filter(None, [_words_for_reader(request), voice]))
+
+
+def _words_for_reader(request: Request) -> str:
     if request.level is None:
         return "Use only the simplest words, as in a child's first reading book." * bool(request.known)
     level = LEVELS[request.level]

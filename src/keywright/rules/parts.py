@@ -159,7 +159,7 @@ def _message(request: Request) -> tuple[list[Request], list[str]]:
 
     def allowed(choices: Sequence[str], field: str) -> str:
         for words in choices:
-            if not any(fault.rule in ("avoid", "level", "source") for fault in rules.check(words).faults):
+            if not any(fault.rule in ("avoid", *rules.wording) for fault in rules.check(words).faults):
                 return words
         raise InputError(f'the rules allow none of "{" ".join(choices)}"; give your own as the message\'s {field}')
 
@@ -185,7 +185,7 @@ def _check_closing(request: Request) -> None:
         return
     alone = Rules(replace(request, items=None, per_word=False, each=False))
     for fault in alone.check(request.end).faults:
-        if fault.rule in ("avoid", "level", "headline"):
+        if fault.rule in ("avoid", "headline", *alone.wording):
             raise ImpossibleRequestError(f"impossible: in the closing (end), {fault.message}; change one or the other")
     if request.words and count_words(request.end) > request.words[1]:
         raise ImpossibleRequestError(

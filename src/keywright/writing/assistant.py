@@ -95,12 +95,17 @@ class LocalAssistant:
 
     def leanings(self, conversations: Sequence[Conversation], pulse: Pulse) -> Job[list[float]]:
         """For each, the log odds that the answer is Yes and not No."""
-        yes, no = (self._engine.vocabulary.tokenize(answer)[0] for answer in ("Yes", "No"))
-        leanings = []
+        return [float(yes - no) for yes, no in (yield from self.odds(conversations, ("Yes", "No"), pulse))]
+
+    def odds(
+        self, conversations: Sequence[Conversation], answers: Sequence[str], pulse: Pulse
+    ) -> Job[list[np.ndarray]]:
+        """For each, the logit of each answer's first token."""
+        tokens, odds = [self._engine.vocabulary.tokenize(answer)[0] for answer in answers], []
         for first in range(0, len(conversations), _MOST_ROWS // 4):
             states = yield from self._read(conversations[first : first + _MOST_ROWS // 4], 1, pulse)
-            leanings += [float(state.logits[yes] - state.logits[no]) for state in states]
-        return leanings
+            odds += [state.logits[tokens] for state in states]
+        return odds
 
     def _read(self, conversations: Sequence[Conversation], room: int, pulse: Pulse) -> Job[list[State]]:
         engine, rests = self._engine, list[list[int]]()

@@ -48,7 +48,7 @@ def readings_of(plan: Plan, reply: str) -> list[Reading]:
 
 def read_choice(plan: Plan, reply: str) -> Reading:
     """From a reply that holds one text, plain or as a table of wordings."""
-    spellings, opening = plan.rules.spellings, plan.request.begin or ""
+    spellings, opening = [*plan.rules.spellings, plan.request.end or ""], plan.request.begin or ""
     answer, left_out = read_answer(reply, spellings, opening)
     rows, around = ([], []) if any("|" in words for words in (*spellings, opening)) else read_table(answer)
     # Without a choice of wordings, a number may be the text's own: a year, or the steps in a notice.

@@ -95,6 +95,46 @@ def run_together(jobs: Iterable[Job[Outcome] | KeywrightError], together: int) -
             return
 
 
+def gather(jobs: Sequence[Job[Outcome]], together: int) -> Job[list[Outcome]]:
+    """Several jobs as one, so that they too share passes. The first error ends them all."""
+    family = _Family(list(jobs), together, [])
+    try:
+        while family.waiting or family.live:
+            yield family
+            if errors := [own.outcome for own in family.started if isinstance(own.outcome, KeywrightError)]:
+                raise errors[0]
+    finally:
+        for job in jobs:
+            job.close()
+    return [running.outcome for running in family.started]
+
+
+@dataclass(frozen=True)
+class _Family:
+    """Families that run side by side have `together` places between them, and one each at least."""
+
+    waiting: list[Job[Any]]
+    together: int
+    started: list[_Running[Any]]
+
+    @property
+    def live(self) -> list[_Running[Any]]:
+        return [running for running in self.started if running.job]
+
+    @property
+    def group(self) -> Hashable:
+        return _Family
+
+    @classmethod
+    def answer(cls, passes: Sequence[Self]) -> list[None]:
+        for family in passes:
+            while family.waiting and len(family.live) < max(family.together // len(passes), 1):
+                family.started.append(_Running(family.waiting.pop(0)))
+                family.started[-1].resume(None)
+        _advance([running for family in passes for running in family.live])
+        return [None] * len(passes)
+
+
 def _advance(live: list[_Running[Outcome]]) -> None:
     groups = defaultdict(list)
     for running in live:

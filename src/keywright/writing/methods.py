@@ -17,6 +17,7 @@ from keywright.writing.claims import claim_faults
 from keywright.writing.fallback import Written
 from keywright.writing.jobs import Job, advance
 from keywright.writing.loop import Loop
+from keywright.writing.parts import loop_for
 from keywright.writing.sampling import sample_text
 from keywright.writing.settings import Settings, guided_settings, sample_settings
 from keywright.writing.team import Team
@@ -35,7 +36,7 @@ def draft_jobs(plan: Plan, team: Team, progress: Callable[[Step], None] | None =
         if progress:
             progress(Step(draft, text, fraction))
 
-    loop = Loop(plan, team, guided_settings(plan.request), watch)
+    loop = loop_for(plan, team, guided_settings(plan.request), watch)
     for draft in drafts:
         yield _guided(loop, draft)
 

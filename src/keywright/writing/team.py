@@ -17,10 +17,12 @@ class Team:
         load_tester: Callable[[], Engine],
         has_own_tester: bool = False,
         remote: RemoteAssistant | None = None,
+        together: int = 1,
     ) -> None:
         """`remote` is a server that drafts, rewords and tests in place of the local model."""
         self.name = name
         self.remote = remote
+        self.together = together  # how many parts of a text may be written at once
         self._load, self._load_tester, self._has_own_tester = load, load_tester, has_own_tester
         self._engine: Engine | None = None
 

@@ -1,0 +1,57 @@
+"""A small model's sentences for a word list: many are sampled, and the one that best gives its word away is kept."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from keywright.prompts import per_word
+from keywright.rules.planning import Plan
+from keywright.writing.assistant import LocalAssistant, Pulse
+from keywright.writing.jobs import Job
+from keywright.writing.settings import Settings
+from keywright.writing.style import is_prose
+
+_ROUNDS = 3
+_CLEAR = 3.0  # log odds of the right word against the bank's others
+_TOKENS_PER_WORD = 2
+
+
+def best_sentences(
+    assistant: LocalAssistant,
+    plan: Plan,
+    earlier: Collection[str],
+    settings: Settings,
+    rng: np.random.Generator,
+    pulse: Pulse,
+) -> Job[list[str | None]]:
+    """For each word, or None if no sentence met the rules. A word is tried again while its blank is unclear."""
+    request, scores = plan.request, [dict[str, float]() for _ in plan.parts]
+    bank = [keyword.text for keyword in request.keywords]
+    for round_ in range(_ROUNDS):
+        wanted = [number for number, own in enumerate(scores) if max(own.values(), default=-np.inf) < _CLEAR]
+        asked = [per_word.sentence_for(request, bank[number]) for number in wanted]
+        hotter = replace(settings, temperature=settings.temperature * (1.2 + round_ / 5))
+        count, most_tokens = max(settings.beams // 2, 1), _TOKENS_PER_WORD * plan.lengths[1] + 8
+        answers = yield from assistant.replies(asked, count, most_tokens, hotter, rng, pulse)
+        gapped = {
+            (number, sentence): with_blank
+            for number, replies in zip(wanted, answers, strict=True)
+            for sentence in replies
+            if sentence not in scores[number] and sentence not in earlier
+            if (with_blank := _gapped(plan.parts[number], sentence))
+        }
+        odds = yield from assistant.odds([per_word.gap_fill(bank, own) for own in gapped.values()], bank, pulse)
+        for (number, sentence), own in zip(gapped, odds, strict=True):
+            # Words that open with the same token cannot be told apart by it.
+            scores[number][sentence] = own[number] - np.logaddexp.reduce(own[own != own[number]])
+    return [max(own, key=own.__getitem__, default=None) for own in scores]
+
+
+def _gapped(part: Plan, sentence: str) -> str | None:
+    """With a blank for its word, if it meets the rules."""
+    verdict = part.check(sentence)
+    if not verdict.satisfied or "\n" in sentence or not is_prose(sentence):
+        return None
+    (word,) = verdict.keywords
+    return sentence[: word.start] + per_word.BLANK + sentence[word.end :]
