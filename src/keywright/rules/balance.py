@@ -2,12 +2,12 @@
 
 import re
 
-_CLOSER_OF = {"(": ")", "[": "]", "{": "}", "“": "”", "«": "»", "‘": "’"}
+_CLOSER_OF = {"(": ")", "[": "]", "{": "}", "“": "”", "„": "“", "«": "»", "‘": "’"}
 _MARK = re.compile(
     r"""(?P<not_a_mark>(?<=\w)['’](?=\w)"""  # it's
     r"""|(?<!\w)['‘’](?i:em|til|tis|twas|n['’]?|cause|\d\ds?)(?!\w)"""  # 'til, the '90s
     r"""|[:;]-?[()](?!\w))"""  # a smiley
-    r"""|[][(){}“”«»‘’"']"""
+    r"""|[][(){}„“”«»‘’"']"""
 )
 _LIST_LABEL = re.compile(r"(?<!\S)(?:\d\d?|[a-z])\Z")
 
@@ -28,10 +28,10 @@ def unmatched_marks(text: str) -> str:
                 before[-1] in "—–:\"'" and text[match.end() : match.end() + 1].isalnum()
             )
             mark = ("“”" if mark == '"' else "‘’")[not opens]
-        if mark in _CLOSER_OF:
-            opened.append(mark)
-        elif opened and _CLOSER_OF[opened[-1]] == mark:
+        if opened and (_CLOSER_OF[opened[-1]] == mark or opened[-1] + mark == "„”"):
             opened.pop()
+        elif mark in _CLOSER_OF:
+            opened.append(mark)
         elif not _needs_no_partner(mark, before):
             stray += mark
     return stray + "".join(opened)

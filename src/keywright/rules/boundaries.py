@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from keywright.rules.stopwords import STOP_WORDS
 
 STOPS = ".!?…。।؟"
-CLOSERS = "\"'“”»)]"
+CLOSERS = "\"'“”«»)]"
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
-TITLES = "Mr|Mrs|Ms|Mx|Dr|Prof|St|Mt|Sen|Rep|Gov|Gen|Lt|Col|Sgt|Capt|Rev|Mme|Mlle|vs|cf|e\\.g|i\\.e"
+TITLES = "Mr|Mrs|Ms|Mx|Dr|Prof|St|Mt|Sen|Rep|Gov|Gen|Lt|Col|Sgt|Capt|Rev|vs|cf|e\\.g|i\\.e"
+# Those of other languages. English has a "Sr." too, but after a name.
+TITLES += "|Mme|Mlle|MM|Sra|Srta|Sres|Dra|Dña|Sig|Dott|Hr|bzw|(?<=\\b[EeAa]l )Sr|(?<=\\b[Oo] )Sr"
 LIST_NUMBER = re.compile(r"(?:[-*•⁃] ?)?(?:\d{1,2}(?:\.\d{1,2})*|[a-z]|[ivx]{2,4})\.\)?(?=\s|$)")
 
 _SPEECH_VERBS = (
@@ -48,7 +50,8 @@ _ABBREVIATION = re.compile(
     r"|(?P<initials>St|[A-Z][a-z]+\sDr|[A-Z]|(?!e\.g|i\.e)(?:[A-Za-z]\.)+[A-Za-z])"
     rf"|(?P<title>{TITLES}|v)"
     r"|(?P<before_number>Nos?|N°|Art|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec|pp?|ca?"
-    r"|(?i:figs?|vols?|ch|chap|sec|para|eq|ref|tel|ext|apt|ste|approx|est|max|min))"
+    r"|(?i:figs?|vols?|ch|chap|sec|para|eq|ref|tel|ext|apt|ste|approx|est|max|min|nr|núm|págs?|aprox))"
+    r"|(?P<ordinal>(?i:am|im|vom|zum|zur|der|dem|den|die|das)\s\d{1,2})"  # German: "am 3. Mai"
     r"|(?P<after_name>Co|Corp|Inc|Ltd|Bros|Jr|Sr|Ave|Rd|Blvd|Dept|etc|al)"
     r")\Z"
 )
@@ -83,7 +86,7 @@ def _goes_on(text: str, gap: re.Match[str]) -> bool:
         return gap["stop"] == ". . ."
     abbreviation = _ABBREVIATION.search(text, max(gap.start() - _REACH, 0), gap.start())
     match abbreviation and abbreviation.lastgroup:
-        case "title":
+        case "title" | "ordinal":
             return True
         case "street":
             return _SAINT.match(text, at) is not None

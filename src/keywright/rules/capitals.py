@@ -3,6 +3,8 @@
 import regex
 
 from keywright.rules.inflection import analyse
+from keywright.rules.languages import ENGLISH
+from keywright.rules.lemmas import is_ordinary
 from keywright.rules.stopwords import STOP_WORDS
 from keywright.rules.text import LETTER, ends_in_title
 
@@ -32,5 +34,7 @@ def opens_sentence(text: str, at: int) -> bool:
     return not (_WITHIN_SENTENCE.match(text, at) or ends_in_title(text[max(at - 12, 0) : at].removesuffix(" ")))
 
 
-def in_dictionary(lower: str) -> bool:
+def in_dictionary(lower: str, language: str = ENGLISH) -> bool:
+    if language != ENGLISH:
+        return is_ordinary(lower, language)
     return lower in _OTHER_WORDS or bool(analyse(lower)[1])

@@ -38,6 +38,7 @@ class Grammar:
     other_forms: Mapping[str, Sequence[str]] = field(default_factory=dict)  # that the dictionary files elsewhere
     fillers: Sequence[str] = ()
     obscenities: Sequence[str] = ()
+    tenses: Mapping[str, str] = field(default_factory=dict)  # see `verb_tenses`; without them, no tense is tested
 
 
 @cache

@@ -24,7 +24,7 @@ _TOKEN = regex.compile(rf"[{LETTER}--[{SUPERSCRIPTS}]]+|[^ ]", regex.V1)
 _NEXT_TOKEN = regex.compile(rf" *+(?:{_TOKEN.pattern})", regex.V1)
 _TRADEMARKS = frozenset("®™℠©")
 _AFTER_ELISION = regex.compile(
-    rf"(?i)(?<=(?<!{LETTER})(?:[cdjlmnst]|\w{{0,4}}qu|(?:d[ae]|[ns][eu]|a)ll|un)')[aeiouyhàâéèêîôœ]"
+    rf"(?i)(?<=(?<!{LETTER})(?:[cdjlmnst]|\w{{0,4}}qu|(?:d[ae]|[ns][eu]|a|que|be)ll|un|quest)')[aeiouyhàáâéèêíîóôúœ]"
 )
 # A raised number is a power after a short word or a plain number, as in "m²" and "10³". No power is 1.
 _FOOTNOTE_MARK = regex.compile(
@@ -58,10 +58,13 @@ def find_first(text: str, forms: Iterable[str]) -> re.Match[str] | None:
     return _finder(tuple(forms)).find(text).get(0)
 
 
-def is_loose(match: re.Match[str], forms: Iterable[str]) -> bool:
-    """Whether a plain search for whole words would miss it, as in "l'orage", "miracle²" and "Acme® Mug"."""
+def is_loose(match: re.Match[str], forms: Iterable[str], elides: bool = False) -> bool:
+    """Whether a plain search for whole words would miss it, as in "l'orage", "miracle²" and "Acme® Mug".
+
+    In a language that `elides`, "l'orage" is the plain way to write the word.
+    """
     text, marks = match.string, _trademarks(match.group())
-    joined = _AFTER_ELISION.match(text, match.start()) or _FOOTNOTE_MARK.match(text, match.end())
+    joined = (not elides and _AFTER_ELISION.match(text, match.start())) or _FOOTNOTE_MARK.match(text, match.end())
     return bool(joined or (marks and marks not in map(_trademarks, forms)))
 
 

@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 import regex
 
 from keywright.rules.capitals import DICTIONARY_NAMES, in_dictionary, opens_sentence
+from keywright.rules.languages import ENGLISH, grammar_of
 from keywright.rules.numerals import NUMBER_WORDS
 from keywright.rules.stopwords import STOP_WORDS
 
@@ -48,9 +49,9 @@ _STAND_APART = frozenset(_TITLES.split()).union(*_GROUPS)
 
 
 class Names:
-    def __init__(self, source: str, title_case: bool) -> None:
+    def __init__(self, source: str, title_case: bool, language: str = ENGLISH) -> None:
         """With `title_case`, any word of a text may have a capital."""
-        self._title_case = title_case
+        self._title_case, self._language = title_case or grammar_of(language).capital_nouns, language
         written = set(_WORD.findall(source))
         self._lower = {_key(word) for word in written if word.islower()}
         self._capitalized = {_key(word) for word in written if not word.islower()}
@@ -92,7 +93,7 @@ class Names:
             if len(key) < 2 or key in _NO_NAMES or (key in STOP_WORDS and word.istitle()):
                 continue
             if not self._is_known(key):
-                if not ((self._title_case or opens_sentence(text, match.start())) and is_ordinary(key)):
+                if not ((self._title_case or opens_sentence(text, match.start())) and self._is_ordinary(word)):
                     yield match.span()
             elif before and text[before.end() : match.start()] == " " and self._are_strangers(before.group(), key):
                 yield before.start(), match.end()
@@ -113,6 +114,9 @@ class Names:
                 self._within_sentences.add(key)
             end = match.end()
 
+    def _is_ordinary(self, word: str) -> bool:
+        return is_ordinary(_key(word)) if self._language == ENGLISH else in_dictionary(word.lower(), self._language)
+
     def _is_known(self, key: str) -> bool:
         return key in self._known or not self._known.isdisjoint(_bases(key))
 
@@ -126,6 +130,8 @@ class Names:
     def _is_proper(self, key: str) -> bool:
         if key not in self._capitalized or key in self._lower or key in _STAND_APART:
             return False
+        if self._language != ENGLISH:
+            return not self._is_ordinary(key)
         return key in self._within_sentences or key.title() in DICTIONARY_NAMES or not is_ordinary(key)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
 from keywright.errors import InputError
+from keywright.rules.languages import ENGLISH
 from keywright.rules.matching import letter_runs
 from keywright.rules.names import Names
 from keywright.rules.numerals import known_numbers, stated_numbers
@@ -15,7 +16,7 @@ QUOTE_CLOSERS = '"”»'  # each closes any quotation
 
 # One that is never closed runs to the end of the text.
 QUOTATION = re.compile(
-    r"""(?:[“«]|"(?<![^\s(\[—:]"))(?P<double>[^"”»]*)(?P<closer>["”»])?"""
+    r"""(?:(?P<low>„)|[“«]|"(?<![^\s(\[—:]"))(?P<double>(?(low)[^"“”»]|[^"”»])*+)(?P<closer>["“”»])?"""
     r"""|'(?<![^\s(\[—]')(?!(?:em|til|tis|twas|n|cause)\b)(?=[^\W\d_])"""
     r"""(?P<single>(?:[^'"”»]|'(?=[^\W_]))*+)(?P<single_closer>.)?""",
     re.DOTALL,
@@ -29,11 +30,11 @@ def in_quotation(text: str) -> bool:
 
 
 class SourceRule:
-    def __init__(self, passages: list[str], title_case: bool) -> None:
+    def __init__(self, passages: list[str], title_case: bool, language: str = ENGLISH) -> None:
         """The passages are the source and the user's other words, their characters folded."""
         self._source = "\n.\n".join(passages)
         self._numbers = known_numbers(self._source)
-        self._names = Names(self._source, title_case)
+        self._names = Names(self._source, title_case, language)
         self._is_quoted = lru_cache(maxsize=4096)(self._find_quoted)
 
     def flaws(self, text: str, since: int = 0) -> Iterator[Flaw]:

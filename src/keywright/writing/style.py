@@ -24,8 +24,9 @@ def at_sentence_end(text: str) -> bool:
 
 def is_open(text: str) -> bool:
     """Whether it stops inside a quotation or a bracket, or at "Dr."."""
-    unclosed = text.count('"') % 2 or text.count("“") > text.count("”") or text.count("(") > text.count(")")
-    return bool(unclosed) or ends_in_title(text)
+    curly = text.count("“") - text.count("”")  # a German quotation ends with the mark that opens an English one
+    unclosed = text.count('"') % 2 or (text.count("„") > abs(curly) if "„" in text else curly > 0)
+    return bool(unclosed) or any(text.count(a) > text.count(b) for a, b in ("()", "«»")) or ends_in_title(text)
 
 
 def reads_well(text: str, piece: bytes, context: str | None = None) -> bool:
