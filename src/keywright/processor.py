@@ -16,7 +16,7 @@ from keywright.rules.request import MAX_WORDS, Request
 from keywright.writing.gate import Choices, Gate, Ways, words_within
 
 _RULES = (
-    *("keywords", "words", "ordered", "avoid", "inflect", "any_case", "allow_obscene"),
+    *("keywords", "words", "ordered", "avoid", "inflect", "any_case", "allow_obscene", "language"),
     *("begin", "max_chars", "min_uses", "max_uses", "headline"),
 )
 _CONTEXT_TOKENS = 40  # of a prompt, which the text is kept from repeating

@@ -8,7 +8,8 @@ from itertools import pairwise
 from typing import Any
 
 from keywright.errors import InputError, KeywrightError
-from keywright.rules.parsing import parse_keyword, parse_request
+from keywright.rules.languages import ENGLISH
+from keywright.rules.parsing import parse_keyword, parse_request, without_list_capitals
 from keywright.rules.planning import Plan, plan
 from keywright.rules.request import MAX_KEYWORDS, Request
 from keywright.rules.result import Result
@@ -49,8 +50,10 @@ def spread(record: Mapping[str, Any], per_story: int) -> list[Plan]:
         raise InputError("there is no list of keywords to spread over stories; give one, or name a --keywords-file")
     if len(listed) > MAX_LIST:
         raise InputError(f"the list has {len(listed):,} keywords, and the limit is {MAX_LIST:,}; split it into parts")
-    keywords = tuple(dict.fromkeys(map(parse_keyword, listed)))
-    common = parse_request({**record, "task": "story", "keywords": []}, defaults={"inflect": True})
+    common = parse_request({**record, "task": "story", "keywords": []})
+    if record.get("inflect") is None and common.language_code == ENGLISH:
+        common = replace(common, inflect=True)
+    keywords = tuple(dict.fromkeys(without_list_capitals(tuple(map(parse_keyword, listed)), common.language_code)))
     seed = secrets.randbelow(1_000_000) if common.seed is None else common.seed
     count = math.ceil(len(keywords) / per_story)
     edges = pairwise(len(keywords) * story // count for story in range(count + 1))

@@ -4,7 +4,9 @@ import re
 from difflib import get_close_matches
 from functools import cache
 
+from keywright.rules.capitals import in_dictionary
 from keywright.rules.checking import Rules
+from keywright.rules.languages import frequencies
 from keywright.rules.matching import letter_runs
 
 _SHORTEST = 5  # letters; a shorter word is near too many others
@@ -16,6 +18,7 @@ class NearSpellings:
         request = rules.request
         self._keywords = {word for word in letter_runs(" ".join(rules.spellings)) if len(word) >= _SHORTEST}
         self._given = set(letter_runs(" ".join(filter(None, [request.source, request.prompt, request.begin]))))
+        self._language = rules.language
         self._is_misspelt = cache(self._misspells)
 
     def ends(self, text: str) -> bool:
@@ -29,12 +32,11 @@ class NearSpellings:
         if len(word) < _SHORTEST or word in self._given or any(own.startswith(word) for own in self._keywords):
             return False
         near = get_close_matches(word, self._keywords, 1, 0.8)
-        return bool(near) and not _is_word(word, near[0])
+        return bool(near) and not _is_word(word, near[0], self._language)
 
 
-def _is_word(word: str, near: str) -> bool:
+def _is_word(word: str, near: str, language: str) -> bool:
     """Common misspellings are in a list of frequencies too, but far below the right spelling."""
-    from lemminflect import getAllLemmas
-    from wordfreq import word_frequency
-
-    return bool(getAllLemmas(word)) or word_frequency(word, "en") > max(word_frequency(near, "en") / 5, 1e-7)
+    shares = frequencies(language)
+    is_usual = shares.get(word, 0) > max(shares.get(near, 0) / 5, 1e-7)
+    return in_dictionary(word, language) or is_usual or not shares

@@ -1,8 +1,8 @@
 """The keyword that a text is to be about."""
 
 from keywright.keywords.lexicon import GENERAL_WORDS
+from keywright.rules.languages import stop_words
 from keywright.rules.request import Keyword, Request
-from keywright.rules.stopwords import STOP_WORDS
 
 _LATEST_START = 40  # percent
 
@@ -15,4 +15,5 @@ def topic_of(request: Request) -> Keyword | None:
     first = request.by_weight()[0]
     last_word = first.text.split()[-1]
     is_late = first.position is not None and first.position[0] > _LATEST_START
-    return None if is_late or last_word in STOP_WORDS or last_word.lower() in GENERAL_WORDS else first
+    says_little = last_word in stop_words(request.language_code) or last_word.lower() in GENERAL_WORDS
+    return None if is_late or says_little else first

@@ -51,7 +51,7 @@ _ABBREVIATION = re.compile(
     rf"|(?P<title>{TITLES}|v)"
     r"|(?P<before_number>Nos?|N°|Art|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec|pp?|ca?"
     r"|(?i:figs?|vols?|ch|chap|sec|para|eq|ref|tel|ext|apt|ste|approx|est|max|min|nr|núm|págs?|aprox))"
-    r"|(?P<ordinal>(?i:am|im|vom|zum|zur|der|dem|den|die|das)\s\d{1,2})"  # German: "am 3. Mai"
+    r"|(?P<ordinal>(?<!I )(?i:am|im|vom|zum|zur|der|dem|den|die|das)\s\d{1,2})"  # German: "am 3. Mai"
     r"|(?P<after_name>Co|Corp|Inc|Ltd|Bros|Jr|Sr|Ave|Rd|Blvd|Dept|etc|al)"
     r")\Z"
 )
@@ -76,7 +76,7 @@ def _is_list_number(text: str, start: int, end: int) -> bool:
 
 def _goes_on(text: str, gap: re.Match[str]) -> bool:
     word, at = gap["next"], gap.end()
-    if word[:1].islower() and word.islower():  # "iPhone" may open a sentence
+    if (word[:1].islower() and word.islower()) or text.startswith("z. B.", at - 3):  # "iPhone" may open a sentence
         return True
     if gap["notes"]:
         return False

@@ -1,10 +1,10 @@
 """The rules of one request, and judging a finished text by them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 
 from keywright.errors import InputError
@@ -12,6 +12,7 @@ from keywright.rules.bans import banned_forms
 from keywright.rules.inflection import inflect
 from keywright.rules.items import as_list, item_request
 from keywright.rules.known import KnownRule
+from keywright.rules.languages import ENGLISH, grammar_of
 from keywright.rules.levels import LevelRule
 from keywright.rules.matching import MOST_COUNTED, BanFinder, PhraseFinder, spellings
 from keywright.rules.messages import is_message
@@ -19,6 +20,7 @@ from keywright.rules.obscenities import OBSCENITIES, is_innocent
 from keywright.rules.request import MAX_DOCUMENT_CHARACTERS, MAX_DOCUMENT_WORDS, Keyword, Request
 from keywright.rules.result import Fault, Placement, Verdict
 from keywright.rules.source import SourceRule, in_quotation
+from keywright.rules.tense import TenseRule
 from keywright.rules.text import (
     closes_with,
     compose,
@@ -39,8 +41,6 @@ from keywright.rules.wording import WordingRule
 MAX_PHRASE_CHARACTERS = 150_000  # of all forms and inflections of the keywords, and again of the avoided words
 _MOST_FLAWS = 50  # reported for one rule
 
-_OBSCENITY_FINDER = PhraseFinder([[word] for word in OBSCENITIES])
-
 
 @dataclass(frozen=True)
 class Opening:
@@ -56,6 +56,7 @@ class Rules:
     def __init__(self, request: Request) -> None:
         self.request = request
         self.keywords = request.keywords
+        self.language = request.language_code
         self.forms = _within_limit(map(self._forms, request.keywords), "keywords")
         self.spellings = list(dict.fromkeys(text for forms in self.forms for form in forms for text in spellings(form)))
         sought = [list(map(lower_case, forms)) for forms in self.forms] if request.any_case else self.forms
@@ -77,10 +78,13 @@ class Rules:
         if not request.allow_obscene:
             self.avoided += [[word] for word in self._obscenities()]
         self.avoided_finder = copy(_ban_finder(tuple(map(tuple, self.avoided)), request.inflect))
-        self.level = request.level and LevelRule(request.level, self.spellings, request.headline)
+        self.level = request.level and LevelRule(request.level, self.spellings, request.headline, self.language)
         self.known = KnownRule(request, self.spellings) if request.known else None
-        # A short word may have to open a sentence, or be parted from a split verb.
-        self.fillers_need_marks = bool(self.level) or self.keyword_finder.splits or self.avoided_finder.splits
+        typed = (normalize(form) for keyword in self.keywords for form in (keyword.text, *keyword.forms))
+        self.tense = request.tense and TenseRule(request.tense, self.language, typed)
+        # A short word may have to open a sentence, or be parted from a split verb or from a subject.
+        splits = self.keyword_finder.splits or self.avoided_finder.splits
+        self.fillers_need_marks = bool(self.level or self.tense) or splits
 
     @cached_property
     def source(self) -> SourceRule | None:
@@ -88,12 +92,12 @@ class Rules:
         if request.source is None or request.allow_new:
             return None
         passages = [request.source, request.prompt or "", self.opening.text, request.end or "", *self.spellings]
-        return SourceRule(list(map(_normalize_lines, passages)), request.headline)
+        return SourceRule(list(map(_normalize_lines, passages)), request.headline, self.language)
 
     @cached_property
     def wording(self) -> dict[str, WordingRule]:
-        rules: dict[str, WordingRule | None] = {"source": self.source, "level": self.level, "known": self.known}
-        return {name: rule for name, rule in rules.items() if rule}
+        rules: list[WordingRule | None] = [self.source, self.level, self.known, self.tense]
+        return {name: rule for name, rule in zip(("source", "level", "known", "tense"), rules, strict=True) if rule}
 
     def check(self, text: str, lengths: tuple[int, int] | None = None, is_own: bool = False) -> Verdict:
         """A person's own text, as that of a fit is, may end in any way."""
@@ -120,7 +124,7 @@ class Rules:
             *self._shape_faults(text.strip(), plain),
             *self._wording_faults(text),
         )
-        verdict = Verdict(text, total, tuple(placements), faults)
+        verdict = Verdict(text, total, tuple(placements), faults, language=self.language)
         if not self.request.item_count:
             return verdict
         return as_list(self.request, verdict, lambda number, item: self._of_items[number].check(item, lengths, True))
@@ -239,15 +243,23 @@ class Rules:
         return list(dict.fromkeys([*listed, *inflections]))
 
     def _inflected(self, phrase: str) -> list[str]:
-        return inflect(phrase) if self.request.inflect else [phrase]
+        return inflect(phrase, self.language) if self.request.inflect else [phrase]
 
     def _obscenities(self) -> list[str]:
         """Those that the user's own words do not hold."""
         request = self.request
         forms = (form for forms in self.forms for form in forms)
         passages = (request.prompt, request.source, request.begin, request.end, request.text)
-        held = _OBSCENITY_FINDER.find(normalize(" ".join([*forms, *filter(None, passages)])))
-        return [word for number, word in enumerate(OBSCENITIES) if number not in held]
+        listed, finder = _obscenities_of(self.language)
+        held = finder.find(normalize(" ".join([*forms, *filter(None, passages)])))
+        return [word for number, word in enumerate(listed) if number not in held]
+
+
+@cache
+def _obscenities_of(language: str) -> tuple[Sequence[str], PhraseFinder]:
+    """The English ones hold only for English: a French train is "en retard"."""
+    listed = OBSCENITIES if language == ENGLISH else grammar_of(language).obscenities
+    return listed, PhraseFinder([[word] for word in listed])
 
 
 @lru_cache(maxsize=4)

@@ -11,6 +11,7 @@ from functools import lru_cache
 
 from keywright.rules.characters import LONG_WORD, SMALLEST_WORD, CharacterNeeds, Repeats
 from keywright.rules.checking import in_position
+from keywright.rules.languages import ENGLISH
 from keywright.rules.layout import NO_LIMITS, Layout, Uses
 from keywright.rules.matching import is_loose
 from keywright.rules.text import (
@@ -95,7 +96,7 @@ class Guard:
             keyword
             for text in (self._opening.text, *(choice.text for choice in layout.choices))
             for keyword, match in self._rules.keyword_finder.find(text).items()
-            if is_loose(match, self._rules.forms[keyword])
+            if self._is_loose(match, keyword)
         }
 
         nothing = (None,) * len(self._rules.keywords)
@@ -172,7 +173,7 @@ class Guard:
             start = tail_start + match.start()
             if (known := settled[keyword]) is None or start < known[0]:
                 # A written text meets its rules under any tool that counts whole words.
-                if keyword not in self._typed_loosely and is_loose(match, self._rules.forms[keyword]):
+                if keyword not in self._typed_loosely and self._is_loose(match, keyword):
                     return None, True
                 firsts[keyword] = (start, words - count_words(tail) + word_index(tail, match.start()))
                 if tail_start + match.end() < closed:
@@ -194,6 +195,9 @@ class Guard:
             repeats=repeats, uses=counts, uses_may_change=counted,
         )  # fmt: skip
         return progress, has_match
+
+    def _is_loose(self, match: re.Match[str], keyword: int) -> bool:
+        return is_loose(match, self._rules.forms[keyword], elides=self._rules.language != ENGLISH)
 
     def _with_wording(self, progress: Progress, since: int) -> Progress | None:
         for rule in self._wording:

@@ -56,7 +56,7 @@ known_words = lru_cache(maxsize=4)(KnownWords)  # a set of stories, or a form be
 
 class KnownRule:
     def __init__(self, request: Request, keywords: Iterable[str]) -> None:
-        self._language = language = ENGLISH
+        self._language = language = request.language_code
         self.words = known_words(request.known, language)
         self._allowed = self.words.forms | _forms(_words_in(keywords, language), language)
         own = normalize(". ".join(filter(None, (request.prompt, request.begin, request.source, request.text))))

@@ -30,13 +30,15 @@ class Grammar:
     reflexive: str = _NEVER  # what a list puts after an infinitive, where its last letters are the first group
     infinitive: str = _NEVER  # its ending
     particle: str = _NEVER  # a prefix that parts from its verb
-    subject: str = _NEVER  # pronouns
+    subject: str = ""  # pronouns
     # A verb that has a form with the first ending also has one with each of the others.
     verb_endings: Sequence[Sequence[str]] = ()
     # An adjective's ending, its feminine ending, and then endings that no noun takes, such as an adverb's.
     feminine_endings: Sequence[Sequence[str]] = ()
     other_forms: Mapping[str, Sequence[str]] = field(default_factory=dict)  # that the dictionary files elsewhere
     fillers: Sequence[str] = ()
+    greetings: Sequence[str] = ()
+    sign_offs: Sequence[str] = ()
     obscenities: Sequence[str] = ()
     tenses: Mapping[str, str] = field(default_factory=dict)  # see `verb_tenses`; without them, no tense is tested
 

@@ -261,7 +261,8 @@ class Layout:
         steps_before = rules.keyword_finder.steps + rules.avoided_finder.steps
         for text in rules.spellings:
             too_long = rules.level and any(rules.level.long_sentences(text))
-            if not (too_long or rules.avoided_finder.find(text)) and can_write(text):
+            wrong_tense = rules.tense and any(rules.tense.flaws(text))
+            if not (too_long or wrong_tense or rules.avoided_finder.find(text)) and can_write(text):
                 written[text] = spelling = self.spelling(text)
                 self._counts[text] = rules.uses(text)
                 self.work += len(spelling.holds)

@@ -14,7 +14,8 @@ import regex
 
 from keywright.rules.boundaries import LIST_NUMBER
 from keywright.rules.capitals import DICTIONARY_NAMES, in_dictionary, opens_sentence
-from keywright.rules.inflection import analyse, word_family
+from keywright.rules.inflection import analyse, lemma_of, word_family
+from keywright.rules.languages import ENGLISH, frequencies, grammar_of
 from keywright.rules.text import count_words, lower_case, sentence_spans
 from keywright.rules.wording import Flaw
 
@@ -48,24 +49,25 @@ _COMPLETIONS_TRIED = 50
 
 
 class LevelRule:
-    def __init__(self, name: str, keywords: Iterable[str], title_case: bool) -> None:
+    def __init__(self, name: str, keywords: Iterable[str], title_case: bool, language: str = ENGLISH) -> None:
         self.name = name
         self.level = LEVELS[name]
-        self._title_case = title_case
-        self._keywords = {bare(word) for keyword in keywords for word in WORD.findall(keyword)}
+        self._title_case, self._language = title_case or grammar_of(language).capital_nouns, language
+        self._keywords = {self._bare(word) for keyword in keywords for word in WORD.findall(keyword)}
 
     def flaws(self, text: str, since: int = 0) -> Iterator[Flaw]:
         yield from self.long_sentences(text, since)
         text = text.replace("\n", " ")
         names = None
         for match in WORD.finditer(text, since):
-            word = bare(match.group())
+            word = self._bare(match.group())
             if word in self._keywords:
                 continue
+            if _suits(word, self.level, self._language):
+                continue
             if match.group().islower():
-                if not _suits(word, self.level):
-                    yield Flaw("word", *match.span())
-            elif not self._is_name(text, match.start()) and in_dictionary(word) and not _suits(word, self.level):
+                yield Flaw("word", *match.span())
+            elif not self._is_name(text, match.start()) and in_dictionary(word, self._language):
                 names = names or self._names(text)
                 if word not in names:
                     yield Flaw("word", *match.span())
@@ -86,7 +88,9 @@ class LevelRule:
         begun = text[flaw.start :]
         if not begun.islower():
             return len(begun) < _LONGEST_NAME
-        return any(word.startswith(begun) for word in self._keywords) or _begins_a_word(begun, self.level)
+        begun = begun if self._language == ENGLISH else begun.rstrip("'").rpartition("'")[2]
+        is_keyword = any(word.startswith(begun) for word in self._keywords)
+        return is_keyword or _begins_a_word(begun.casefold(), self.level, self._language)
 
     def describe(self, text: str, flaw: Flaw) -> str:
         if flaw.kind == "word":
@@ -102,6 +106,13 @@ class LevelRule:
         while start and count_words(text[start:since]) <= self.level.longest_sentence + _CONTEXT:
             start = max(text.rfind(" ", 0, max(start - 6 * self.level.longest_sentence, 0)), 0)
         return start
+
+    def _bare(self, word: str) -> str:
+        """Of "l'orage" only "orage" is judged, but "aujourd'hui" is one word."""
+        if self._language == ENGLISH:
+            return bare(word)
+        lower = lower_case(word)
+        return lower if lower in frequencies(self._language) else lower.rpartition("'")[2]
 
     def _is_name(self, text: str, at: int) -> bool:
         return not (self._title_case or opens_sentence(text, at))
@@ -125,38 +136,35 @@ def bare(word: str) -> str:
 
 
 @lru_cache(maxsize=100_000)
-def _suits(word: str, level: Level) -> bool:
-    own = _frequencies().get(word, 0) * 1e6
+def _suits(word: str, level: Level, language: str = ENGLISH) -> bool:
+    own = _uses([word], language)
     if own >= level.rarest_word:
         return True
-    lemma, kinds = analyse(word)
+    if language != ENGLISH:
+        lemma = lemma_of(word, language)
+        least = level.rarest_short_word if len(lemma) <= SHORT_WORD else level.rarest_word
+        return own > 0 and _uses(word_family(lemma, language) | word_family(word, language), language) >= least
+    (lemma, kinds), family = analyse(word), _uses(word_family(word), language)
     if not kinds:
-        return own > 0 and _family_uses(word) >= level.rarest_word
-    if _family_uses(word) >= (level.rarest_short_word if len(lemma) <= SHORT_WORD else level.rarest_word):
+        return own > 0 and family >= level.rarest_word
+    if family >= (level.rarest_short_word if len(lemma) <= SHORT_WORD else level.rarest_word):
         return True
     adjectives = (word[:-2], word[:-3] + "y", word[:-1] + "e") if word.endswith("ly") and "ADV" in kinds else ()
     return any("ADJ" in analyse(adjective)[1] and _suits(adjective, level) for adjective in adjectives)
 
 
-def _family_uses(word: str) -> float:
-    return sum(_frequencies().get(form, 0) for form in word_family(word)) * 1e6
+def _uses(words: Iterable[str], language: str) -> float:
+    return sum(frequencies(language).get(word.casefold(), 0) for word in words) * 1e6
 
 
 @lru_cache(maxsize=8192)
-def _begins_a_word(letters: str, level: Level) -> bool:
-    words = _alphabetical()
+def _begins_a_word(letters: str, level: Level, language: str) -> bool:
+    words = _alphabetical(language)
     completions = takewhile(lambda word: word.startswith(letters), islice(words, bisect_left(words, letters), None))
-    likeliest = sorted(completions, key=_frequencies().__getitem__, reverse=True)[:_COMPLETIONS_TRIED]
-    return any(_suits(bare(word), level) for word in likeliest)
+    likeliest = sorted(completions, key=frequencies(language).__getitem__, reverse=True)[:_COMPLETIONS_TRIED]
+    return any(_suits(bare(word), level, language) for word in likeliest)
 
 
 @cache
-def _frequencies() -> dict[str, float]:
-    from wordfreq import get_frequency_dict
-
-    return get_frequency_dict("en", "large")
-
-
-@cache
-def _alphabetical() -> list[str]:
-    return sorted(word for word, frequency in _frequencies().items() if frequency >= 1e-7)
+def _alphabetical(language: str) -> list[str]:
+    return sorted(word for word, frequency in frequencies(language).items() if frequency >= 1e-7)

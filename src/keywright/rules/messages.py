@@ -1,8 +1,10 @@
 """A message: a greeting, paragraphs and a sign-off."""
 
 import re
+from collections.abc import Sequence
 
 from keywright.errors import InputError
+from keywright.rules.languages import ENGLISH, grammar_of
 from keywright.rules.request import Request
 from keywright.rules.text import count_words, ends_sentence
 
@@ -39,7 +41,13 @@ def implies_message(request: Request) -> bool:
     return is_guided_text and not has_shape and bool(_ASKS_FOR_ONE.match(request.prompt or ""))
 
 
-def greetings_for(request: Request) -> list[str]:
+def sign_offs_for(request: Request) -> Sequence[str]:
+    return SIGN_OFFS if request.language_code == ENGLISH else grammar_of(request.language_code).sign_offs
+
+
+def greetings_for(request: Request) -> Sequence[str]:
+    if request.language_code != ENGLISH:
+        return grammar_of(request.language_code).greetings
     named = _RECIPIENT.search(request.prompt or "")
     return [*([f"Dear {named[1]},"] if named else []), *GREETINGS]
 

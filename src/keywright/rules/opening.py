@@ -29,6 +29,8 @@ def check_opening(rules: Rules) -> None:
         )
     if rules.known and (flaw := next(rules.known.flaws(rules.opening.text), None)):
         raise InputError(f"in the opening, {rules.known.describe(rules.opening.text, flaw)}; change it, or list it")
+    if rules.tense and (flaw := next(rules.tense.flaws(rules.opening.text), None)):
+        raise InputError(f"in the opening, {rules.tense.describe(rules.opening.text, flaw)}; change one or the other")
     if rules.request.ordered:
         _check_order(rules)
 

@@ -1,14 +1,19 @@
 """Turning what users type or store into a checked `Request`."""
 
+import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from keywright.errors import ImpossibleRequestError, InputError
 from keywright.rules.kinds import shown
+from keywright.rules.languages import ENGLISH, frequencies, name_of
+from keywright.rules.lemmas import dictionary
 from keywright.rules.regions import kept_regions
-from keywright.rules.request import REQUEST_SCHEMA, TASK_INPUTS, Request
+from keywright.rules.request import REQUEST_SCHEMA, TASK_INPUTS, Keyword, Request
 from keywright.rules.request import parse_keyword as parse_keyword
 from keywright.rules.schema import from_values, reject_unknown
+from keywright.rules.tense import check_testable
 
 REQUEST_FIELDS = tuple(REQUEST_SCHEMA)
 _NEEDS = {
@@ -31,6 +36,8 @@ def parse_request(record: Mapping[str, Any], defaults: Mapping[str, Any] | None 
     if "keywords" not in given:
         raise InputError('the request has no "keywords"; give a list, which may be empty')
     request = from_values(Request, {name: _parse_field(name, value) for name, value in given.items()})
+    if request.language_code != ENGLISH:
+        request = _in_its_language(request, given.get("inflect"))
     _check_task(request)
     _check_uses(request)
     _check_shape(request)
@@ -48,6 +55,42 @@ def parse_words(value: Any) -> tuple[int, int]:
 def _parse_field(name: str, value: Any) -> Any:
     spec = REQUEST_SCHEMA[name]
     return spec.kind.parse(value, spec.label or name)
+
+
+def _in_its_language(request: Request, inflect: bool | None) -> Request:
+    """Held to the forms in which lists give them, a model writes "Ana comprar manzana barato". So others count too."""
+    language = request.language_code
+    has_dictionary = bool(dictionary(language))
+    if not has_dictionary and (inflect or request.level or request.known):
+        advice = "leave out --level and --known-file" if request.level or request.known else "set --exact-forms"
+        raise InputError(
+            f"Keywright has no dictionary of {name_of(language)}, and so knows no word's forms; {advice}, "
+            'and give each keyword\'s other "forms" yourself'
+        )
+    if request.level and not frequencies(language):
+        raise InputError(f"Keywright does not know which words are rare in {name_of(language)}; leave out --level")
+    if request.tense:
+        check_testable(language)
+    keywords = without_list_capitals(request.keywords, language)
+    return replace(request, keywords=keywords, inflect=has_dictionary and inflect is not False)
+
+
+def without_list_capitals(keywords: tuple[Keyword, ...], language: str) -> tuple[Keyword, ...]:
+    """A word processor gives each item a capital. A list's reader takes them off, but only from English words."""
+    if language == ENGLISH or len(keywords) < 2 or not all(keyword.text[0].isupper() for keyword in keywords):
+        return keywords
+    known = dictionary(language)
+    firsts = [re.split("[ ']", keyword.text)[0] for keyword in keywords]
+    are_ordinary = [
+        known.get(first.lower(), "").islower() and keyword.text[1:].islower()
+        for first, keyword in zip(firsts, keywords, strict=True)
+    ]
+    if not any(is_ordinary and first not in known for is_ordinary, first in zip(are_ordinary, firsts, strict=True)):
+        return keywords  # names, or German nouns
+    return tuple(
+        replace(keyword, text=keyword.text.lower()) if is_ordinary else keyword
+        for is_ordinary, keyword in zip(are_ordinary, keywords, strict=True)
+    )
 
 
 def _check_task(request: Request) -> None:

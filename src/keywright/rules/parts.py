@@ -16,10 +16,10 @@ from keywright.rules.characters import with_room_for
 from keywright.rules.checking import Rules
 from keywright.rules.inflection import word_family
 from keywright.rules.items import form_of, frame_of, item_request, item_spans
+from keywright.rules.languages import stop_words
 from keywright.rules.matching import letter_runs
-from keywright.rules.messages import SIGN_OFFS, greetings_for, implies_message, split_greeting
+from keywright.rules.messages import greetings_for, implies_message, sign_offs_for, split_greeting
 from keywright.rules.request import MAX_WORDS, Request
-from keywright.rules.stopwords import STOP_WORDS
 from keywright.rules.text import count_words
 
 if TYPE_CHECKING:
@@ -83,10 +83,10 @@ def _plan_each(request: Request, plan_item: Planner) -> "Plan":
 
 def _other_words(request: Request, item: Request) -> list[str]:
     """Of a word list, those that one word's sentence is better without: in a gap-fill, each would be a second blank."""
-    (own,) = item.keywords
+    (own,), language = item.keywords, request.language_code
     given = " ".join([own.text, *own.forms, item.begin or "", item.end or "", item.text or ""])
-    taken = {form for word in letter_runs(given) for form in (word, *word_family(word))}
-    others = (keyword.text for keyword in request.keywords if keyword.text.lower() not in STOP_WORDS)
+    taken = {form for word in letter_runs(given) for form in (word, *word_family(word, language))}
+    others = (keyword.text for keyword in request.keywords if keyword.text.lower() not in stop_words(language))
     return [other for other in others if taken.isdisjoint(letter_runs(other))]
 
 
@@ -161,13 +161,16 @@ def _message(request: Request) -> tuple[list[Request], list[str]]:
         for words in choices:
             if not any(fault.rule in ("avoid", *rules.wording) for fault in rules.check(words).faults):
                 return words
-        raise InputError(f'the rules allow none of "{" ".join(choices)}"; give your own as the message\'s {field}')
+        reason = (
+            f'the rules allow none of "{" ".join(choices)}"' if choices else "no greetings of this language are known"
+        )
+        raise InputError(f"{reason}; give your own as the message's {field}")
 
     greeting, rest = (
         split_greeting(request.begin) if request.begin else (allowed(greetings_for(request), "begin"), None)
     )
     body = replace(item_request(replace(request, items=1), 0), begin=rest, end=None)
-    return [body], [f"{greeting}\n\n", f"\n\n{(request.end or allowed(SIGN_OFFS, 'end')).strip()}"]
+    return [body], [f"{greeting}\n\n", f"\n\n{(request.end or allowed(sign_offs_for(request), 'end')).strip()}"]
 
 
 def _items_to_fit(request: Request) -> list[tuple[int, int]]:

@@ -10,6 +10,7 @@ from keywright.errors import ImpossibleRequestError, InputError
 from keywright.rules.bans import banned_forms
 from keywright.rules.characters import LONG_WORD, SMALLEST_WORD, CharacterNeeds, check_min_chars, with_room_for
 from keywright.rules.checking import Rules, in_position
+from keywright.rules.foreign import refuse_foreign_list
 from keywright.rules.inflection import content_words, word_family
 from keywright.rules.layout import NO_LIMITS, Layout
 from keywright.rules.lengths import check_fillable, default_ranges
@@ -48,7 +49,10 @@ def plan(request: Request, most_words: int = MAX_WORDS) -> Plan:
 
     A request that gives no length gets one within `most_words`, if one will do.
     """
-    return plan_in_parts(request, partial(_plan_whole, most_words=most_words))
+    planned = plan_in_parts(request, partial(_plan_whole, most_words=most_words))
+    if request.language is None and request.text is None:
+        refuse_foreign_list([keyword.text for keyword in request.keywords])
+    return planned
 
 
 def _plan_whole(request: Request, most_words: int) -> Plan:
@@ -133,7 +137,8 @@ def _check_grounded(rules: Rules) -> None:
     present = set(letter_runs(fold_characters(request.document)))
 
     def first_absent(form: str) -> str | None:
-        absent = (word for word in content_words(form) if word not in present and word_family(word).isdisjoint(present))
+        words = (word for word in content_words(form, rules.language) if word not in present)
+        absent = (word for word in words if word_family(word, rules.language).isdisjoint(present))
         return next(absent, None)
 
     ungrounded = [index for index, forms in enumerate(rules.forms) if all(map(first_absent, forms))]

@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal, get_args
 from keywright.errors import InputError
 from keywright.rules import kinds
 from keywright.rules.kinds import SWITCH, choice, number, shown, whole
+from keywright.rules.languages import BUILT_IN, ENGLISH, LANGUAGE
 from keywright.rules.schema import Spec, json_schema, reject_unknown, schema_of, to_record
 
 Task = Literal["story", "summary", "text", "fit"]
@@ -18,6 +19,8 @@ Method = Literal["guided", "sample", "pplm"]
 Effort = Literal["fast", "normal", "best"]
 Form = Literal["bullets", "lines", "paragraphs", "message"]
 Level = Literal["A1", "A2", "B1", "B2", "C1"]
+Tense = Literal["past", "present"]
+TENSES = get_args(Tense)
 TASKS, METHODS, EFFORTS, LEVELS = get_args(Task), get_args(Method), get_args(Effort), get_args(Level)
 ATTRIBUTES = ("weighted", "pop", "synonyms", "adaptive")
 TASK_INPUTS = {"summary": "document", "text": "prompt", "fit": "text"}  # the field that each cannot do without
@@ -235,9 +238,23 @@ class Request:
             mistaken_for="knownwords knownfile vocabulary allowedwords",
         ),
     ] = ()
-    inflect: Annotated[bool, Spec(SWITCH, "English inflections count too, of keywords and avoided words", "rules")] = (
-        False
+    language: Annotated[
+        str | None,
+        Spec(
+            LANGUAGE,
+            f"the text's language: {', '.join(BUILT_IN)}, or with an endpoint another (default: en)",
+            "rules",
+            "CODE",
+            mistaken_for="lang locale",
+        ),
+    ] = None
+    tense: Annotated[Tense | None, Spec(choice(TENSES), "the tense of every verb outside direct speech", "rules")] = (
+        None
     )
+    inflect: Annotated[
+        bool,
+        Spec(SWITCH, "inflections count too, of keywords and avoided words (default: only outside English)", "rules"),
+    ] = False
     any_case: Annotated[bool, Spec(SWITCH, "read keywords as if typed in lower case", "rules")] = False
     ordered: Annotated[bool, Spec(SWITCH, "the keywords first appear in the order given", "rules")] = False
     begin: Annotated[
@@ -336,6 +353,11 @@ class Request:
     ] = None
 
     @property
+    def language_code(self) -> str:
+        """Its `language` is None if none was given, and only then may its keywords be taken for foreign ones."""
+        return self.language or ENGLISH
+
+    @property
     def source(self) -> str | None:
         """What the text must stay true to."""
         return self.document or self.facts
@@ -352,7 +374,7 @@ class Request:
 
     def to_dict(self) -> dict[str, Any]:
         """The record that parses to this request. Fields at their defaults are left out."""
-        return to_record(self)
+        return to_record(self) | ({} if self.language_code == ENGLISH else {"inflect": self.inflect})
 
     def resolved(self, lengths: tuple[int, int], seed: int | None) -> dict[str, Any]:
         """The record for a result to keep: as it was written, but without its document, reference or text."""

@@ -7,6 +7,7 @@ from string import ascii_lowercase
 from keywright.errors import ModelError, TooTightError
 from keywright.rules.characters import SMALLEST_WORD
 from keywright.rules.guard import Progress
+from keywright.rules.languages import ENGLISH, grammar_of, stop_words
 from keywright.rules.layout import Layout
 from keywright.rules.levels import SURE_STOPS
 from keywright.rules.matching import letter_runs, members
@@ -79,9 +80,11 @@ class LastResorts:
         letters = SMALLEST_WORD - 1 - rules.fillers_need_marks if rules.request.max_chars else 5
         invented = ("".join(word) for size in (2, 3) for word in product(ascii_lowercase, repeat=size))
         known = rules.known.words.offered if rules.known else ()
+        common = sorted(filter(str.isalpha, stop_words(rules.language)))
+        fillers = _FILLERS if rules.language == ENGLISH else [*grammar_of(rules.language).fillers, *common]
         free = (
             word
-            for word in chain(_FILLERS, filter(str.isalpha, known), invented)
+            for word in chain(fillers, filter(str.isalpha, known), invented)
             if len(word) <= letters and word not in taken and not word.startswith(stems)
             if not any(any(rule.flaws(word)) for rule in rules.wording.values())
         )

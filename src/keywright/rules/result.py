@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 from keywright.errors import InputError
+from keywright.rules.languages import ENGLISH
 
 FORMAT_VERSION = 1  # of a result record; those of 0.3.0 have none
 
@@ -75,6 +76,7 @@ class Verdict:
     faults: tuple[Fault, ...]
     claims: tuple[Claim, ...] = field(default=(), kw_only=True)
     items: tuple[str, ...] = field(default=(), kw_only=True)  # of a list, without their bullets
+    language: str = field(default=ENGLISH, kw_only=True)
 
     @property
     def satisfied(self) -> bool:
@@ -91,6 +93,7 @@ class Verdict:
         return {
             "text": self.text,
             **({"items": list(self.items)} if self.items else {}),
+            **({"language": self.language} if self.language != ENGLISH else {}),
             "words": self.words,
             "satisfied": self.satisfied,
             "keywords": [asdict(keyword) for keyword in self.keywords],

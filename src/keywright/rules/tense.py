@@ -33,11 +33,12 @@ def check_testable(language: str) -> None:
 class TenseRule:
     def __init__(self, tense: str, language: str, keywords: Iterable[str]) -> None:
         """A keyword that is typed in the other tense is exempt."""
-        check_testable(language)
         self._tense, self._language = tense, language
         self._word = _ENGLISH_WORD if language == ENGLISH else _WORD
         self._exempt: set[str] = set()
-        self._exempt = {flaw.excerpt(text).lower() for text in keywords for flaw in self.flaws(text)}
+        subject = grammar_of(language).subject.partition("|")[0] or "he"
+        texts = (text for keyword in keywords for text in (keyword, f"{subject} {keyword}"))
+        self._exempt = {flaw.excerpt(text).lower() for text in texts for flaw in self.flaws(text)}
 
     def flaws(self, text: str, since: int = 0) -> Iterator[Flaw]:
         speech = None

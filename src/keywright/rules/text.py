@@ -19,7 +19,7 @@ _ALIKE = (
     | dict.fromkeys(INVISIBLE, "")
     | {ligature: unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄ"}
 )
-_ENDS_SENTENCE = re.compile(f"[{STOPS}][{re.escape(CLOSERS)}]*$")
+_ENDS_SENTENCE = re.compile(f"[{STOPS}][{re.escape(CLOSERS)}]*(?: »)?$")  # French sets a space within its marks
 _TITLE = re.compile(rf"(?:^|[\s(\"“—])(?:{TITLES}|[A-HJ-Z])\.$")
 LIST_MARK = r"[-–*+•◦▪‣⁃·] |\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)] "
 # A shorter line was ended on purpose.

@@ -1,9 +1,9 @@
 """A word's tense, where its form and the words before it in its clause leave no doubt. Otherwise it has none."""
 
-import os
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import takewhile
 
 from keywright.rules.capitals import DICTIONARY_NAMES, in_dictionary
 from keywright.rules.inflection import analyse
@@ -35,9 +35,10 @@ def english_tense(word: str, before: list[str]) -> str | None:
     if not (before and word.islower()) or word in _MODALS:
         return None
     tags, parts = _tags(word), analyse(word)[1]
-    if parts == ("VERB",) and tags in ({"VBD"}, {"VBZ"}) and not (_DETERMINER.fullmatch(last) and last != "her"):
-        if not word.endswith("ed") and ("VBD" in tags or last not in STOP_WORDS or last in ("and", "but", "who")):
-            return PAST if "VBD" in tags else PRESENT
+    if parts == ("VERB",) and tags == {"VBD"} and not word.endswith("ed"):  # "went"
+        return PAST
+    if parts == ("VERB",) and tags == {"VBZ"} and not _DETERMINER.fullmatch(last) and last not in ("of", "two"):
+        return PRESENT
     match _english_subject(before):
         case "plural" if word in _PRESENT_HELPERS or ("VBP" in tags and "VBD" not in tags and word not in STOP_WORDS):
             return PRESENT
@@ -90,7 +91,7 @@ def romance_tense(word: str, before: list[str], language: str) -> str | None:
         return None
     if before and is_a("auxiliary", before[-1]):
         if not is_a("participle", word):  # "il est content"
-            return PRESENT if is_a("also_plain_verb", before[-1]) and not is_verb else None
+            return PRESENT if is_a("also_plain_verb", before[-1]) else None
         is_participle = is_verb or is_a("sure_participle", word)
         return PAST if is_participle and is_a("perfect", " ".join([*before[-2:], verb])) else None
     if is_a("auxiliary", word) or (before and is_a("before_noun", before[-1])):
@@ -102,11 +103,13 @@ def romance_tense(word: str, before: list[str], language: str) -> str | None:
         or (len(before) == 1 and before[0].istitle() and not is_ordinary(before[0], language))
     )
     if follows_subject and not is_verb and lower not in stop_words(language) and not is_a("before_noun", word):
-        is_verb = is_infinitive(verb := lower + "r", language)  # "Ana compra", though "compra" is filed as a noun
+        # "Ana compra", though "compra" is filed as a noun.
+        is_verb = is_infinitive(verb := lower + "r", language) or is_infinitive(verb := _unaccented(verb), language)
     uses = frequencies(language)
     if not is_verb or not (follows_subject or uses.get(lower, 0) < _RARER_AS_VERB * uses.get(verb, 0)):
         return None
-    ending = lower[len(os.path.commonprefix([_unaccented(lower), _unaccented(verb[:-2])])) :]
+    stem = takewhile(lambda pair: pair[0] == pair[1], zip(_unaccented(lower), _unaccented(verb[:-2]), strict=False))
+    ending = lower[len(list(stem)) :]
     if is_a("past_ending", ending):
         return PAST
     may_be_noun = is_a("article", before[-1]) if before else word.istitle()

@@ -7,16 +7,29 @@ from functools import cache
 from keywright.engines.vocabulary import Vocabulary
 from keywright.errors import ModelError
 from keywright.rules.guard import Progress
+from keywright.rules.languages import ENGLISH, frequencies
 from keywright.rules.layout import Layout
-from keywright.rules.matching import spellings
+from keywright.rules.matching import letter_runs, spellings
 from keywright.rules.resorts import LastResorts
 from keywright.rules.text import ends_sentence, normalize
+
+_MOST_FORMS = 12
 
 
 @dataclass(frozen=True, slots=True)
 class Move:
     piece: bytes
     tokens: tuple[int, ...]
+
+
+def _likeliest(forms: list[str], writable: set[str], language: str) -> list[str]:
+    """A Spanish verb has fifty forms, and each move is tried at every step."""
+    if language == ENGLISH:
+        return forms
+    shares = frequencies(language)
+    others = (form for form in forms[1:] if form in writable)
+    ranked = sorted(others, key=lambda form: -min(shares.get(word, 0) for word in letter_runs(form)))
+    return [forms[0], *ranked[:_MOST_FORMS]]
 
 
 class Moves:
@@ -33,7 +46,8 @@ class Moves:
         self._resorts = LastResorts(self.layout, self._cost)
         self.tokens_to_finish = self._resorts.cost_to_finish
 
-        inner = {form for forms in rules.forms for form in forms}
+        writable = {spelling.text for spelling in self.layout.spellings}
+        inner = {form for forms in rules.forms for form in _likeliest(forms, writable, rules.language)}
         opening = {spellings(form)[-1] for form in inner}
         in_document = rules.keyword_finder.find(normalize(rules.request.source or ""))
         as_in_document = [self.layout.spelling(match.group()) for match in in_document.values()]

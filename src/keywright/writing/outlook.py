@@ -4,9 +4,9 @@ import math
 from functools import lru_cache
 
 from keywright.rules.guard import Progress
+from keywright.rules.languages import stop_words
 from keywright.rules.layout import Layout
 from keywright.rules.matching import members
-from keywright.rules.stopwords import STOP_WORDS
 from keywright.rules.text import count_words, sentence_spans
 from keywright.writing.style import at_sentence_end, is_open
 
@@ -21,7 +21,7 @@ _DANGLING = 5.0
 
 
 def outlook(layout: Layout, progress: Progress) -> float:
-    return -_keywords_due(layout, progress) - _risk_of_clipping(progress)
+    return -_keywords_due(layout, progress) - _risk_of_clipping(progress, layout.rules.language)
 
 
 def _keywords_due(layout: Layout, progress: Progress) -> float:
@@ -36,11 +36,11 @@ def _keywords_due(layout: Layout, progress: Progress) -> float:
     return sum(_LAST_CHANCE - _PATIENCE * math.log1p(min(room, _FAR)) for room in rooms)
 
 
-def _risk_of_clipping(progress: Progress) -> float:
+def _risk_of_clipping(progress: Progress, language: str) -> float:
     """Without this, a text opens a new sentence with three words to go."""
     text, fewest, most = progress.text, progress.shortest - progress.words, progress.longest - progress.words
     last = text.rpartition(" ")[2].lower()
-    dangles = not most and (last in STOP_WORDS or last.endswith((",", ";", ":")))
+    dangles = not most and (last in stop_words(language) or last.endswith((",", ";", ":")))
     if progress.headline:
         return _DANGLING * dangles
     tail = text[-20 * _SENTENCE_WORDS :]
