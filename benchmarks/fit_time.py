@@ -32,7 +32,7 @@ def text_of(documents: list[str], words: int) -> str:
 def seconds_to_fit(text: str) -> float:
     """Every sentence is offered two shorter wordings, which is more than a model is asked for."""
     started = time.process_time()
-    request = {"task": "fit", "text": text, "keywords": [], "avoid": ["very"], "words": count_words(text) // 3}
+    request = {"task": "fit", "text": text, "keywords": [], "avoid": ["actually"], "words": count_words(text) // 3}
     script = Manuscript(checked_plan(request))
     script.offer_small_edits()
     for number, sentence in enumerate(script.sentences):

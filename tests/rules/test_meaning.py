@@ -26,6 +26,11 @@ SIGNING = "More than 4,200 people signed the petition."
         ("Dogs are welcome, except in the hall.", "Dogs are welcome in the hall.", "except"),
         ("You should bring a coat.", "You must bring a coat.", "should"),
         ("The van was stolen, police said.", "The van was stolen.", "said"),
+        ("It is unlikely to open.", "It is likely to open.", "unlikely"),
+        ("A bus will run at night.", "A bus runs at night.", "will"),
+        ("We have two days, but we cannot post it.", "We have two days, so we can't post it.", "so"),
+        ("We ask for a voluntary fee.", "We ask for a fee.", "voluntary"),
+        ("The trial is due to begin.", "The trial has begun.", "due"),
         ("It may rain next week.", "It may rain.", "next"),
         ("Write to ann@example.org soon.", "Write to us soon.", "ann@example.org"),
     ],
@@ -42,6 +47,9 @@ def test_an_altered_fact_is_found(sentence, wording, words):
         ("We cannot take twelve boats in May.", "In May we can’t take 12 boats."),
         ("Oak Lane is shut.", "Sadly, Oak Lane is shut."),
         ("Unfortunately, the pool is shut.", "The pool is shut."),
+        ("The line is shut.", "The line is shut due to rain."),
+        ("We would advise you to fill a kettle.", "Please fill a kettle."),
+        ("He added that it was sold.", "He said it was sold."),
         ("Prices rose by 5 per cent.", "Prices rose 5%."),
     ],
 )
@@ -55,7 +63,7 @@ def test_a_keyword_may_bring_a_name_or_a_number():
 
 def test_facts_that_are_gone_altogether_are_named():
     text = f"{SIGNING} Ann Lee may speak on Monday. The vote is on Monday."
-    assert dropped_facts(text, "The vote is on Monday.") == ["More than 4,200", "Ann Lee"]
+    assert dropped_facts(text, "The vote is on Monday.") == ["More than 4,200 people", "Ann Lee"]
 
 
 @pytest.mark.parametrize(

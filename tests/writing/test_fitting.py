@@ -115,7 +115,7 @@ def test_a_long_text_is_not_simply_cut_at_its_end(writer_of):
     ("wording", "why"),
     [
         ("The plan will save about £310 a year.", 'alter the hedge "expected"'),
-        ("The plan is expected to save £310 yearly.", 'alter the number "about £310"'),
+        ("The plan is expected to save over £310 yearly.", 'alter the number "about £310"'),
         ("The plan is (expected to save about £310.", "bracket open"),
         ("The **plan** is expected to save about £310.", "markup"),
     ],
@@ -155,6 +155,36 @@ def test_a_cut_that_does_not_follow_from_its_sentence_is_not_used(writer_of):
     )
     writer = offering(writer_of, sound, false, approves=lambda line: line != f"Sentence: {false}")
     assert writer.fit(text, words=(6, 6), seed=0).text == sound
+
+
+@pytest.mark.parametrize(
+    ("wording", "mended"),
+    [
+        (
+            "Owner Al Dent says the staff lift could cost £90.",
+            "Owner Al Dent says the staff lift could cost about £90.",
+        ),
+        ("Al Dent says the lift could cost about £90.", "Owner Al Dent says the staff lift could cost about £90."),
+    ],
+)
+def test_a_small_word_that_a_cut_needs_is_put_back(writer_of, wording, mended):
+    text = "Owner Al Dent says the staff lift could cost about £90 to put right."
+    assert offering(writer_of, wording).fit(text, words=(8, 11), seed=0).text == mended
+
+
+def test_a_keyword_that_brings_an_invented_fact_is_put_in_another_way(writer_of):
+    text, false, sound = "Send the form.", "Send the late form.", "Send the form, and be sure it is in early or late."
+    writer = offering(writer_of, sound, false, approves=lambda line: line != f"Edited: {false}")
+    assert writer.fit(text, ["late"], seed=0).text == sound
+
+
+@pytest.mark.parametrize(
+    ("last", "length"),
+    [('"Nobody asked us," said Ada Lee.', 11), ("A bus runs from the gym at 9.", 13), ("We think they are kind.", 11)],
+)
+def test_what_builds_on_a_sentence_goes_before_it(writer_of, last, length):
+    kept = "The pool shuts on Monday. Swimmers may use a gym."
+    assert writer_of(FakeEngine()).fit(f"{kept} {last}", words=(9, length)).text == kept
 
 
 def test_of_a_wording_only_the_replacement_is_taken_if_that_will_do(writer_of):

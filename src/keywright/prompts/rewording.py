@@ -59,22 +59,45 @@ _EXAMPLES = (
     (sequel("patience"), _THIRD, "Thank you for your patience."),
 )
 
+_PROOFREADER = "You are a strict editor. One sentence of a text has been edited. Answer Yes if it is natural English and true to the text. Answer No if a word has been stuck in awkwardly, or if it changes or invents a fact."
+_EDITS = (
+    ("The project is expected to take a total of about six weeks to complete.", "Yes"),
+    ("The work is expected to take about six maintenance weeks to complete.", "No"),
+    ("The bridge on Mill Road will be closed to all traffic from 3 May for maintenance.", "Yes"),
+    ("The bridge on Mill Road will be closed from 3 May after an accident.", "No"),
+    (_THIRD.replace("signs", "diversion signs"), "Yes"),
+    (_THIRD.replace("grass", "diversion grass"), "No"),
+    ("Drivers are asked not to follow the signs or park on the grass.", "No"),
+    ("The work is expected to take about six weeks.", "Yes"),
+)
+
 
 def rewording(sentences: list[str], number: int, change: str, source: str | None = None) -> list[Message]:
-    """Neighbours are shown the same stretch of the text, so that it is read once for all of them."""
-    text, sentence = " ".join(sentences[number - number % 30 :][:30]), sentences[number]
-    messages = [Message("system", _EDITOR)]
-    for number, (asked, before, after) in enumerate(_EXAMPLES):
-        messages += [
-            Message("user", f"Text: {_FIRST} {_SECOND} {_THIRD}\n" * (not number) + _line(before, asked)),
-            Message("assistant", after),
-        ]
-    context = f"Source: {source}\n" * bool(source) + f"Text: {text}"
-    return [*messages, Message("user", f"{context}\n{_line(sentence, change)}")]
+    shown = _shown(_EDITOR, [(_line(before, asked), after) for asked, before, after in _EXAMPLES])
+    context = f"Source: {source}\n" * bool(source) + _around(sentences, number)
+    return [*shown, Message("user", f"{context}\n{_line(sentences[number], change)}")]
+
+
+def is_sound_edit(sentences: list[str], number: int, wording: str) -> list[Message]:
+    shown = _shown(_PROOFREADER, [(f"Edited: {edit}", answer) for edit, answer in _EDITS])
+    return [*shown, Message("user", f"{_around(sentences, number)}\nEdited: {wording}")]
 
 
 def noting(part: str) -> list[Message]:
     return [Message("user", f"{part}\nGive the main facts of this passage in three sentences, with their names.")]
+
+
+def _shown(system: str, examples: list[tuple[str, str]]) -> list[Message]:
+    messages = [Message("system", system)]
+    for number, (asked, answer) in enumerate(examples):
+        text = f"Text: {_FIRST} {_SECOND} {_THIRD}\n" * (not number)
+        messages += [Message("user", text + asked), Message("assistant", answer)]
+    return messages
+
+
+def _around(sentences: list[str], number: int) -> str:
+    """Neighbours are shown the same stretch of the text, so that it is read once for all of them."""
+    return f"Text: {' '.join(sentences[number - number % 30 :][:30])}"
 
 
 def _line(sentence: str, change: str) -> str:

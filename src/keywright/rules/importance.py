@@ -1,24 +1,31 @@
 """How much a text would lose with each of its sentences, and which of them cannot stand without the one before."""
 
+import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from keywright.rules.inflection import content_lemmas
 from keywright.rules.meaning import facts_in
+from keywright.rules.source import QUOTATION
 
 _COURTESY = re.compile(
     r"\b(?:thank|apologi[sz]e|sorry for|appreciate|look(?:ing)? forward|hope (?:you|this|to see)"
     r"|any (?:more |further )?questions|hesitate|let (?:me|us) know if|see you)",
     re.IGNORECASE,
 )
-_DEMAND = re.compile(r"\b(?:please|must|need to|do not|don['’]t|never|should|deadline)\b", re.IGNORECASE)
-_POINTS_BACK = re.compile(
-    r"\W*(?:(?P<pronoun>he|she|they|his|her|their|its|it(?! is \w+ (?:to|that)\b))\b"
-    r"|(?:this(?! (?:week|month|year|morning|afternoon|evening|(?-i:[A-Z])))|that|these|those(?! who)|such|both|but"
-    r"|however|instead|otherwise|so|then|if (?:so|not)|as a result|after that|the (?:other|rest|same))\b)",
+_DEMAND = re.compile(
+    r"\b(?:please|must|need to|do not|don['’]t|never|should|deadline|we (?:\w+ )?(?:ask|advis)\w*|are asked)\b|\?$",
     re.IGNORECASE,
 )
+_POINTS_BACK = re.compile(
+    r"\W*(?:(?:during|for|in|at|after|before|until|by|because of|despite) )?"
+    r"(?:(?:(?:I|we) \w+ (?:that )?)?(?P<pronoun>he|she|they|his|her|their|its|it(?! is \w+ (?:to|that)\b))\b"
+    r"|(?:this(?! (?:week|month|year|morning|afternoon|evening|(?-i:[A-Z])))|that|these|those(?! who)|such|both|but"
+    r"|however|instead|otherwise|so|then|if (?:so|not)|as a result|the (?:other|rest|same))\b)",
+    re.IGNORECASE,
+)
+_KNOWN_THING = re.compile(r"\b(?:[Tt]h(?:e|is|ese|ose)|Mrs?|Ms|Dr)\.? \w+")
 _FACT_WORTH = {"number": 2, "time": 2, "name": 1.5, "negation": 2}  # any other kind is worth a half
 
 
@@ -29,18 +36,30 @@ def importances(sentences: Sequence[str]) -> list[float]:
     seen: set[object] = set()
     found: list[float] = []
     for sentence, own in zip(sentences, lemmas, strict=True):
-        facts = [fact for fact in facts_in(sentence) if fact.value is None or fact.value not in seen]
+        facts = [fact for fact in facts_in(QUOTATION.sub("", sentence)) if fact.value is None or fact.value not in seen]
         worth = sum(_FACT_WORTH.get(fact.kind, 0.5) for fact in facts) + sum(uses[lemma] > 1 for lemma in own - seen)
-        if _COURTESY.search(sentence):
-            found.append(worth / 2)
+        if _COURTESY.search(sentence) and not any(fact.kind in ("number", "address") for fact in facts):
+            found.append(worth / 4)
         else:
-            is_opening = not any(earlier > 1 for earlier in found)
-            found.append(worth + 1 + 3 * bool(_DEMAND.search(sentence)) + 12 * is_opening)
+            is_opening = not any(earlier >= 1 for earlier in found)
+            found.append(worth + 1 + 5 * bool(_DEMAND.search(sentence)) + 12 * is_opening)
         seen |= own | {fact.value for fact in facts}
     return found
 
 
-def leans_on(sentence: str, previous: str) -> bool:
-    """As "This means" does, and "She" unless both begin so."""
-    own, other = _POINTS_BACK.match(sentence), _POINTS_BACK.match(previous)
-    return bool(own) and not (own and other and own["pronoun"] and own["pronoun"] == other["pronoun"])
+def leanings(sentences: Sequence[str]) -> Iterator[float]:
+    """How much each needs the one before it.
+
+    "This means" cannot do without, nor "She" unless both begin so. A quotation counts 1, as does "the form" if the
+    sentence before brought in a form.
+    """
+    seen, brought, previous = set[str](), set[str](), ""
+    for sentence in sentences:
+        own, other = _POINTS_BACK.match(sentence), _POINTS_BACK.match(previous)
+        points_back = own and not (other and own["pronoun"] and own["pronoun"] == other["pronoun"])
+        is_remark = QUOTATION.match(sentence) and not QUOTATION.match(previous)
+        known = content_lemmas(" ".join(_KNOWN_THING.findall(sentence)))
+        yield math.inf if points_back else float(bool(is_remark or brought.intersection(known)))
+        # What it called "the pool" itself was known already.
+        brought, previous = set(content_lemmas(sentence)) - seen - set(known), sentence
+        seen.update(content_lemmas(sentence))

@@ -19,12 +19,12 @@ class Slot(NamedTuple):
 
     space: str  # before it
     costs: dict[str, int]  # by wording; an empty one drops the sentence
-    leans: bool = False  # on the sentence before, so that it must go if that does
+    orphaned: float = 0  # the cost of keeping it when the sentence before is dropped
 
 
 @dataclass(frozen=True, slots=True)
 class _Way:
-    cost: int
+    cost: float
     text: str
     words: int
     progress: Progress
@@ -46,7 +46,7 @@ class _Rest(NamedTuple):
 
 def cheapest(
     plan: Plan, slots: Sequence[Slot], most: int, pulse: Callable[[], None] = lambda: None
-) -> list[tuple[str, int]]:
+) -> list[tuple[str, float]]:
     """Up to `most` texts that meet every rule, each with its cost, the cheapest first.
 
     Each way is ranked with the least that it has yet to pay, so that cuts are not put off until the text's end.
@@ -88,7 +88,8 @@ def _rests(plan: Plan, slots: Sequence[Slot]) -> list[_Rest]:
             kept, dropped = list(map(min, kept, costs)), dropped if wording else costs
             for keyword in plan.rules.keyword_finder.find(normalize(wording)):
                 keywords[keyword] = min(keywords[keyword], cost)
-        rests.append(_Rest(kept, dropped if slot.leans else kept, keywords))
+        dropped = [min(gone, stays + slot.orphaned) for gone, stays in zip(dropped, kept, strict=True)]
+        rests.append(_Rest(kept, dropped, keywords))
     return rests[::-1]
 
 
@@ -98,7 +99,7 @@ def _followed(plan: Plan, guard: Guard, way: _Way, slot: Slot) -> Iterator[_Way]
     for wording, cost in slot.costs.items():
         if not wording:
             yield _Way(way.cost + cost, way.text, way.words, way.progress, space)
-        elif not slot.leans or way.dropped is None:
+        elif (total := way.cost + cost + (0 if way.dropped is None else slot.orphaned)) < math.inf:
             text, plain = way.text + (space or " ") * bool(way.text) + wording, normalize(wording)
             if len(way.text) > 2 * len(opening) or not opening:
                 # The guard sees no line breaks, and would add a heading's words to the next sentence's.
@@ -107,4 +108,4 @@ def _followed(plan: Plan, guard: Guard, way: _Way, slot: Slot) -> Iterator[_Way]
             else:
                 after = way.progress if opening.startswith(normalize(text)) else guard.after(text)
             if after and after.safe:
-                yield _Way(way.cost + cost, text, way.words + count_words(plain), after)
+                yield _Way(total, text, way.words + count_words(plain), after)

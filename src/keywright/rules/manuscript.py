@@ -13,7 +13,7 @@ from keywright.errors import ImpossibleRequestError, InputError
 from keywright.rules import trimming
 from keywright.rules.changes import word_differences
 from keywright.rules.gaps import advice
-from keywright.rules.importance import importances, leans_on
+from keywright.rules.importance import importances, leanings
 from keywright.rules.inflection import content_lemmas
 from keywright.rules.lattice import Slot, cheapest
 from keywright.rules.matching import letter_runs
@@ -25,7 +25,9 @@ from keywright.rules.text import count_words, ends_sentence, normalize
 
 _TOUCH = 2  # for changing a sentence at all
 _NEW_WORD, _LOST_WORD = 3, 2  # of those that carry meaning
-_DROPPED_WORD, _DROPPED_IMPORTANCE = 3, 6
+_DROPPED_COURTESY, _DROPPED_WORD, _DROPPED_IMPORTANCE = 2, 5, 6
+_ORPHANED = 80  # for a sentence that is left without the one that it builds on
+_DOUBT = 3  # for each unit of log odds by which a proofreader falls short of being sure
 _MOST_NAMED = 30  # dropped facts
 
 
@@ -36,7 +38,6 @@ class Wording(NamedTuple):
     replaces: str  # likewise plain
     keeps_facts: bool  # or else it is meant to say something else
     is_cut: bool  # only shorter, and not there to avoid a word or to bring one in
-    is_slight: bool  # a word or two differ
 
 
 class Manuscript:
@@ -44,16 +45,13 @@ class Manuscript:
         self.plan, self.text = plan, plan.request.text or ""
         regions = [*plan.regions, *regions_in(self.text), *kept_regions(self.text, plan.request.keep)]
         self.sentences = sentences = sentences_of(self.text, regions, plan.rules)
+        starts = [0, *(own.end for own in sentences)]
         self.slots = [
-            Slot(
-                self.text[last.end if last else 0 : own.start],
-                {} if own.avoided else {own.written: 0},
-                bool(last and leans_on(own.plain, last.plain)),
-            )
-            for last, own in zip([None, *sentences], sentences, strict=False)
+            Slot(self.text[start : own.start], {} if own.avoided else {own.written: 0}, _ORPHANED * leans)
+            for start, own, leans in zip(starts, sentences, leanings([own.plain for own in sentences]), strict=False)
         ]
         self.false: set[int] = set()  # the sentences that their source does not support, whose facts may change
-        self.struck = 0
+        self.revisions = 0  # of the wordings and their costs, by proofreading
         self._unread: list[Wording] = []
         self._tried: set[tuple[int, str]] = set()
         self._objections = Counter[str]()
@@ -61,9 +59,9 @@ class Manuscript:
     def refuse_locked_words(self) -> None:
         for words, lock in (found for sentence in self.sentences for found in sentence.locked_words()):
             fix = "or set allow_new (--allow-new)" if lock.kind == "quotation" else "or change it yourself"
+            place = "code" if lock.kind == "code" else f"a {lock.kind}"
             raise ImpossibleRequestError(
-                f'impossible: the avoided "{words}" stands in a {lock.kind}, which a fit does not alter; '
-                f"allow it, {fix}"
+                f'impossible: the avoided "{words}" stands in {place}, which a fit does not alter; allow it, {fix}'
             )
 
     def doubt(self, numbers: Collection[int]) -> None:
@@ -85,13 +83,15 @@ class Manuscript:
         """Take up a wording, unless it harms the sentence's form or meaning. One with a `cost` is not proofread."""
         sentence, rules, costs = self.sentences[number], self.plan.rules, self.slots[number].costs
         wording = sentence.ended_alike(" ".join(wording.split()))
+        keeps_facts = not (may_lose_facts or rules.request.allow_new or number in self.false)
+        if keeps_facts and cost is None and not (sentence.avoided or rules.request.headline):
+            wording = sentence.with_small_words(wording)
         if (number, wording) in self._tried or rules.avoided_spans(normalize(wording)):
             return
         self._tried.add((number, wording))
         neighbours = (own.plain for own in self.sentences[max(number - 1, 0) : number + 2])
         if any((_runs(wording) - _runs(sentence.plain)) & _runs(own) for own in neighbours):
             return  # a model may take the next sentence along, which would then stand twice
-        keeps_facts = not (may_lose_facts or rules.request.allow_new or number in self.false)
         if objection := sentence.objection(wording, keeps_facts):
             self._objections[objection] += 1
         elif (written := sentence.rewritten(wording)) != sentence.written and written not in costs:
@@ -101,7 +101,7 @@ class Manuscript:
                 keywords = [set(rules.keyword_finder.find(normalize(own))) for own in (sentence.plain, wording)]
                 is_cut = count_words(wording) < count_words(sentence.plain) and keywords[1] <= keywords[0]
                 is_cut &= not sentence.avoided
-                self._unread.append(Wording(number, written, wording, sentence.plain, keeps_facts, is_cut, changed < 3))
+                self._unread.append(Wording(number, written, wording, sentence.plain, keeps_facts, is_cut))
 
     def texts(self, most: int, pulse: Callable[[], None] = lambda: None) -> list[str]:
         """That meet every rule with the wordings so far, the least changed first."""
@@ -144,7 +144,8 @@ class Manuscript:
             sentence, costs = self.sentences[number], self.slots[number].costs
             # One with no wording yet would be dropped for its avoided word, however much it matters.
             if sentence.may_be_dropped and (number in self.false or (is_long and costs)):
-                costs[""] = round(_DROPPED_WORD * count_words(sentence.plain) + _DROPPED_IMPORTANCE * importance)
+                rate = _DROPPED_WORD if importance >= 1 else _DROPPED_COURTESY
+                costs[""] = round(rate * count_words(sentence.plain) + _DROPPED_IMPORTANCE * importance)
             for wording in trimming.without_asides(sentence.plain) if is_long and sentence.written in costs else ():
                 if not loses_a_limit(sentence.plain, wording):
                     self.offer(number, wording, may_lose_facts=True)
@@ -169,12 +170,18 @@ class Manuscript:
         self._unread = [wording for wording in self._unread if wording not in found]
         return found
 
+    def charge(self, wordings: list[Wording], doubts: list[float]) -> None:
+        for wording, doubt in zip(wordings, doubts, strict=True):
+            if (extra := round(_DOUBT * doubt)) > 0:
+                self.slots[wording.sentence].costs[wording.written] += extra
+                self.revisions += 1
+
     def strike(self, wordings: list[Wording], verdicts: list[bool], objection: str) -> list[Wording]:
         """Those for which the verdict is true. The others are returned."""
         for wording in compress(wordings, verdicts):
             self.slots[wording.sentence].costs.pop(wording.written, None)
             self._objections[objection] += 1
-            self.struck += 1
+            self.revisions += 1
         return [wording for wording, is_struck in zip(wordings, verdicts, strict=True) if not is_struck]
 
     def advice(self) -> list[str]:

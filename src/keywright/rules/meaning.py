@@ -24,18 +24,19 @@ up to|at most|no more than|as many as|as much as|a maximum of|maximum
 about|around|roughly|approximately|approx\\.?|some|an estimated|circa|nearly|almost|close to
 """
 _HEDGES = """
-may|might|could(?! not)|perhaps|possibl[ey]|maybe|potential(?:ly)?
+may(?! (?:already )?know)|might|could(?! not| you)|perhaps|possibl[ey]|maybe|potential(?:ly)?
 expect(?:s|ed)?|(?:un)?likely|probabl[ey]|forecasts?|predict(?:s|ed)?|project(?:ed)|estimate[sd]?
 plan(?:s|ned|ning)?(?= to)|intend(?:s|ed)?|aim(?:s|ed)?(?= to)|hope[sd]?|propose[sd]?|consider(?:s|ing)
-(?:due|set)(?= to (?!the |a ))
+(?:(?<=is |re |as )due|set)(?= to (?!the |a |[a-z]+ing\\b))
 alleged(?:ly)?|reported(?:ly| to)|suspected|accused|claim(?:s|ed)(?= to| that)|supposedly
 believe[sd]?|thinks?|thought|seem(?:s|ed)?|appear(?:s|ed)?(?= to)|apparently|suggest(?:s|ed)?
+fear(?:s|ed)?|worr(?:y|ies|ied)
 """
 _QUALIFIERS = """
 should|ought
 must|required?|(?:needs?|ha(?:ve|s|d))(?= to)
-would
-if|provided that|as long as|whether
+would(?! (?:like|advise|recommend|suggest|ask|appreciate|be (?:grateful|happy|glad)))
+if|provided(?= that| you| they)|as long as|whether|depending on|subject to|permitting
 unless|except|apart from
 only
 until|till
@@ -46,16 +47,23 @@ sometimes|occasionally
 rarely|seldom|hardly|barely
 nearly|almost
 most(?= of| \\w+s\\b)|mostly
+(?:less|fewer)(?! than)
+voluntar(?:y|ily)|optional
+temporar(?:y|ily)|provisional(?:ly)?
 some
 all|every|each
-said|says?|according to|told
+said|says?|according to|told|(?:add|argu|caution|insist|warn)(?:s|es|ed)(?= that)
 deni(?:es|ed)|deny
 """
 _LIMITS = ("negation", "hedge", "qualifier")
-_NEGATION = re.compile(r"\b(?:no|not|never|none|nobody|nothing|nowhere|neither|nor|without|cannot|unable)\b|n't\b")
+_NEGATION = re.compile(
+    r"\b(?:no|not|never|none|nobody|nothing|nowhere|neither|nor|without|cannot|unable|unlikely)\b|n't\b"
+)
 _TIME = re.compile(
     r"\b(?:today|tonight|tomorrow|yesterday|noon|midnight|half|twice|(?:next|last)(?= [a-z]*day| week| month| year))\b"
 )
+_FUTURE = re.compile(r"\b(?:will|won't|shall|(?:is|are|am) (?:to|\w+ing)|must|need|should|may|please)\b|'ll\b")
+_CAUSE = re.compile(r", (?:so|as|since)\b|\b(?:so that|because|due to|therefore|as a result|thanks to|causing)\b")
 _SIGN = re.compile(r"(?:(?<!\w)[-−])?[$£€¥]?$")
 _UNIT = re.compile(
     r"[²³¹⁰-⁹]*(?:[ -]?(?:%|°[cf]?|(?:per ?cent|[ap]\.?m|[mk]?g|[mck]m|ml|l|lbs?|oz|ft|mph|p|litre|liter"
@@ -75,7 +83,7 @@ _BOUND, _HEDGE, _QUALIFIER = _classes(_BOUNDS, r" [$£€¥]?$"), _classes(_HEDG
 
 
 class Fact(NamedTuple):
-    kind: str  # number, name, quotation, address, time, negation, hedge or qualifier
+    kind: str  # number, name, quotation, address, time, negation, hedge, qualifier or reasoning
     value: object  # the same for any way of saying it
     words: str
     bound: int | None = None  # of a number: which kind, as "about" or "more than"
@@ -111,7 +119,15 @@ def altered_fact(sentence: str, wording: str, given: Sequence[str] = ()) -> Fact
             old.remove(due)
         elif (fact.kind, fact.value) not in allowed:
             return due or fact
-    return next(iter(old), None)
+    return next(iter(old), None) or _shifted_sense(_lower(untyped(sentence)), _lower(untyped(wording)))
+
+
+def _shifted_sense(sentence: str, wording: str) -> Fact | None:
+    """A plan that is told as if it were so already, or a cause that a cut has put in."""
+    if (future := re.search(r"\bwill\b", sentence)) and not _FUTURE.search(wording):
+        return Fact("time", None, future[0])
+    cause = _CAUSE.search(wording) if len(wording) < len(sentence) and not _CAUSE.search(sentence) else None
+    return Fact("reasoning", None, cause[0].strip(", ")) if cause else None
 
 
 def _beside(sentence: str, other: str) -> list[Fact]:
@@ -123,6 +139,11 @@ def _beside(sentence: str, other: str) -> list[Fact]:
     words = [fact._replace(value=word) for fact in names for word in letter_runs(fact.words)]
     others = [fact for fact in facts_in(sentence) if fact.kind != "name"]
     return others + [fact for fact in words if fact.value in is_name or fact.value not in unclear]
+
+
+def limits_a_fact(words: str) -> bool:
+    """As "about", "not" and "could" do."""
+    return any(fact.kind in _LIMITS or fact.bound for fact in facts_in(f"it {words} 1"))
 
 
 def loses_a_limit(sentence: str, wording: str) -> bool:
@@ -139,7 +160,13 @@ def dropped_facts(before: str, after: str) -> list[str]:
     for fact in old:
         if fact.kind not in _LIMITS and fact.value not in kept:
             lost += [] if fact.kind == "name" and fact.words in after else [fact.words]
-    return sorted(dict.fromkeys(lost), key=before.find)
+    return [_with_thing(words, before) for words in sorted(dict.fromkeys(lost), key=before.find)]
+
+
+def _with_thing(fact: str, text: str) -> str:
+    """A number with what it counts."""
+    found = re.search(rf"(?<!\S){re.escape(fact)}(?<=\d) ((?:per )?[a-z]+)", text)
+    return found[0] if found and content_lemmas(found[1]) else fact
 
 
 class SourceWords:

@@ -8,15 +8,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from keywright.rules.balance import unmatched_marks
 from keywright.rules.changes import Difference, Span, word_differences
 from keywright.rules.checking import Rules
+from keywright.rules.inflection import analyse
 from keywright.rules.marked_text import MarkedText, Splice, spliced
 from keywright.rules.matching import letter_runs
-from keywright.rules.meaning import altered_fact
+from keywright.rules.meaning import altered_fact, limits_a_fact
 from keywright.rules.regions import DROPPABLE, LINES, YIELDING, Region, is_closed, unwrapped_lines
 from keywright.rules.source import QUOTATION
 from keywright.rules.tags import markdown_markup
 from keywright.rules.text import count_words, normalize, original_spans, sentence_spans
 
 _LONGEST_EMPHASIS = 8  # words; a longer one may be reworded within
+_LINKING_WORDS = {"a", "an", "the", "at", "by", "for", "from", "in", "of", "on", "to", "with"}
 _MARKUP = re.compile(r"[*_`#<>|~\[\]{}]")
 
 
@@ -101,6 +103,23 @@ class Sentence:
         differences = word_differences(self.plain, wording)
         slight = (own for own in differences if own.new[0] < own.new[1] and self._is_slight(wording, own))
         return spliced(self.plain, (Splice(*old, wording[slice(*new)]) for old, new in slight if self.avoided))
+
+    def with_small_words(self, wording: str) -> str:
+        """The wording, with a word or two put back that it merely left out: "about", "for", or a noun like "staff"."""
+        had, has = (Counter(letter_runs(text)) for text in (self.plain, wording))
+        splices = []
+        for old, (start, end) in word_differences(self.plain, wording):
+            words = self._words(old).lower()
+            is_lost = start == end and count_words(words) < 3 and all(has[own] < had[own] for own in words.split())
+            is_noun = set(analyse(words)[1]) - {"VERB"} == {"NOUN"} and not self._rules.keyword_finder.find(
+                self._words(old)
+            )
+            if is_lost and (words in _LINKING_WORDS or is_noun or limits_a_fact(words)):
+                if 0 < start < len(wording) - 1:
+                    splices.append(Splice(start, end, f" {self._words(old)}"))
+                elif not start and self.plain.startswith(wording[0], old[1] + 1):  # before a name
+                    splices.append(Splice(0, 0, f"{self._words(old)} "))
+        return spliced(wording, splices)
 
     def _is_slight(self, wording: str, difference: Difference) -> bool:
         """A change of case or article, or an avoided word taken out or replaced."""

@@ -8,7 +8,8 @@ from keywright.rules.text import capitalize
 _EMPTY_WORDS = """
 unfortunately|fortunately|regrettably|luckily|obviously|basically|actually|literally|definitely|absolutely|totally|
 utterly|truly|really|very|extremely|incredibly|quite|simply|indeed|of course|in fact|moreover|furthermore|
-(?:sadly|happily|thankfully|honestly|frankly|additionally|in addition|as you know|needless to say)(?=,)
+(?:sadly|happily|thankfully|honestly|frankly|additionally|in addition|
+as you (?:may )?(?:already )?know|needless to say)(?=,)
 """
 _PRAISE = """
 best|finest|amazing|awesome|beautiful|brilliant|excellent|exciting|fabulous|fantastic|gorgeous|incredible|lovely|
@@ -47,7 +48,9 @@ _PRAISING = re.compile(
     rf"{_any(_PRAISE)}(?= (?!of|to|for|in|at|and|or|with|that|regards|wishes)[^\W\d])",
     re.I,
 )
-_OPENING_PHRASE = re.compile(r"(?:\w+|(?:If|When|As|After|Before|Because|Since|While|On|In|At|For|From) [^,]*),$")
+_OPENING_PHRASE = re.compile(
+    r"(?:\w+|(?:If|When|As|After|Before|Because|Since|While|On|In|At|For|From|Dear|Hi|Hello) [^,]*),$"
+)
 _ASIDE = re.compile(r" \([^()]*\)|, (?:which|who|whose) [^,;:()]*(?:,(?! (?:and|or|but)\b)|(?=[.!]$))")
 
 

@@ -9,7 +9,7 @@ from keywright.errors import KeywrightError
 from keywright.prompts import questions
 from keywright.prompts.answers import plain_answer, plain_wording, rows_of
 from keywright.prompts.asking import editing_prompt
-from keywright.prompts.rewording import rewording
+from keywright.prompts.rewording import is_sound_edit, rewording
 from keywright.rules.manuscript import Manuscript
 from keywright.rules.text import count_words
 from keywright.writing.assistant import Assistant, LocalAssistant, Pulse, ask, no_use
@@ -23,6 +23,7 @@ from keywright.writing.wordings import Ask, asks_for
 _ROUNDS = 3
 _CORRECT = 1.5  # log odds; sound sentences score about 4, and jammed ones below 0
 _FOLLOWS = 4.0  # likewise; a sound cut scores 5 or 6 against its own sentence
+_SOUND, _UNSOUND = 3.0, -1.0  # likewise, of any other edit; one that jams a word in or invents scores below 0
 
 
 @dataclass
@@ -82,7 +83,7 @@ class Fitter:
                 script.offer(own.sentence, script.sentences[own.sentence].with_only_replacements(wording))
 
     def proofread(self, texts: Sequence[str]) -> Job[None]:
-        """Strike out those of their new wordings that are bad English, or not true."""
+        """Strike out those of their new wordings that are bad English or not true, and make doubtful ones dearer."""
         script, unread = self.script, self.script.unread_in(texts)
         if self.tester:
             scores = yield from self.tester.scores([own.plain for own in unread])
@@ -90,26 +91,33 @@ class Fitter:
         assistant = self.team.assistant() if unread else None
         if not (isinstance(assistant, LocalAssistant) and not assistant.is_capable and self.team.can_test()):
             return  # a capable model writes correct English, and a tiny one cannot tell
-        asked = [questions.is_correct(text) for own in unread for text in (own.plain, own.replaces)]
-        scores = yield from assistant.leanings(asked, self.pulse)
-        # The judge doubts some sound sentences, and a word or two that it likes no less is not to blame for that.
-        bars = [
-            min(_CORRECT, old - 0.5) if own.is_slight else _CORRECT
-            for own, old in zip(unread, scores[1::2], strict=True)
-        ]
-        is_bad = [new < bar and not script.plan.request.headline for new, bar in zip(scores[::2], bars, strict=True)]
-        unread = [own for own in script.strike(unread, is_bad, "use bad English") if own.keeps_facts]
-        # A cut must follow from its sentence. Of any other wording, the judge can tell only a contradiction.
-        pairs = [(own.replaces, own.plain) if own.is_cut else (own.plain, own.replaces) for own in unread]
-        scores = yield from assistant.leanings([questions.is_supported(*pair) for pair in pairs], self.pulse)
-        is_false = [score < (_FOLLOWS if own.is_cut else -SUPPORTED) for own, score in zip(unread, scores, strict=True)]
-        script.strike(unread, is_false, "change the meaning")
+        if not script.plan.request.headline:
+            asked = [questions.is_correct(text) for own in unread for text in (own.plain, own.replaces)]
+            scores = yield from assistant.leanings(asked, self.pulse)
+            # The judge doubts some sound sentences, so a wording is compared with the one that it replaces.
+            pairs = list(zip(scores[::2], scores[1::2], strict=True))
+            script.charge(unread, [old - new - 0.5 for new, old in pairs])
+            unread = script.strike(unread, [new < min(_CORRECT, old - 1) for new, old in pairs], "use bad English")
+        cuts = [own for own in unread if own.keeps_facts and own.is_cut]
+        scores = yield from assistant.leanings(
+            [questions.is_supported(own.replaces, own.plain) for own in cuts], self.pulse
+        )
+        script.strike(cuts, [score < _FOLLOWS for score in scores], "change the meaning")
+        edits, sentences = (
+            [own for own in unread if own.keeps_facts and not own.is_cut],
+            [own.plain for own in script.sentences],
+        )
+        scores = yield from assistant.leanings(
+            [is_sound_edit(sentences, own.sentence, own.plain) for own in edits], self.pulse
+        )
+        script.charge(edits, [_SOUND - score for score in scores])
+        script.strike(edits, [score < _UNSOUND for score in scores], "change the meaning")
 
     def _best(self, given: Collection[str]) -> Job[str | None]:
         """Only the wordings that are about to be used are proofread."""
         while texts := [text for text in self.script.texts(len(given) + 1, self.pulse) if text not in given]:
-            struck = self.script.struck
+            revisions = self.script.revisions
             yield from self.proofread(texts[:1])
-            if self.script.struck == struck:
+            if self.script.revisions == revisions:
                 return texts[0]
         return None
