@@ -61,3 +61,15 @@ def test_a_written_story_passes_and_check_lists_every_unknown_word(tmp_path, cap
     (tmp_path / "story.txt").write_text(story + " ".join(strangers))
     assert run(["check", str(tmp_path / "story.txt"), *flags]) == 1
     assert re.findall('"(.*?)"', capsys.readouterr().out.splitlines()[-1]) == strangers
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "known", "strangers"),
+    [
+        ("es", "Ayer Lucía compró las manzanas en el mercado.", ["comprar", "la manzana", "ayer"], ["mercado"]),
+        ("fr", "L'enfant a mangé près de l'orage.", ["manger", "l'enfant", "près"], ["orage"]),
+        ("de", "Die Hunde liefen in den Garten.", ["der Hund", "laufen"], ["garten"]),
+    ],
+)
+def test_the_forms_and_grammar_words_are_those_of_the_language(language, text, known, strangers):
+    assert unknown(text, known, language=language) == strangers

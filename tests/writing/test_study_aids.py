@@ -39,3 +39,8 @@ def test_the_easiest_definition_that_does_without_the_word_is_taken():
 def test_an_answer_is_whole_words_of_the_passage_as_they_stand():
     passage = "It was Ana’s  old\ncatalog."
     assert [span_in(passage, own) for own in ('"ana\'s old catalog."', "cat", "?")] == ["Ana’s old catalog", None, None]
+
+
+def test_a_definition_does_without_the_word_in_the_texts_own_language():
+    reader = Wanted.of(check("Ana compró pan.", ["comprar"], language="es"), True, 0, {}).reader
+    assert best_definition("comprar", ["lo que compramos", "pagar por algo"], reader) == "pagar por algo"

@@ -1,6 +1,7 @@
 """Asking a capable model for a text, and then for what it lacks. Each prompt stands alone, so it can be pasted too."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from keywright.keywords.topic import topic_of
 from keywright.prompts.instructions import reader_of
@@ -114,7 +115,7 @@ def rules_of(plan: Plan) -> list[str]:
         request.avoid and f"It never uses: {', '.join(request.avoid)}",
         request.end and f'It ends with exactly: "{request.end}"',
         request.begin and f'It begins with exactly: "{request.begin}"',
-        reader_of(request) if request.level or request.voice else "",
+        reader_of(replace(request, known=())),  # which are given whole below
         plan.rules.known
         and "Apart from names and required words, it uses only these, in any inflection: "
         + ", ".join(plan.rules.known.words.offered),

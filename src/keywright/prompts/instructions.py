@@ -7,6 +7,7 @@ from keywright.rules.text import normalize
 
 HEADLINE_CUE = 'Here it is: "'  # opens the answer, which would otherwise start with a label such as "Subject:"
 LONGEST_WITH_EXAMPLES = 120  # past this many words, short examples only teach a model to stop early
+_MOST_LISTED = 400  # known words in a small model's prompt
 
 # Short plain sentences: a small model that copies them has many places at which it can end.
 EXAMPLES = (
@@ -62,14 +63,20 @@ def continuation(request: Request, document: str = "") -> str:
 def reader_of(request: Request) -> str:
     """Who it is for, and how it should sound."""
     voice = request.voice and f"It has the tone of this sample, but none of its content: “{normalize(request.voice)}”"
-    return " ".join(filter(None, [_words_for_reader(request), voice]))
+    return " ".join(filter(None, [_words_for_reader(request), _known_words(request), voice]))
 
 
 def _words_for_reader(request: Request) -> str:
     if request.level is None:
-        return "Use only the simplest words, as in a child's first reading book." * bool(request.known)
+        return ""
     level = LEVELS[request.level]
     return f"It must suit {level.reader}, with common words and sentences of under {level.longest_sentence} words."
+
+
+def _known_words(request: Request) -> str:
+    simplest = "Write very short sentences of the simplest words, as in a child's first reading book."
+    listed = f" The reader knows only these words: {', '.join(request.known)}."
+    return (simplest + listed * (len(request.known) <= _MOST_LISTED)) * bool(request.known)
 
 
 def in_text_order(request: Request) -> list[Keyword]:

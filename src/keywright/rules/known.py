@@ -8,7 +8,7 @@ from keywright.errors import InputError
 from keywright.rules.capitals import DICTIONARY_NAMES, in_dictionary, opens_sentence
 from keywright.rules.inflection import word_family
 from keywright.rules.languages import ENGLISH, frequencies, grammar_of, stop_words
-from keywright.rules.lemmas import is_ordinary
+from keywright.rules.lemmas import dictionary
 from keywright.rules.levels import WORD, bare
 from keywright.rules.request import Request
 from keywright.rules.text import ends_in_title, lower_case, normalize
@@ -98,9 +98,10 @@ class KnownRule:
         lower = bare(word)
         if lower in self._names or ends_in_title(before.rstrip()):
             return True
-        if self._language != ENGLISH:
-            return not is_ordinary(lower, self._language)
-        return not (in_dictionary(lower) or lower in _NEGATIVES)
+        lists_names = self._language != ENGLISH and not grammar_of(self._language).capital_nouns
+        if lists_names and dictionary(self._language).get(word) == word:  # "Pierre" is more than "pierre"
+            return True
+        return not (in_dictionary(lower, self._language) or lower in _NEGATIVES)
 
 
 def _words_in(phrases: Iterable[str], language: str) -> list[str]:

@@ -49,7 +49,8 @@ class Wanted:
         """Rules that are not given are those by which the first text was written."""
         texts = listed_texts(results)
         parse_request({"keywords": [], **rules})
-        record = {**(texts[0].request or {} if isinstance(texts[0], Result) else {}), **rules}
+        written_by = texts[0].request if isinstance(texts[0], Result) else None
+        record = {"language": texts[0].language, **(written_by or {}), **rules}
         reader = parse_request({"keywords": [], **{name: record[name] for name in _READERS_RULES if name in record}})
         defined = {} if glossary in (None, False) else own_definitions(texts, {} if glossary is True else glossary)
         wanted = Wanted(texts, defined, question_count(questions), reader)
@@ -88,7 +89,7 @@ def own_definitions(texts: Iterable[Verdict], definitions: Any) -> dict[str, str
 def best_definition(word: str, offered: Iterable[str], reader: Request) -> str | None:
     """Of those that are short and do without the word and its inflections, the one with the fewest hard words."""
     rules = Rules(reader)
-    circular = Rules(Request((), avoid=(lower_case(word),), inflect=True))
+    circular = Rules(Request((), avoid=(lower_case(word),), inflect=True, language=reader.language))
     lines = (line.strip().removesuffix(".") for line in offered if "\n" not in line.strip())
     sound = [
         line
@@ -103,7 +104,8 @@ def best_definition(word: str, offered: Iterable[str], reader: Request) -> str |
 def is_askable(question: str, answer: str, reader: Request) -> bool:
     """Whether it is one short question that does not hold its own answer."""
     is_one = question.count("?") == 1 and question.endswith("?") and 1 < count_words(question) <= LONGEST_QUESTION
-    return is_one and bool(_news(question, answer)) and not Rules(reader).avoided_spans(normalize(question))
+    tells_more = bool(_news(question, answer, reader))
+    return is_one and tells_more and not Rules(reader).avoided_spans(normalize(question))
 
 
 def span_in(passage: str, answer: str) -> str | None:
@@ -117,11 +119,11 @@ def span_in(passage: str, answer: str) -> str | None:
     return " ".join(passage[start:end].split())
 
 
-def are_alike(question: str, answer: str, other: str) -> bool:
+def are_alike(question: str, answer: str, other: str, reader: Request) -> bool:
     """Whether one answer holds the other, and at most as much again. "The attic" is like "in the dusty attic"."""
-    fewer, more = sorted((_news(question, answer), _news(question, other)), key=len)
+    fewer, more = sorted((_news(question, answer, reader), _news(question, other, reader)), key=len)
     return bool(fewer) and fewer <= more and len(more) <= 2 * len(fewer)
 
 
-def _news(question: str, answer: str) -> set[str]:
-    return set(content_words(answer)) - set(letter_runs(normalize(question)))
+def _news(question: str, answer: str, reader: Request) -> set[str]:
+    return set(content_words(answer, reader.language_code)) - set(letter_runs(normalize(question)))

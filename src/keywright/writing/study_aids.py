@@ -112,10 +112,12 @@ class AidWriter:
     def _confirm(self, new: Question, second_answers: list[str]) -> None:
         """Keep it if the second answer agrees, and no question that is kept already asks or tells the same."""
         agrees = any(
-            prompts.NO_ANSWER not in answer and are_alike(new.question, new.answer, answer) for answer in second_answers
+            prompts.NO_ANSWER not in answer and are_alike(new.question, new.answer, answer, self.reader)
+            for answer in second_answers
         )
         clashes = any(
-            old.question == new.question or are_alike("", old.answer, new.answer) for old in self._asked_on(new.passage)
+            old.question == new.question or are_alike("", old.answer, new.answer, self.reader)
+            for old in self._asked_on(new.passage)
         )
         if agrees and not clashes and self._lacks(new.passage):
             self._questions.append(new)
