@@ -9,6 +9,7 @@ from typing import Any
 
 from keywright.engines.remote.reasoning import without_reasoning
 from keywright.errors import InputError
+from keywright.files.styles import with_style_file
 from keywright.prompts.answers import parts_of
 from keywright.prompts.asking import gap_prompt, is_tight, text_prompt
 from keywright.prompts.listing import items_in, list_prompt
@@ -64,9 +65,10 @@ def answer(reply: str | Sequence[str], keywords: Keywords = (), **options: Any) 
 
 
 def _chat_for(keywords: Keywords, options: dict[str, Any]) -> "Chat":
+    options = with_style_file({**options, "keywords": keywords})
     per_story, about = options.pop("per_story", None), options.pop("about", None)
     tasks = (task for task in ("fit", "summary", "text") if options.get(TASK_INPUTS[task]) is not None)
-    return Chat({"task": next(tasks, "story"), "prompt": about, **options, "keywords": keywords}, per_story)
+    return Chat({"task": next(tasks, "story"), "prompt": about, **options}, per_story)
 
 
 class Chat:

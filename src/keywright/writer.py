@@ -9,6 +9,7 @@ from keywright import plugins
 from keywright.engines.defaults import default_model
 from keywright.engines.remote.endpoint import Endpoint, EndpointError
 from keywright.errors import InputError, KeywrightError
+from keywright.files.styles import with_style_file
 from keywright.roster import Roster
 from keywright.rules.checking import Rules
 from keywright.rules.parsing import parse_request
@@ -74,7 +75,8 @@ class Writer:
             raise InputError(f"the text to check must be a string, not {type(text).__name__}")
         if source is not None and options.get("facts") is not None:
             raise InputError("a text is tested against one source; give source or facts, not both")
-        request = parse_request({**options, **({} if source is None else {"facts": source}), "keywords": keywords})
+        record = with_style_file({**options, "keywords": keywords})
+        request = parse_request(record if source is None else record | {"facts": source})
         verdict = Rules(request).check(text, is_own=True)
         if request.source is None or request.allow_new:
             return verdict
@@ -173,7 +175,7 @@ class Writer:
         return team
 
     def _answer(self, record: Mapping[str, Any]) -> Result | list[Result]:
-        request = parse_request(record)
+        request = parse_request(with_style_file(record))
         results = list(self.run(request))
         return results if request.n else results[0]
 

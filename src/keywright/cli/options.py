@@ -8,6 +8,7 @@ from typing import Any
 from keywright.cli.model_options import add_model_flags
 from keywright.cli.output import note
 from keywright.errors import InputError
+from keywright.files.styles import with_style_file
 from keywright.files.word_lists import WordList, parse_word_list, read_word_list
 from keywright.rules.checking import Rules
 from keywright.rules.parsing import parse_request
@@ -53,7 +54,9 @@ def add_scored_rule_flags(group: Any) -> None:
 
 
 def add_rule_flags(parser: argparse.ArgumentParser) -> None:
-    add_flags(parser.add_argument_group("rules"), *_names_in("rules"))
+    group = parser.add_argument_group("rules")
+    add_flags(group, *_names_in("rules"))
+    group.add_argument("--style", dest="style_file", metavar="FILE", help="saved request fields, in TOML or JSON")
 
 
 def add_writing_flags(parser: argparse.ArgumentParser, summaries: bool = False) -> None:
@@ -73,7 +76,7 @@ def request_fields(args: argparse.Namespace) -> dict[str, Any]:
     """The request fields that the flags set. A list file's words, however many, follow those that were typed."""
     given = {name: value for name, value in vars(args).items() if value is not None}
     fields = {name: value for name, value in given.items() if name in REQUEST_SCHEMA}
-    files = ["file", "source", "keywords_file", *(f"{name}_file" for name in _LIST_FLAGS)]
+    files = ["file", "source", "keywords_file", "style_file", *(f"{name}_file" for name in _LIST_FLAGS)]
     if [*map(given.get, files), *given.get("answer", ())].count("-") > 1:
         raise InputError("only one file can be -, standard input; give the others by name")
     if "keywords_file" in given:
@@ -94,6 +97,7 @@ def request_fields(args: argparse.Namespace) -> dict[str, Any]:
             fields[name] = [*fields.get(name, ()), *_listed_words(given[f"{name}_file"])]
     for slip in _likely_slips(fields):
         note(f"note: {slip}")
+    fields = with_style_file(fields | {"style": given.get("style_file")})
     if added := _grammar_words_added(fields):
         note(f"note: the known words lack the commonest grammar words, so these count too: {', '.join(added)}")
     return fields

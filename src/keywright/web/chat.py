@@ -10,6 +10,7 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
+from keywright.engines.defaults import DEFAULT_MODEL
 from keywright.errors import InputError
 from keywright.rules.parsing import parse_request
 from keywright.rules.planning import Plan, plan
@@ -65,6 +66,7 @@ def routes(desk: Desk) -> APIRouter:
             "created": started,
             "owned_by": _ANY_MODEL,
             "local": desk.is_local,
+            "built_in": desk.model_name == DEFAULT_MODEL,
         }
 
     @router.get("/v1/models", openapi_extra=openapi.MODELS)

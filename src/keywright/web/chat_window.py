@@ -8,6 +8,7 @@ from keywright.prompts.answers import Row
 from keywright.rules.request import MAX_WORDS
 from keywright.web.judging import planned
 from keywright.writing.choosing import choose_wordings
+from keywright.writing.listing import choose_items
 
 MOST_SENTENCES, MOST_WORDINGS = 300, 12
 
@@ -26,7 +27,7 @@ def choose(record: dict[str, Any]) -> dict[str, Any]:
     rows = _rows(record.pop("sentences", None))
     any_length = {"words": [1, MAX_WORDS]}  # the assistant cannot know the length that a task has by default
     plan = planned(any_length | record | {"task": "summary" if record.get("document") else "story"})
-    text, advice = choose_wordings(plan, rows)
+    text, advice = (choose_items if plan.request.item_count else choose_wordings)(plan, rows)
     judged = plan.check(text) if advice else result_of(plan, text)
     return judged.to_dict() | {"satisfied": not advice, "advice": advice}
 

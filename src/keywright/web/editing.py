@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from keywright.errors import InputError
+from keywright.files.styles import read_style
 from keywright.keywords.finding import find_keywords
-from keywright.rules.parsing import parse_request
+from keywright.rules.parsing import parse_keyword, parse_request
 from keywright.rules.planning import Plan, plan
 from keywright.rules.request import MAX_KEYWORDS, Request
 from keywright.rules.text import sentence_spans
@@ -14,6 +15,7 @@ from keywright.spreading import spread
 from keywright.web.judging import planned, verdict
 from keywright.web.lists import placed, refuse_long_list
 from keywright.web.replies import Refusal
+from keywright.web.uploads import SentFile
 
 _SUGGESTIONS = 10
 
@@ -49,13 +51,18 @@ def rewording(request: dict[str, Any], offset: int) -> tuple[Plan, int]:
     return fitting, offset
 
 
+def style(file: SentFile) -> dict[str, Any]:
+    fields = read_style(file.upload)
+    return fields | {"keywords": [placed(parse_keyword(keyword)) for keyword in fields.get("keywords", ())]}
+
+
 def suggest(text: str) -> list[str]:
     return find_keywords(text, _SUGGESTIONS, phrases=True)
 
 
 def _limits_at_fault(request: Request) -> Iterator[str]:
     """Those without which the request could be met."""
-    for name in ("words", "max_chars"):
+    for name in ("words", "min_chars", "max_chars"):
         if getattr(request, name):
             try:
                 plan(replace(request, **{name: None}))  # type: ignore[arg-type]

@@ -29,7 +29,8 @@ _DOWNLOAD = {"type": "boolean", "description": "the user agrees to download the 
 _SENTENCES = {
     "type": "array",
     "items": {"type": "array", "items": {"type": "string"}},
-    "description": "for each sentence, a list of its wordings, the best first; an empty list ends a paragraph",
+    "description": "for each sentence, a list of its wordings, the best first; an empty list ends a paragraph. "
+    "With `items` or `per_word`, the wordings of each item",
 }
 _NO_MODEL = (
     "this needs the built-in model, which is not downloaded. `choose` needs none, and nor does `check` without a "

@@ -42,6 +42,7 @@ def routes(desk: Desk) -> APIRouter:
     add("suggest", editing.suggest, desk.filing)
     add("list-file", lists.list_file, desk.filing)
     add("document", uploads.document, desk.filing)
+    add("style", editing.style, desk.filing)
     add("download", downloads.download, desk.filing)
     add("table", spreadsheets.outline, desk.filing)
     add("table-requests", spreadsheets.requests, desk.filing)

@@ -2,9 +2,11 @@
 
 from collections.abc import Collection, Sequence
 
+from keywright.prompts.answers import Row
 from keywright.rules.items import set_out, wording_of
 from keywright.rules.planning import Plan
 from keywright.rules.result import Fault
+from keywright.writing.choosing import Choice
 
 
 def taken_items(plan: Plan, offered: Sequence[str], earlier: Collection[str] = ()) -> list[str | None]:
@@ -27,11 +29,26 @@ def item_faults(plan: Plan, part: Plan, item: str) -> tuple[Fault, ...]:
     return part.rules.check(item, part.lengths, is_own=not plan.request.per_word).faults
 
 
+def choose_items(plan: Plan, rows: Sequence[Row]) -> Choice:
+    """From some wordings of each item: the first ones if they will do, or else each item's first that is right."""
+    text = _as_list(plan, [row.wordings[0] for row in rows])
+    if not plan.check(text).satisfied and len(rows) == len(plan.parts):
+        wordings = ([own.removesuffix(plan.frame[-1]) for own in row.wordings] for row in rows)
+        pairs = zip(plan.parts, wordings, strict=True)
+        text = set_out(
+            plan.frame, [min(own, key=lambda item: len(item_faults(plan, part, item))) for part, own in pairs]
+        )
+    return Choice(text, [fault.message for fault in plan.check(text).faults])
+
+
 def what_is_wrong(plan: Plan, offered: Sequence[str]) -> list[str]:
     """With the items that were offered, one by one or as a whole, as the rules have it."""
     if not plan.request.is_each:
-        frame = [plan.frame[0], *["\n\n" + plan.frame[0]] * (len(offered) - 1), ""]
-        frame = [*plan.frame[:-1], ""] if len(offered) == len(plan.parts) else frame
-        return [fault.message for fault in plan.check(set_out(frame, offered) if offered else "").faults]
+        return [fault.message for fault in plan.check(_as_list(plan, offered)).faults]
     nearest = {item: min((item_faults(plan, part, item) for part in plan.parts), key=len) for item in offered}
     return [f'"{item}": {faults[0].message}' for item, faults in nearest.items() if faults]
+
+
+def _as_list(plan: Plan, items: Sequence[str]) -> str:
+    """However many there are."""
+    return plan.frame[0] + (plan.frame[1] if len(plan.parts) > 1 else "\n\n" + plan.frame[0]).join(items)

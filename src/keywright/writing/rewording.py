@@ -4,6 +4,7 @@ import numpy as np
 
 from keywright.errors import ModelError
 from keywright.prompts.rewording import LONGER, REORDERED, SHORTER
+from keywright.rules.items import set_out
 from keywright.rules.manuscript import Manuscript
 from keywright.rules.planning import Plan
 from keywright.writing.claims import tester_for
@@ -18,6 +19,8 @@ _MOST_OFFERED = 6
 
 
 def rewordings(plan: Plan, team: Team, offset: int) -> Job[list[str]]:
+    if plan.parts:
+        return (yield from _of_part(plan, team, offset))
     script = Manuscript(plan)
     number = script.sentence_at(offset)
     if (assistant := team.assistant()) is None:
@@ -30,3 +33,16 @@ def rewordings(plan: Plan, team: Team, offset: int) -> Job[list[str]]:
     yield from fitter.proofread(script.with_each_wording(number))
     kept = script.with_each_wording(number)
     return kept[:: max(len(kept) // _MOST_OFFERED, 1)][:_MOST_OFFERED]
+
+
+def _of_part(plan: Plan, team: Team, offset: int) -> Job[list[str]]:
+    """Only the part that holds the offset changes."""
+    texts = [part.request.text or "" for part in plan.parts]
+    for number, part in enumerate(plan.parts):
+        offset -= len(plan.frame[number])
+        if 0 <= offset < len(texts[number]):
+            others = yield from rewordings(part, team, offset)
+            wholes = (set_out(plan.frame, [*texts[:number], other, *texts[number + 1 :]]) for other in others)
+            return [whole for whole in wholes if plan.check(whole).satisfied]
+        offset -= len(texts[number])
+    return []

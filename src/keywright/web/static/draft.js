@@ -36,8 +36,8 @@ function wordByWord(text, change) {
   return [...parts, text.slice(done, change.end)];
 }
 
-function judged({ text, words, keywords, faults, claims }) {
-  return { text, verdict: { text, words, keywords, faults }, tested: claims.length ? { text, claims } : null };
+function judged({ text, items, words, keywords, faults, claims }) {
+  return { text, verdict: { text, items, words, keywords, faults }, tested: claims.length ? { text, claims } : null };
 }
 
 export class DraftView {

@@ -3,11 +3,12 @@
 import { call } from "./api.js";
 import { find } from "./dom.js";
 import { bringIn } from "./importing.js";
-import { reporting, tell } from "./notices.js";
+import { addToNotice, reporting, tell } from "./notices.js";
+import { fillFromStyle } from "./style-file.js";
 import { addTable } from "./table.js";
 
 const MAX_BYTES = 20 * 2 ** 20;
-const ACCEPTED = { table: ".xlsx,.csv,.tsv,.txt", work: ".json", list: "", known: "" };
+const ACCEPTED = { table: ".xlsx,.csv,.tsv,.txt", work: ".json", style: ".toml,.json", list: "", known: "" };
 const DOCUMENTS = ".txt,.md,.html,.htm,.docx,.pdf,text/*";
 const FIELD_OF_TASK = { story: "document", summary: "document", text: "facts", fit: "text" };
 
@@ -20,10 +21,12 @@ export function acceptFiles(form) {
     if (files.length !== 1) throw new Error("drop one file at a time");
     const [file] = files;
     if (/\.(xls[xmb]?|csv|tsv|ods|numbers)$/i.test(file.name) && ACCEPTED[purpose] !== "") purpose = "table";
+    if (/\.toml$/i.test(file.name)) purpose = "style";
     purpose ??= /\.json$/i.test(file.name) ? "work" : FIELD_OF_TASK[form.task];
     tell(`Reading ${file.name}…`);
     if (purpose === "work") return bringIn(file, form);
     const upload = await encoded(file);
+    if (purpose === "style") return fillFromStyle(form, file.name, await call("api/page/style", { file: upload }));
     const list = purpose === "list" && (await call("api/page/list-file", { file: upload, dropped }));
     if (list.instead) purpose = list.instead === "table" ? "table" : FIELD_OF_TASK[form.task];
     if (purpose === "table") return addTable(upload);
@@ -55,11 +58,6 @@ export function acceptFiles(form) {
 
 function readText(file, purpose) {
   return purpose === "known" ? call("api/page/list-file", { file, known: true }) : call("api/page/document", { file });
-}
-
-/** It stays until it is dismissed, as a failure does. */
-function addToNotice(message) {
-  tell(`${find("#notice p").textContent} ${message}`, { failed: true, undoable: true });
 }
 
 function encoded(file) {

@@ -5,7 +5,7 @@ import { KeywordList } from "./keyword-list.js";
 import { offerUndo, tell } from "./notices.js";
 import { save } from "./work.js";
 
-const OWN_TO_EACH_TASK = ["max_chars", "headline", "begin"];
+const OWN_TO_EACH_TASK = ["min_chars", "max_chars", "headline", "begin", "end", "items", "form", "each"];
 const FEW_KEYWORDS = 8;
 
 const property = (field) => (field.type === "checkbox" ? "checked" : "value");
@@ -108,7 +108,7 @@ export class FormFields extends EventTarget {
   }
 
   #isForClass() {
-    return this.task === "story" && ["level", "per_story", "known"].some((name) => this.fields[name].value);
+    return this.task === "story" && ["level", "per_story", "per_word", "known"].some((name) => this.fields[name].value);
   }
 
   /** As on the command line: a story for a class reads badly if each verb must stay bare. */

@@ -3,14 +3,19 @@
 import { readList } from "./lists.js";
 
 export const MAX_WORDS = 1000;
-const NUMBERS = ["n", "seed", "max_chars", "min_uses", "max_uses"];
-const AS_TYPED = ["task", "document", "facts", "text", "begin", "effort", "level"];
+const NUMBERS = ["n", "seed", "items", "min_chars", "max_chars", "min_uses", "max_uses"];
+const AS_TYPED = ["task", "document", "facts", "text", "begin", "end", "voice", "form", "effort", "level"];
 
 /** What is not a whole number is sent as typed, for the server to name. */
 export function number(field) {
   const typed = field?.trim() || undefined;
   return /^\d+$/.test(typed) && Number.isSafeInteger(Number(typed)) ? Number(typed) : typed;
 }
+
+const quoted = (item) => (/[,;"]/.test(item) ? `"${item.replaceAll('"', '""')}"` : item);
+
+/** A list as it would be typed. */
+export const listed = (items) => items.map(quoted).join(", ");
 
 export async function requestFrom(values, keywords) {
   const filled = (name) => (values[name]?.trim() ? values[name] : undefined);
@@ -20,6 +25,7 @@ export async function requestFrom(values, keywords) {
     keywords: keywords.map(({ text, position }) => ({ text, position })),
     prompt: (filled("about") ?? filled("instruction"))?.trim(),
     words: lengths(number(values.shortest), number(values.longest)),
+    per_word: values.per_word ? true : undefined,
     avoid: items.length ? items : undefined,
     known: known.length ? known : undefined,
   };

@@ -33,6 +33,8 @@ async function nameModel() {
   const model = await listing.then(({ data }) => data?.[0], () => null);
   const machine = headers.Authorization ? "the server" : "this machine";
   modelName.textContent = model ? `${model.id}, ${model.local ? "on" : "not on"} ${machine}` : "";
+  // With no plot to hold together, this is what the built-in model does best with a word list.
+  if (model?.built_in) find("#story-kinds").prepend(find("#per-word"));
 }
 
 async function poll() {

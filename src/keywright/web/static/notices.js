@@ -61,3 +61,8 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   undoLast();
 });
+
+/** It stays until it is dismissed, as a failure does. */
+export function addToNotice(message) {
+  tell(`${find("#notice p").textContent} ${message}`, { failed: true, undoable: true });
+}

@@ -16,6 +16,11 @@ export class SentenceTools {
     onClicks(this.node, { reword: () => this.#ask(), rewrite: () => actions.rewrite(this.#opening()) });
   }
 
+  #isList() {
+    const { items, per_word } = this.actions.fitRequest();
+    return Boolean(items || per_word);
+  }
+
   /** `evidence` is the sentence's claim, or "untested", or nothing if the text has no source. */
   show(sentence, evidence) {
     this.sentence = sentence;
@@ -26,7 +31,7 @@ export class SentenceTools {
     }
     const lastWords = this.#opening().split(/\s+/).slice(-2).join(" ");
     find(".reword", this.node).disabled = !sentence;
-    find(".rewrite", this.node).hidden = !lastWords || this.#opening() === this.box.value.trim();
+    find(".rewrite", this.node).hidden = this.#isList() || !lastWords || this.#opening() === this.box.value.trim();
     find(".rewrite", this.node).textContent = `Rewrite after “${lastWords}”`;
 
     const figure = find(".evidence", this.node);

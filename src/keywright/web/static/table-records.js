@@ -3,10 +3,11 @@
 
 import { call, callForFile } from "./api.js";
 import { download } from "./exports.js";
+import { listed } from "./form-values.js";
 import { childrenOf, everything, kept, newId, remove, save } from "./work.js";
 
 const VERSION = 2; // the first had no number, and took its settings from the form
-const TYPED = ["prompt", "words", "max_chars", "headline", "level", "avoid"];
+const TYPED = ["prompt", "words", "min_chars", "max_chars", "headline", "items", "form", "each", "end", "level", "avoid"];
 
 export const fillingsOf = (table) =>
   childrenOf(table).filter(({ kind }) => kind === "filling").sort((a, b) => a.created - b.created);
@@ -109,9 +110,8 @@ export async function upgrade(table) {
 /** A request's rules as a filling has them: those that it has boxes for, and the rest. */
 export function settingsFrom({ task, keywords, document, text, facts, n, ...request }) {
   const given = Object.entries(request).filter(([, value]) => value !== undefined);
-  const quoted = (item) => (/[,;"]/.test(item) ? `"${item.replaceAll('"', '""')}"` : item);
   const asTyped = (name, value) => {
-    if (name === "avoid") return value.map(quoted).join(", ");
+    if (name === "avoid") return listed(value);
     return value === true || [value].flat().join("-");
   };
   const typed = given.filter(([name]) => TYPED.includes(name)).map(([name, value]) => [name, asTyped(name, value)]);

@@ -7,7 +7,7 @@ import { kept, save } from "./work.js";
 
 const TASKS = { text: "Free text", story: "Story", summary: "Summary", fit: "My text, fitted to the rules" };
 const SOURCES = { summary: "Columns to summarize", fit: "Columns with the text to fit" };
-const OWN_TO_A_COLUMN = ["prompt", "words", "max_chars", "headline"];
+const OWN_TO_A_COLUMN = ["prompt", "words", "min_chars", "max_chars", "headline", "items", "form", "each", "end"];
 const ADD = " "; // no column has this name
 
 const options = (pairs) => pairs.map(([value, label = value]) => new Option(label, value));
@@ -18,6 +18,13 @@ const field = (label, ...controls) => element("label", "field", element("span", 
 
 const checkbox = (name, ...label) =>
   element("label", "switch", input(name, { type: "checkbox" }), element("span", "", ...label));
+
+/** With the choices that the main form has. */
+function choice(name) {
+  const select = input(name, {}, "select");
+  select.append(...options([...find(`#request [name=${name}]`).options].map(({ value, text }) => [value, text])));
+  return select;
+}
 
 export class SettingsView {
   #into = element("select");
@@ -38,9 +45,6 @@ export class SettingsView {
     const columns = table.outline.columns.map((name) => [name]);
     this.#addSource.append(...options([["", "Add a column…"], ...columns]));
     this.#keywordsColumn.append(...options([["", "None"], ...columns]));
-    const levels = [...find("#request [name=level]").options].map(({ value, text }) => [value, text]);
-    const level = input("level", {}, "select");
-    level.append(...options(levels));
     const copyRules = reporting(async () => {
       const { typed, rules } = settingsFrom({ ...(await form.order()).request, prompt: undefined });
       this.#change({ typed: { ...this.filling.settings.typed, ...typed }, rules });
@@ -51,7 +55,10 @@ export class SettingsView {
       element("summary", "", "More options"),
       field("Kind of text", this.#task),
       field("Keywords for every row", input("keywords", { placeholder: "None", autocapitalize: "none" })),
-      field("Reading level", level),
+      field("Reading level", choice("level")),
+      field("Fewest characters", input("min_chars", { placeholder: "Any" })),
+      field("End with", input("end", { placeholder: "Closing words, or {Column}" })),
+      checkbox("each", "The rules hold for every item"),
       checkbox("inflect", "Other forms of a keyword count"),
       checkbox("any_case", "Capitals do not matter"),
       checkbox("allow_new", "Allow what is not in the facts"),
@@ -71,8 +78,9 @@ export class SettingsView {
         field("Words", input("words", { placeholder: "Any, or 30-40" })),
         field("Most characters", input("max_chars", { placeholder: "Any" })),
       ),
+      element("div", "two", field("Items", input("items", { placeholder: "No list" })), field("Form", choice("form"))),
       field("Words to avoid", input("avoid", { placeholder: "With commas, or {Column}", autocapitalize: "none" })),
-      element("div", "", checkbox("headline", "Headline, with no closing punctuation"), this.#byName),
+      element("div", "", checkbox("headline", "Headline, with no full stop"), this.#byName),
       more,
     );
     this.#typed = [...this.node.elements].filter(({ name }) => name);

@@ -15,7 +15,10 @@ const RULES = {
   avoid: ["Avoided words", ({ avoid }) => avoid],
   level: ["Level", ({ level }) => level],
   known: ["Known words", ({ known }) => known],
-  characters: ["Characters", ({ max_chars }) => max_chars],
+  characters: ["Characters", ({ min_chars, max_chars }) => min_chars || max_chars],
+  items: ["Items", ({ items, per_word }) => items || per_word],
+  message: ["Greeting and sign-off", ({ form }) => form === "message"],
+  end: ["Closing words", ({ end }) => end],
   headline: ["Headline", ({ headline }) => headline],
   ending: ["Whole characters", () => false],
   source: ["Names and numbers", (request) => sourceOf(request)],
@@ -29,8 +32,11 @@ export const rulesOf = ({ request }) => ({ ...request, begin: undefined });
 
 export const doubtOf = ({ start, end }, text) => `the source does not support "${text.slice(start, end)}"`;
 
-export function showPlaces(sheet, { text, words, keywords }, request, hues) {
-  const characters = request.max_chars ? ` · ${counted(codePoints(text.trim().normalize()), "character")}` : "";
+export function showPlaces(sheet, { text, items, words, keywords }, request, hues) {
+  const sizes = (request.each && items ? items : [text]).map((part) => codePoints(part.trim().normalize()));
+  const [least, most] = [Math.min(...sizes), Math.max(...sizes)];
+  const size = `${least < most ? `${least} to ` : ""}${counted(most, "character")}${sizes.length > 1 ? " each" : ""}`;
+  const characters = request.min_chars || request.max_chars ? ` · ${size}` : "";
   find(".facts", sheet).textContent = counted(words, "word") + characters;
   const [bands, pins, legend] = [[], [], []];
   keywords.forEach(({ text, percent }, index) => {

@@ -1,0 +1,55 @@
+"""Style files, and lists from the command line."""
+
+import json
+
+import pytest
+
+import keywright
+from keywright.cli.main import run
+
+STYLE = 'end = "| Quay"\navoid = ["best"]\nmax_chars = 20\nheadline = true\n'
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(name, text, encoding="utf-8"):
+        (tmp_path / name).write_text(text, encoding)
+        return str(tmp_path / name)
+
+    return save
+
+
+@pytest.mark.parametrize("text", [STYLE, '{"end": "| Quay", "avoid": ["best"], "format_version": 1}'])
+def test_flags_win_over_a_style_and_avoided_words_add_up(saved, capsys, text):
+    draft, style = saved("draft.txt", "The best cheap tote of the year"), saved("style", text, "utf-8-sig")
+    assert run(["check", draft, "--style", style, "--avoid", "cheap", "--max-chars", "40", "--json"]) == 1
+    faults = [fault["rule"] for fault in json.loads(capsys.readouterr().out)["faults"]]
+    assert faults == ["end", "avoid", "avoid"]
+    verdict = keywright.check("The best cheap tote of the year", style=style, avoid=["cheap"], max_chars=40)
+    assert [fault.rule for fault in verdict.faults] == faults
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("end: Quay", "not valid TOML"),
+        ('{"end": }', "not valid JSON"),
+        ("# nothing", "holds no fields"),
+        ('ending = "Quay"', 'did you mean "end"'),
+        ('items = "many"', "items must be a whole number"),
+        ("format_version = 2", "later release"),
+    ],
+)
+def test_a_bad_style_is_named(saved, capsys, text, message):
+    assert run(["write", "Advertise it.", "--style", saved("shop.toml", text)]) == 2
+    said = capsys.readouterr().err
+    assert "shop.toml" in said
+    assert message in said
+
+
+def test_a_style_fills_an_html_column_with_a_real_list(saved, tmp_path):
+    table = saved("in.csv", "Name,Body\nTote,<p>Old.</p>\n")
+    style = saved("shop.toml", 'items = 2\nprompt = "Sell {Name}."\nend = "Try it."\nbeams = 1')
+    assert run(["batch", table, "-o", str(tmp_path / "out.csv"), "--into", "Body", "--style", style]) == 0
+    filled = (tmp_path / "out.csv").read_text()
+    assert (filled.count("<ul><li>"), filled.count("</li><li>"), filled.count(" Try it.</li></ul>")) == (1, 1, 1)
