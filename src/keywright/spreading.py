@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from keywright.errors import InputError, KeywrightError
+from keywright.files.styles import with_style_file
 from keywright.rules.languages import ENGLISH
 from keywright.rules.parsing import parse_keyword, parse_request, without_list_capitals
 from keywright.rules.planning import Plan, plan
@@ -32,7 +33,7 @@ def stories(
     all. `model` may be a `Writer`. A word's inflections count, unless `inflect` is False.
     """
     writer = shared_writer(options)
-    plans = spread({"prompt": about, **options, "keywords": keywords}, per_story)
+    plans = spread(with_style_file({"prompt": about, **options, "keywords": keywords}), per_story)
     results = []
     for outcome in write_spread(writer, plans):
         if isinstance(outcome, KeywrightError):

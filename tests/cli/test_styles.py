@@ -6,6 +6,7 @@ import pytest
 
 import keywright
 from keywright.cli.main import run
+from keywright.rules.parsing import parse_request
 
 STYLE = 'end = "| Quay"\navoid = ["best"]\nmax_chars = 20\nheadline = true\n'
 
@@ -45,6 +46,12 @@ def test_a_bad_style_is_named(saved, capsys, text, message):
     said = capsys.readouterr().err
     assert "shop.toml" in said
     assert message in said
+
+
+def test_a_record_takes_a_style_of_fields_but_opens_no_file(saved):
+    assert parse_request({"keywords": [], "style": {"end": "| Quay"}}).end == "| Quay"
+    with pytest.raises(keywright.InputError, match="a style holds request fields"):
+        parse_request({"keywords": [], "style": saved("shop.toml", STYLE)})
 
 
 def test_a_style_fills_an_html_column_with_a_real_list(saved, tmp_path):

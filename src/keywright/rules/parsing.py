@@ -13,6 +13,7 @@ from keywright.rules.regions import kept_regions
 from keywright.rules.request import REQUEST_SCHEMA, TASK_INPUTS, Keyword, Request
 from keywright.rules.request import parse_keyword as parse_keyword
 from keywright.rules.schema import from_values, reject_unknown
+from keywright.rules.styles import with_style
 from keywright.rules.tense import check_testable
 
 REQUEST_FIELDS = tuple(REQUEST_SCHEMA)
@@ -30,6 +31,8 @@ def parse_request(record: Mapping[str, Any], defaults: Mapping[str, Any] | None 
     given = {name: value for fields in (defaults or {}, record) for name, value in fields.items() if value is not None}
     if "satisfied" in record or ("text" in record and "keywords" not in record and given.get("task") != "fit"):
         raise InputError("this is a result, not a request; give the file of requests here")
+    if "style" in record:
+        return parse_request(with_style(record), defaults)
     if "model" in record:
         raise InputError('a request cannot name a model; remove "model" and choose one with --model or Writer(...)')
     reject_unknown({**given, **record}, REQUEST_SCHEMA, "request")
