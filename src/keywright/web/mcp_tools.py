@@ -161,11 +161,11 @@ class _Calls:
 
 def _record(arguments: dict[str, Any]) -> dict[str, Any]:
     """Some clients fill each argument that they do not need with null or "", and some send a list as its JSON."""
-    record = {"keywords": []} | {name: value for name, value in arguments.items() if value not in (None, "")}
+    record = {name: value for name, value in arguments.items() if value not in (None, "")}
     for name in record.keys() & {"sentences", "keywords", "words", "avoid"}:
         with contextlib.suppress(TypeError, ValueError, RecursionError):
             record[name] = json.loads(record[name])
-    return record
+    return {"keywords": [], **record}
 
 
 async def _work(desk: Desk, tool: str, record: dict[str, Any]) -> dict[str, Any]:
