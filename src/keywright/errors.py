@@ -34,9 +34,10 @@ class ModelError(KeywrightError):
 class NoLocalModelError(ModelError):
     """A server's text needs a local model to finish it, and none was named or is on this machine."""
 
-    def __init__(self) -> None:
+    def __init__(self, reason: str | None = None) -> None:
         super().__init__(
-            "no local model is on this machine to finish the text, and the usual one could not be loaded without a "
+            reason
+            or "no local model is on this machine to finish the text, and the usual one could not be loaded without a "
             "download; loosen the rules, or name a model with --local-model, which downloads it if need be"
         )
 

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from keywright.engines.defaults import DEFAULT_MODEL, default_local_model, default_model, named_tester
@@ -10,6 +10,7 @@ from keywright.engines.gguf.locating import is_gguf
 from keywright.engines.remote.endpoint import Endpoint
 from keywright.engines.remote.services import service_of
 from keywright.errors import InputError, KeywrightError, ModelError, NoLocalModelError
+from keywright.rules.languages import BUILT_IN, name_of
 from keywright.rules.request import Request
 
 if TYPE_CHECKING:
@@ -73,7 +74,13 @@ class Roster:
             return Card(self.name, None, "endpoint", "unknown", window=0, parameters=0, chats=True)
         return self._engine(self._model, self._tuned).card
 
-    def check_method(self, method: str) -> None:
+    def check_can_serve(self, request: Request) -> None:
+        method = request.method
+        if not (self._endpoint or self._knows(request.language_code)):
+            raise InputError(
+                f"the built-in model knows only {', '.join(BUILT_IN.values())}; for {name_of(request.language_code)}, "
+                "use a larger model through an endpoint, as in --model ollama:NAME or --endpoint URL --model NAME"
+            )
         if self._endpoint and method != "guided":
             raise InputError(f'the method "{method}" needs a local model; leave out --method, or give one as --model')
         if method == "pplm" and is_gguf(self._model):
@@ -91,7 +98,8 @@ class Roster:
 
         testing, together = (self._tester, bool(named_tester())), self.most_together(None)
         if self._endpoint:
-            return Team(self.name, self._finisher, *testing, RemoteAssistant(self._client), together)
+            finisher = partial(self._finisher, request.language_code)
+            return Team(self.name, finisher, *testing, RemoteAssistant(self._client), together)
         tuned = self._tuned and request.method != "pplm"  # packed weights pass no gradient
         return Team(self.name, lambda: self._engine(self._model, tuned), *testing, together=together)
 
@@ -108,7 +116,16 @@ class Roster:
 
         return self._may_download or is_on_machine(self._model)
 
-    def _finisher(self) -> "Engine":
+    def _knows(self, language: str) -> bool:
+        """Of another local model than the built-in one, nothing is known."""
+        return language in BUILT_IN or self._model != DEFAULT_MODEL
+
+    def _finisher(self, language: str) -> "Engine":
+        if not self._knows(language):
+            raise NoLocalModelError(
+                f'no text by "{self.name}" could be fitted to the rules, and the built-in model does not know '
+                f"{name_of(language)}; loosen the rules, or name a --local-model that does"
+            )
         if not self._has_local_model:
             raise NoLocalModelError
         need = f'no text by "{self.name}" could be fitted to the rules'

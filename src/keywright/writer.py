@@ -162,7 +162,7 @@ class Writer:
 
     def _servable(self, request: Asked) -> Plan:
         planned = checked_plan(request)
-        self._roster.check_method(planned.request.method)
+        self._roster.check_can_serve(planned.request)
         return planned
 
     def _ready_team(self, planned: Plan) -> "Team":

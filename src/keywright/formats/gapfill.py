@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from random import Random
 
 from keywright.formats.extras import NAME_LINE, Extras
 from keywright.formats.pieces import Piece, cut, found_forms
 from keywright.rules.inflection import inflect
+from keywright.rules.languages import stop_words
+from keywright.rules.lemmas import without_lead
 from keywright.rules.result import Placement, Verdict
-from keywright.rules.stopwords import STOP_WORDS
 from keywright.rules.text import lower_case, normalize
 
 _BLANK = "_" * 12  # whatever the answer's length
@@ -26,7 +28,7 @@ class Exercise:
 
 def gapped(verdict: Verdict) -> list[Piece]:
     """Each piece that has a keyword is a gap."""
-    return list(cut(verdict, _telling_forms))
+    return list(cut(verdict, partial(_telling_forms, language=verdict.language)))
 
 
 def exercises(texts: Sequence[Verdict], extras: Extras) -> list[Exercise]:
@@ -72,14 +74,15 @@ def gapfill(texts: Sequence[Verdict], extras: Extras) -> str:
     return "\n\n".join([*sheet, "\n".join(["-" * 40 + "\nAnswers\n", *key])]).replace("\u00a0", " ")
 
 
-def _telling_forms(placement: Placement) -> list[str]:
+def _telling_forms(placement: Placement, language: str) -> list[str]:
     """What would give the answer away: the keyword in any case, and the inflections that look like it."""
     forms = found_forms(placement)
     for form in map(normalize, found_forms(placement)):
         lower = lower_case(form)
-        if not (form.isupper() or lower in STOP_WORDS):  # "us" says nothing of "US"
-            least = min(_TELLING_LETTERS, max(len(lower) - 1, 2))  # "cried" tells "cry"; "see" does not tell "saw"
-            forms += [lower, *(other for other in inflect(lower) if other[:least] == lower[:least])]
+        if not (form.isupper() or lower in stop_words(language)):  # "us" says nothing of "US"
+            stem = without_lead(lower, language)
+            least = min(_TELLING_LETTERS, max(len(stem) - 1, 2))  # "cried" tells "cry"; "see" does not tell "saw"
+            forms += [lower, *(other for other in inflect(lower, language) if other[:least] == stem[:least])]
     return forms
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from keywright.keywords.topic import topic_of
-from keywright.prompts.instructions import reader_of
+from keywright.prompts.instructions import reader_of, spelling_of
 from keywright.rules.messages import implies_message
 from keywright.rules.planning import Plan
 from keywright.rules.text import normalize
@@ -91,7 +91,7 @@ def rules_of(plan: Plan) -> list[str]:
         " or ".join(f'"{form}"' for form in (keyword.text, *keyword.forms))
         for keyword in (request.keywords if request.ordered else request.by_weight())
     )
-    spelling = "in any inflection" if request.inflect else "exactly as spelled, in no other form"
+    spelling = spelling_of(request) + ", in no other form" * (not request.inflect)
     rules = [
         f"It has {shortest} to {longest} words." if shortest < longest else f"It has {longest} words.",
         request.max_chars and f"It has at most {request.max_chars} characters.",

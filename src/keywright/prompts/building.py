@@ -12,6 +12,7 @@ from keywright.prompts.control_tokens import control_prompt_ids
 from keywright.prompts.instructions import EXAMPLES, HEADLINE_CUE, LONGEST_WITH_EXAMPLES, continuation, instruction
 from keywright.prompts.ranked_prompt import ranked_prompt_ids
 from keywright.prompts.story_prompt import story_prompt_ids
+from keywright.rules.languages import ENGLISH
 from keywright.rules.request import Request
 from keywright.rules.text import count_words, normalize
 
@@ -121,7 +122,8 @@ def _too_long(engine: Engine, prompt: Prompt) -> ModelError:
 
 def _encode(engine: Engine, request: Request, lengths: tuple[int, int], source: str, examples: bool = False) -> Prompt:
     card, words, defuse = engine.card, sum(lengths) // 2, engine.vocabulary.defuse
-    shown = EXAMPLES if examples and request.task == "story" and not request.headline else ()
+    is_like_them = request.task == "story" and request.language_code == ENGLISH and request.tense != "present"
+    shown = EXAMPLES if examples and is_like_them and not request.headline else ()
     if card.manifest:
         return Prompt(_trained_tokens(engine, request, words, source))
     if card.is_encoder_decoder:

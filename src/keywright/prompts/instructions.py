@@ -1,6 +1,7 @@
 """Requests put into words, for models that Keywright did not train to write a whole text in one go."""
 
 from keywright.keywords.topic import topic_of
+from keywright.rules.languages import ENGLISH, grammar_of, name_of
 from keywright.rules.levels import LEVELS
 from keywright.rules.request import Keyword, Request
 from keywright.rules.text import normalize
@@ -34,7 +35,8 @@ EXAMPLES = (
 
 def instruction(request: Request, words: int, document: str = "") -> str:
     # No places and no quotation marks: a model would copy them into its text.
-    keywords = f" Use these words: {_listed(request)}." if request.keywords else ""
+    forms = f", {spelling_of(request)}" * (request.language_code != ENGLISH)
+    keywords = f" Use these words{forms}: {_listed(request)}." if request.keywords else ""
     wishes = f" {reader_of(request)}".rstrip() + keywords
     if request.task == "summary":
         wish = f" {request.prompt}" if request.prompt else ""
@@ -52,6 +54,7 @@ def instruction(request: Request, words: int, document: str = "") -> str:
 def continuation(request: Request, document: str = "") -> str:
     """An opening that a model without instruction tuning will carry on from."""
     keywords = f"Keywords: {_listed(request)}\n" * bool(request.keywords)
+    keywords += "".join(f"{rule}\n" for rule in _grammar_rules(request))
     if request.task == "summary":
         return f"{document}\n\n{request.prompt or ''}\n{keywords}Summary:"
     facts = f"Facts: {document}\n" * bool(document)
@@ -61,16 +64,31 @@ def continuation(request: Request, document: str = "") -> str:
 
 
 def reader_of(request: Request) -> str:
-    """Who it is for, and how it should sound."""
+    """Its language and tense, who it is for, and how it should sound."""
     voice = request.voice and f"It has the tone of this sample, but none of its content: “{normalize(request.voice)}”"
-    return " ".join(filter(None, [_words_for_reader(request), _known_words(request), voice]))
+    return " ".join(filter(None, [*_grammar_rules(request), _words_for_reader(request), _known_words(request), voice]))
+
+
+def spelling_of(request: Request) -> str:
+    """How the keywords are to be used."""
+    if not request.inflect:
+        return "exactly as spelled"
+    return "in any inflection" if request.language_code == ENGLISH else "conjugated or made to agree as grammar needs"
+
+
+def _grammar_rules(request: Request) -> list[str]:
+    language = request.language_code
+    quotes = grammar_of(language).quotes and f", with {'…'.join(grammar_of(language).quotes)} for any quotation"
+    in_language = [f"It is all in correct, natural {name_of(language)}{quotes}."] * (language != ENGLISH)
+    return in_language + [f"Outside direct speech, every verb is in the {request.tense} tense."] * bool(request.tense)
 
 
 def _words_for_reader(request: Request) -> str:
     if request.level is None:
         return ""
     level = LEVELS[request.level]
-    return f"It must suit {level.reader}, with common words and sentences of under {level.longest_sentence} words."
+    reader = level.reader.replace("English", name_of(request.language_code))
+    return f"It must suit {reader}, with common words and sentences of under {level.longest_sentence} words."
 
 
 def _known_words(request: Request) -> str:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from keywright.prompts import per_word
 from keywright.prompts.answers import plain_wording, read_answer
 from keywright.prompts.asking import bullets, rules_of
+from keywright.prompts.instructions import spelling_of
 from keywright.rules.items import form_of, item_request, item_spans
 from keywright.rules.planning import Plan, plan
 
@@ -63,11 +64,10 @@ def _for_words(whole: Plan, items: Sequence[str | None]) -> tuple[str, str]:
     request = whole.request
     words = [f'"{keyword.text}"' for keyword in request.keywords]
     wanted = [word for word, item in zip(words, items, strict=True) if not item]
-    spelling = "in any inflection" if request.inflect else "exactly as spelled"
     bound = plan(replace(item_request(request, 0), keywords=(), words=whole.lengths))
     return (
         f"Write a gap-fill exercise, but leave the words in. For each of {', '.join(wanted)}, write {per_word.AIM}. "
-        f"Use the word {spelling}. No other word of this bank may fit in its place or stand in its sentence: "
-        f"{', '.join(words)}.",
+        f"Use the word {spelling_of(request)}. No other word of this bank may fit in its place or stand in its "
+        f"sentence: {', '.join(words)}.",
         f"Rules for each sentence:{bullets(rules_of(bound))}",
     )

@@ -84,7 +84,7 @@ def romance_tense(word: str, before: list[str], language: str) -> str | None:
     def is_a(kind: str, text: str) -> bool:
         return re.fullmatch(grammar_of(language).tenses[kind], text.lower()) is not None
 
-    lower, before = word.lower(), [own for own in before if not is_a("adverb", own)]
+    lower, last, before = word.lower(), "".join(before[-1:]), [own for own in before if not is_a("adverb", own)]
     verb = dictionary(language).get(lower, lower)
     is_verb = is_infinitive(verb, language)
     if is_a("adverb", word) or is_a("neither", " ".join([*before[-2:], word])):
@@ -94,7 +94,7 @@ def romance_tense(word: str, before: list[str], language: str) -> str | None:
             return PRESENT if is_a("also_plain_verb", before[-1]) else None
         is_participle = is_verb or is_a("sure_participle", word)
         return PAST if is_participle and is_a("perfect", " ".join([*before[-2:], verb])) else None
-    if is_a("auxiliary", word) or (before and is_a("before_noun", before[-1])):
+    if is_a("auxiliary", word) or is_a("before_noun", last):
         return None
     if is_a("past_word", word) or is_a("present_word", word):
         return PAST if is_a("past_word", word) else PRESENT
@@ -113,7 +113,8 @@ def romance_tense(word: str, before: list[str], language: str) -> str | None:
     if is_a("past_ending", ending):
         return PAST
     may_be_noun = is_a("article", before[-1]) if before else word.istitle()
-    return PRESENT if is_a("present_ending", ending) and not may_be_noun else None
+    may_be_adjective = not follows_subject and f"{lower.removesuffix('s')}mente" in dictionary(language)
+    return PRESENT if is_a("present_ending", ending) and not (may_be_noun or may_be_adjective) else None
 
 
 def _unaccented(word: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from keywright.prompts.answers import Row
+from keywright.rules.foreign import language_fault
 from keywright.rules.items import set_out, wording_of
 from keywright.rules.planning import Plan
 from keywright.rules.result import Fault
@@ -26,7 +27,9 @@ def taken_items(plan: Plan, offered: Sequence[str], earlier: Collection[str] = (
 
 def item_faults(plan: Plan, part: Plan, item: str) -> tuple[Fault, ...]:
     """Only a word's sentence needs its full stop."""
-    return part.rules.check(item, part.lengths, is_own=not plan.request.per_word).faults
+    wrong = language_fault(item, part.rules.language)
+    faults = part.rules.check(item, part.lengths, is_own=not plan.request.per_word).faults
+    return (*faults, Fault("language", wrong)) if wrong else faults
 
 
 def choose_items(plan: Plan, rows: Sequence[Row]) -> Choice:

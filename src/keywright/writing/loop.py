@@ -8,6 +8,7 @@ import numpy as np
 
 from keywright.errors import ModelError, NoLocalModelError
 from keywright.prompts.asking import choice_prompt, gap_prompt, is_tight, text_prompt
+from keywright.rules.foreign import language_fault
 from keywright.rules.gaps import distance
 from keywright.rules.manuscript import Manuscript
 from keywright.rules.planning import Plan
@@ -86,9 +87,11 @@ class Loop:
         return next((drafts[number - 1] for number in numbers if 0 < number <= len(drafts)), drafts[0])
 
     def _checked(self, text: str) -> Job[Choice]:
-        """For what no rule can see: a text that has been given already, or that is not true."""
+        """For what no rule can see: a text that has been given already, is in the wrong language, or is not true."""
         if normalize(text) in map(normalize, self._given):
             return Choice(text, ["it has been written already; write another"])
+        if wrong := language_fault(text, self.plan.rules.language):
+            return Choice(text, [wrong])
         claims = (yield from self._tester.claims(text)) if self._tester else ()
         return Choice(text, [fault.message for fault in claim_faults(text, claims)])
 

@@ -7,9 +7,10 @@ from dataclasses import asdict, replace
 import numpy as np
 
 from keywright import plugins
-from keywright.errors import KeywrightError
+from keywright.errors import KeywrightError, ModelError
 from keywright.prompts.building import build_prompt, opening_tokens
 from keywright.rules.changes import changes
+from keywright.rules.foreign import language_fault
 from keywright.rules.planning import Plan
 from keywright.rules.result import Result, Step, Verdict
 from keywright.version import __version__
@@ -53,6 +54,11 @@ def _guided(loop: Loop, draft: int) -> Job[Result]:
     verdict = loop.plan.check(written.text)
     if faults := verdict.faults + claim_faults(written.text, written.claims):
         raise KeywrightError(f"the text broke a rule ({faults[0].message}); please report this request")
+    if loop.plan.request.text is None and (wrong := language_fault(written.text, verdict.language)):
+        raise ModelError(
+            f'"{loop.team.name}" wrote a text that cannot be used: {wrong}; '
+            "allow more words or other forms, try another seed, or choose a stronger model"
+        )
     return _result(loop.plan, loop.team, verdict, written, loop.settings, draft)
 
 

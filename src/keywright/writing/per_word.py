@@ -6,7 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from keywright.prompts import per_word
+from keywright.rules.foreign import language_fault
+from keywright.rules.lemmas import without_lead
 from keywright.rules.planning import Plan
+from keywright.rules.text import normalize
 from keywright.writing.assistant import LocalAssistant, Pulse
 from keywright.writing.jobs import Job
 from keywright.writing.settings import Settings
@@ -28,6 +31,7 @@ def best_sentences(
     """For each word, or None if no sentence met the rules. A word is tried again while its blank is unclear."""
     request, scores = plan.request, [dict[str, float]() for _ in plan.parts]
     bank = [keyword.text for keyword in request.keywords]
+    bare = [without_lead(normalize(word), request.language_code) for word in bank]  # or all might open with "la"
     for round_ in range(_ROUNDS):
         wanted = [number for number, own in enumerate(scores) if max(own.values(), default=-np.inf) < _CLEAR]
         asked = [per_word.sentence_for(request, bank[number]) for number in wanted]
@@ -41,7 +45,8 @@ def best_sentences(
             if sentence not in scores[number] and sentence not in earlier
             if (with_blank := _gapped(plan.parts[number], sentence))
         }
-        odds = yield from assistant.odds([per_word.gap_fill(bank, own) for own in gapped.values()], bank, pulse)
+        questions = [per_word.gap_fill(request, bare, own) for own in gapped.values()]
+        odds = yield from assistant.odds(questions, bare, pulse)
         for (number, sentence), own in zip(gapped, odds, strict=True):
             # Words that open with the same token cannot be told apart by it.
             scores[number][sentence] = own[number] - np.logaddexp.reduce(own[own != own[number]])
@@ -51,7 +56,12 @@ def best_sentences(
 def _gapped(part: Plan, sentence: str) -> str | None:
     """With a blank for its word, if it meets the rules."""
     verdict = part.check(sentence)
-    if not verdict.satisfied or "\n" in sentence or not is_prose(sentence):
+    if (
+        not verdict.satisfied
+        or "\n" in sentence
+        or not is_prose(sentence)
+        or language_fault(sentence, verdict.language)
+    ):
         return None
     (word,) = verdict.keywords
     return sentence[: word.start] + per_word.BLANK + sentence[word.end :]
