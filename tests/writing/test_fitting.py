@@ -105,6 +105,11 @@ def test_a_sentence_does_not_outlive_the_one_that_it_leans_on(writer_of):
     assert writer_of(FakeEngine()).fit(text, words=(14, 18)).text == text[: text.index(" Boats")]
 
 
+def test_a_denial_outlasts_a_detail(writer_of):
+    kept = "A nurse is accused of theft. She denies the charge."
+    assert writer_of(FakeEngine()).fit(f"{kept} Court resumes on Monday.", words=(9, 10)).text == kept
+
+
 def test_a_long_text_is_not_simply_cut_at_its_end(writer_of):
     filler, fact = "The weather was mild and the park looked green.", "Gate {} must be shut by Monday at noon."
     text = " ".join([fact.format(1), *[filler] * 60, *map(fact.format, range(2, 32))])

@@ -18,6 +18,9 @@ _DEMAND = re.compile(
     r"\b(?:please|must|need to|do not|don['’]t|never|should|deadline|we (?:\w+ )?(?:ask|advis)\w*|are asked)\b|\?$",
     re.IGNORECASE,
 )
+_CAVEAT = re.compile(
+    r"^(?:However|But)\b|\b(?:except|unless|den(?:y|ies|ied)|caution(?:s|ed)|warn(?:s|ed)|not apply)\b"
+)
 _POINTS_BACK = re.compile(
     r"\W*(?:(?:during|for|in|at|after|before|until|by|because of|despite) )?"
     r"(?:(?:(?:I|we) \w+ (?:that )?)?(?P<pronoun>he|she|they|his|her|their|its|it(?! is \w+ (?:to|that)\b))\b"
@@ -30,7 +33,7 @@ _FACT_WORTH = {"number": 2, "time": 2, "name": 1.5, "negation": 2}  # any other 
 
 
 def importances(sentences: Sequence[str]) -> list[float]:
-    """From 0. The opening, facts, demands, and words that later sentences take up all count; courtesy does not."""
+    """From 0. The opening, facts, demands, caveats and words that are taken up later count; courtesy does not."""
     lemmas = [set(content_lemmas(sentence)) for sentence in sentences]
     uses = Counter(lemma for own in lemmas for lemma in own)
     seen: set[object] = set()
@@ -42,7 +45,8 @@ def importances(sentences: Sequence[str]) -> list[float]:
             found.append(worth / 4)
         else:
             is_opening = not any(earlier >= 1 for earlier in found)
-            found.append(worth + 1 + 5 * bool(_DEMAND.search(sentence)) + 12 * is_opening)
+            is_pressing = bool(_DEMAND.search(sentence) or _CAVEAT.search(sentence))
+            found.append(worth + 1 + 5 * is_pressing + 12 * is_opening)
         seen |= own | {fact.value for fact in facts}
     return found
 
