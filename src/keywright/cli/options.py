@@ -150,7 +150,7 @@ def _noted(found: WordList, place: str) -> list[str]:
 
 
 def _grammar_words_added(fields: dict[str, Any]) -> list[str]:
-    listed = {name: fields[name] for name in ("known", "language") if name in fields}
+    listed: dict[str, Any] = {name: fields[name] for name in ("known", "language") if name in fields}
     known = Rules(parse_request({"keywords": [], **listed})).known if "known" in listed else None
     return known.words.added if known else []
 

@@ -75,7 +75,7 @@ def all_aids(passages: Sequence[str], words: Sequence[Sequence[str]], questions:
         "Give each as a line: the text's number | the question | its answer"
     )
     closing = f"This is for a worksheet. Write in the language of the texts. {reader}\nReply with those lines alone."
-    return "\n\n".join(filter(None, [_texts(passages), listed and definitions, questions and asking, closing]))
+    return "\n\n".join(filter(None, [_texts(passages), definitions * bool(listed), asking * bool(questions), closing]))
 
 
 def all_answers(passages: Sequence[str], questions: Sequence[tuple[int, str]]) -> str:

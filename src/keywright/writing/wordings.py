@@ -55,11 +55,13 @@ def asks_for(script: Manuscript, is_first: bool, rng: np.random.Generator) -> li
 
 
 def _for_words(script: Manuscript, is_first: bool) -> Iterator[Ask]:
-    level = script.plan.rules.level
+    level, known = script.plan.rules.level, script.plan.rules.known
     for number, sentence in enumerate(script.sentences):
         if sentence.avoided and not (is_first and script.slots[number].costs):
             words = '" or "'.join(dict.fromkeys(sentence.plain[start:end] for start, end in sentence.avoided))
             yield from (Ask(number, change(words)) for change in (rewording.replacing, rewording.without))
+        if unknown := known and '" or "'.join(known.unknown(normalize(sentence.plain))):
+            yield from (Ask(number, change) for change in (rewording.without(unknown), rewording.SIMPLER))
         if number in script.false:
             yield Ask(number, rewording.TRUER)
         elif level and any(level.flaws(normalize(sentence.plain))):
