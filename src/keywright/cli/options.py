@@ -28,7 +28,7 @@ def add_keywords(parser: argparse.ArgumentParser) -> None:
         dest="inflect",
         action="store_false",
         default=None,
-        help="turn off --inflect, which --per-story sets, as does a --keywords-file with a --level or known words",
+        help="turn off --inflect, which is on outside English, and for a class: with --per-story, or a list and a level",
     )
 
 
@@ -85,7 +85,7 @@ def request_fields(args: argparse.Namespace) -> dict[str, Any]:
         if given.get("glossary"):
             args.definitions = found.definitions
         fields["keywords"] = [*fields.get("keywords", ()), *listed]
-        if len(listed) > 1 and all(word[0].isupper() for word in listed) and not fields.get("any_case"):
+        if len(listed) > 1 and all(word[0].isupper() for word in listed) and not {"any_case", "language"} & {*fields}:
             note("note: every listed word has a capital, and keeps it as a name would; if not names, add --any-case")
         is_for_a_class = not given.keys().isdisjoint(("level", "known", "known_file"))
         if is_for_a_class and "keywords" in given:  # a table's rows have no KEYWORD arguments

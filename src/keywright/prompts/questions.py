@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from keywright.engines.protocol import Message
 from keywright.prompts.asking import numbered
+from keywright.rules.languages import ENGLISH, name_of
 
 _GRAMMAR = (
     "You are a strict English teacher. Answer Yes if the sentence is correct and natural. "
@@ -81,8 +82,8 @@ def each_supported(source: str, keywords: Sequence[str], sentences: Sequence[str
     )
 
 
-def is_correct(sentence: str) -> list[Message]:
-    return _asked(_GRAMMAR, _GRAMMAR_EXAMPLES, sentence)
+def is_correct(sentence: str, language: str = ENGLISH) -> list[Message]:
+    return _asked(_GRAMMAR.replace("English", name_of(language)), _GRAMMAR_EXAMPLES, sentence)
 
 
 def keeps_to(facts: str, sentence: str) -> list[Message]:

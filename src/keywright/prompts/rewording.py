@@ -2,6 +2,7 @@
 
 from keywright.engines.protocol import Message
 from keywright.keywords.verbs import is_bare_verb
+from keywright.rules.languages import ENGLISH, name_of
 
 SHORTER = "Say it in fewer words"
 LONGER = "Add two or three words"
@@ -9,6 +10,7 @@ REORDERED = "Say it another way, starting differently"
 SIMPLER = "Say it in short sentences of easy words"
 TRUER = "Say only what the source supports"
 
+_EXACTLY = ", exactly as spelled"
 _EDITOR = "You are a careful editor. You change one sentence of a text as little as you can, in plain words. You keep its meaning, tense and voice, and every number, name and word of doubt. Reply with the new wording alone."
 _FIRST, _SECOND, _THIRD = (
     "The bridge on Mill Road will be closed to all traffic from 3 May so that engineers can carry out repairs.",
@@ -18,12 +20,16 @@ _FIRST, _SECOND, _THIRD = (
 
 
 def including(word: str) -> str:
-    return f'Work in "{word}", exactly as spelled'
+    return f'Work in "{word}"{_EXACTLY}'
 
 
 def recasts(word: str) -> list[str]:
     """For a sentence that has the word in another form. Asked only for "scatter", a model keeps "scattered"."""
     return [including(f"{lead} {word}") for lead in ("to", "began to")] if is_bare_verb(word) else [including(word)]
+
+
+def in_tense(tense: str) -> str:
+    return f"Put every verb in the {tense} tense"
 
 
 def replacing(word: str) -> str:
@@ -72,7 +78,11 @@ _EDITS = (
 )
 
 
-def rewording(sentences: list[str], number: int, change: str, source: str | None = None) -> list[Message]:
+def rewording(
+    sentences: list[str], number: int, change: str, source: str | None = None, language: str = ENGLISH
+) -> list[Message]:
+    if language != ENGLISH:
+        change = f"{change.removesuffix(_EXACTLY)}, in correct {name_of(language)}"
     shown = _shown(_EDITOR, [(_line(before, asked), after) for asked, before, after in _EXAMPLES])
     context = f"Source: {source}\n" * bool(source) + _around(sentences, number)
     return [*shown, Message("user", f"{context}\n{_line(sentences[number], change)}")]

@@ -33,7 +33,7 @@ def check_testable(language: str) -> None:
 class TenseRule:
     def __init__(self, tense: str, language: str, keywords: Iterable[str]) -> None:
         """A keyword that is typed in the other tense is exempt."""
-        self._tense, self._language = tense, language
+        self.name, self._language = tense, language
         self._word = _ENGLISH_WORD if language == ENGLISH else _WORD
         self._exempt: set[str] = set()
         subject = grammar_of(language).subject.partition("|")[0] or "he"
@@ -45,7 +45,7 @@ class TenseRule:
         for match in self._word.finditer(text, since):
             word, start = match.group(), match.start()
             tense = self._tense_of(word, self._word.findall(_CLAUSE.search(text[max(start - _CONTEXT, 0) : start])[0]))
-            if tense not in (None, self._tense) and word.lower() not in self._exempt:
+            if tense not in (None, self.name) and word.lower() not in self._exempt:
                 speech = _in_speech(text) if speech is None else speech
                 if not speech[start]:
                     yield Flaw(tense, *match.span())
@@ -55,7 +55,7 @@ class TenseRule:
 
     def describe(self, text: str, flaw: Flaw) -> str:
         lead = text[max(flaw.start - 30, 0) : flaw.end].rpartition("\n")[2].split(" ")[-3:]
-        return f'"{" ".join(lead)}" is in the {flaw.kind} tense, wanted the {self._tense}'
+        return f'"{" ".join(lead)}" is in the {flaw.kind} tense, wanted the {self.name}'
 
     def _tense_of(self, word: str, before: list[str]) -> str | None:
         if not (word.islower() or (word[1:].islower() and not before)) and not word.startswith("I'"):

@@ -73,7 +73,9 @@ class Fitter:
                 if 0 < number <= len(sentences):
                     script.offer(number - 1, wording)
             return
-        asked = [rewording(sentences, own.sentence, own.change, self.source) for own in asks]
+        asked = [
+            rewording(sentences, own.sentence, own.change, self.source, script.plan.rules.language) for own in asks
+        ]
         most_tokens = 2 * max(count_words(sentences[own.sentence]) for own in asks) + 24
         count = min(max(4 * settings.beams // len(asks), 1), settings.beams)
         answers = yield from assistant.replies(asked, count, most_tokens, settings, self.rng, self.pulse)
@@ -83,7 +85,7 @@ class Fitter:
                 script.offer(own.sentence, script.sentences[own.sentence].with_only_replacements(wording))
 
     def proofread(self, texts: Sequence[str]) -> Job[None]:
-        """Strike out those of their new wordings that are bad English or not true, and make doubtful ones dearer."""
+        """Strike out those of their new wordings that are bad grammar or not true, and make doubtful ones dearer."""
         script, unread = self.script, self.script.unread_in(texts)
         if self.tester:
             scores = yield from self.tester.scores([own.plain for own in unread])
@@ -92,12 +94,13 @@ class Fitter:
         if not (isinstance(assistant, LocalAssistant) and not assistant.is_capable and self.team.can_test()):
             return  # a capable model writes correct English, and a tiny one cannot tell
         if not script.plan.request.headline:
-            asked = [questions.is_correct(text) for own in unread for text in (own.plain, own.replaces)]
+            language = script.plan.rules.language
+            asked = [questions.is_correct(text, language) for own in unread for text in (own.plain, own.replaces)]
             scores = yield from assistant.leanings(asked, self.pulse)
             # The judge doubts some sound sentences, so a wording is compared with the one that it replaces.
             pairs = list(zip(scores[::2], scores[1::2], strict=True))
             script.charge(unread, [old - new - 0.5 for new, old in pairs])
-            unread = script.strike(unread, [new < min(_CORRECT, old - 1) for new, old in pairs], "use bad English")
+            unread = script.strike(unread, [new < min(_CORRECT, old - 1) for new, old in pairs], "use bad grammar")
         cuts = [own for own in unread if own.keeps_facts and own.is_cut]
         scores = yield from assistant.leanings(
             [questions.is_supported(own.replaces, own.plain) for own in cuts], self.pulse

@@ -62,6 +62,8 @@ def _for_words(script: Manuscript, is_first: bool) -> Iterator[Ask]:
             yield from (Ask(number, change(words)) for change in (rewording.replacing, rewording.without))
         if unknown := known and '" or "'.join(known.unknown(normalize(sentence.plain))):
             yield from (Ask(number, change) for change in (rewording.without(unknown), rewording.SIMPLER))
+        if (tense := script.plan.rules.tense) and any(tense.flaws(normalize(sentence.plain))):
+            yield Ask(number, rewording.in_tense(tense.name))
         if number in script.false:
             yield Ask(number, rewording.TRUER)
         elif level and any(level.flaws(normalize(sentence.plain))):

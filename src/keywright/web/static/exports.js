@@ -44,8 +44,8 @@ function downloadText(chosen) {
 
 /** `extras` may have a `title`, a `glossary` and `questions`. */
 async function send(chosen, format, extras = {}) {
-  const drafts = chosen.map(({ draft: { text }, run: { request: { keywords, inflect, any_case } } }) => {
-    return { text, request: { keywords, inflect, any_case } };
+  const drafts = chosen.map(({ draft: { text }, run: { request: { keywords, inflect, any_case, language } } }) => {
+    return { text, request: { keywords, inflect, any_case, language } };
   });
   const file = await callForFile("api/page/download", { format, drafts, ...extras });
   if (format in ENDINGS) download(nameOf(chosen, extras.title) + ENDINGS[format], file);

@@ -1,6 +1,7 @@
 // The form's fields: which are shown, what they hold, and keeping that.
 
 import { find } from "./dom.js";
+import { isForeign } from "./form-values.js";
 import { KeywordList } from "./keyword-list.js";
 import { offerUndo, tell } from "./notices.js";
 import { save } from "./work.js";
@@ -37,7 +38,8 @@ export class FormFields extends EventTarget {
     this.id = record.id;
     this.keywords = new KeywordList(() => this.#changed());
     this.blank = this.state();
-    this.node.addEventListener("input", () => {
+    this.node.addEventListener("input", ({ target }) => {
+      if (target.name === "language" && isForeign(target.value)) this.#countOtherForms();
       if (this.#isForClass() && !this.#wasForClass) this.#countOtherForms();
       if (this.task !== this.#shownTask) this.#switchTask();
       this.#changed();

@@ -4,7 +4,11 @@ import { readList } from "./lists.js";
 
 export const MAX_WORDS = 1000;
 const NUMBERS = ["n", "seed", "items", "min_chars", "max_chars", "min_uses", "max_uses"];
-const AS_TYPED = ["task", "document", "facts", "text", "begin", "end", "voice", "form", "effort", "level"];
+const AS_TYPED = [
+  "task", "document", "facts", "text", "begin", "end", "voice", "form", "effort", "level", "language", "tense",
+];
+
+export const isForeign = (language) => Boolean(language) && language !== "en";
 
 /** What is not a whole number is sent as typed, for the server to name. */
 export function number(field) {
@@ -32,6 +36,7 @@ export async function requestFrom(values, keywords) {
   for (const name of AS_TYPED) request[name] = filled(name);
   for (const name of NUMBERS) request[name] = number(values[name]);
   for (const [name, value] of Object.entries(values)) if (value === true) request[name] = true;
+  if (isForeign(request.language)) request.inflect ??= false; // which is otherwise on by default
   return { ...request, begin: request.begin?.trim() };
 }
 

@@ -7,7 +7,7 @@ import { listed } from "./form-values.js";
 import { childrenOf, everything, kept, newId, remove, save } from "./work.js";
 
 const VERSION = 2; // the first had no number, and took its settings from the form
-const TYPED = ["prompt", "words", "min_chars", "max_chars", "headline", "items", "form", "each", "end", "level", "avoid"];
+const TYPED = ["prompt", "words", "min_chars", "max_chars", "headline", "items", "form", "each", "end", "level", "language", "avoid"];
 
 export const fillingsOf = (table) =>
   childrenOf(table).filter(({ kind }) => kind === "filling").sort((a, b) => a.created - b.created);

@@ -55,6 +55,7 @@ export class SettingsView {
       element("summary", "", "More options"),
       field("Kind of text", this.#task),
       field("Keywords for every row", input("keywords", { placeholder: "None", autocapitalize: "none" })),
+      field("Language", choice("language")),
       field("Reading level", choice("level")),
       field("Fewest characters", input("min_chars", { placeholder: "Any" })),
       field("End with", input("end", { placeholder: "Closing words, or {Column}" })),

@@ -15,6 +15,7 @@ const RULES = {
   avoid: ["Avoided words", ({ avoid }) => avoid],
   level: ["Level", ({ level }) => level],
   known: ["Known words", ({ known }) => known],
+  tense: ["Tense", ({ tense }) => tense],
   characters: ["Characters", ({ min_chars, max_chars }) => min_chars || max_chars],
   items: ["Items", ({ items, per_word }) => items || per_word],
   message: ["Greeting and sign-off", ({ form }) => form === "message"],
