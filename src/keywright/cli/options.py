@@ -28,7 +28,7 @@ def add_keywords(parser: argparse.ArgumentParser) -> None:
         dest="inflect",
         action="store_false",
         default=None,
-        help="turn off --inflect, which is on outside English, and for a class: with --per-story, or a list and a level",
+        help="turn off --inflect, which is on outside English, with --per-story, and for a list with a level",
     )
 
 
