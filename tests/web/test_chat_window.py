@@ -5,6 +5,7 @@ from web.fakes import eventually
 
 import keywright
 from keywright.engines.defaults import DEFAULT_MODEL
+from keywright.web.chat_window import choose
 from keywright.web.desk import ModelFlags
 
 REQUEST = {"keywords": ["cat", "dog"], "words": [3, 5], "per_story": 1}
@@ -38,3 +39,10 @@ def test_the_built_in_model_is_downloaded_only_when_it_is_named_or_needed(serve,
         assert (client.get("/health").json()["model"], writer.threads) == ("absent", set())
         assert client.post("/api/generate", json={"keywords": []}).status_code == 200
     eventually(lambda: client.get("/health").json()["model"] == "ready")
+
+
+def test_choose_takes_a_wording_of_each_item():
+    sentences = [["The red kite flies high", "A red kite"], ["A kite for all"]]
+    chosen = choose({"sentences": sentences, "keywords": ["kite"], "items": 2, "each": True, "max_chars": 15})
+    assert (chosen["satisfied"], chosen["items"]) == (True, ["A red kite", "A kite for all"])
+    assert choose({"sentences": sentences, "keywords": [], "items": 3})["advice"] == ["the list has 2 items, wanted 3"]

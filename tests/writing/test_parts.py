@@ -40,6 +40,7 @@ def shaped_request(seed):
 @pytest.mark.parametrize("chats", [False, True])
 def test_a_text_in_parts_meets_every_rule(writer_of, chats):
     writer, seen, faults = writer_of(Babbler(chats=chats), Babbler(chats=True)), Counter(), []
+    failed = 0
     for seed in SEEDS:
         record = shaped_request(2 * seed + chats)
         try:
@@ -54,11 +55,13 @@ def test_a_text_in_parts_meets_every_rule(writer_of, chats):
             assert all(result.text[claim.start : claim.end].strip() for claim in result.claims)
             seen.update(name for name in ("items", "each", "per_word", "end", "min_chars") if name in record)
         except (KeywrightError, AssertionError) as error:
-            if not re.search("keeps to its source|do not join.* allows|only [1-9].* distinct", str(error)):
+            failed += 1
+            if not re.search("keeps to its source|do not join|in so few words|only [1-9].* distinct", str(error)):
                 faults.append(f"{error!r} from {record}")
     print(dict(seen), *faults, sep="\n")
     assert not faults
     assert len(seen) == 5
+    assert failed <= len(SEEDS) / 10
 
 
 def test_drafts_of_a_list_differ_and_a_seed_repeats_them(writer_of):

@@ -87,7 +87,7 @@ def request_fields(args: argparse.Namespace) -> dict[str, Any]:
         fields["keywords"] = [*fields.get("keywords", ()), *listed]
         if len(listed) > 1 and all(word[0].isupper() for word in listed) and not {"any_case", "language"} & {*fields}:
             note("note: every listed word has a capital, and keeps it as a name would; if not names, add --any-case")
-        is_for_a_class = not given.keys().isdisjoint(("level", "known", "known_file"))
+        is_for_a_class = not given.keys().isdisjoint(("per_word", "level", "known", "known_file"))
         if is_for_a_class and "keywords" in given:  # a table's rows have no KEYWORD arguments
             fields.setdefault("inflect", True)
     for name in _LIST_FLAGS:

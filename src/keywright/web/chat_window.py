@@ -25,7 +25,8 @@ def answer(record: Any) -> dict[str, Any]:
 def choose(record: dict[str, Any]) -> dict[str, Any]:
     """The result from the record's `sentences`, or else the verdict on the nearest text, with `advice`."""
     rows = _rows(record.pop("sentences", None))
-    any_length = {"words": [1, MAX_WORDS]}  # the assistant cannot know the length that a task has by default
+    sharing = len(rows) if record.get("each") or record.get("per_word") else 1
+    any_length = {"words": [1, MAX_WORDS // sharing]}  # the assistant cannot know the length that a task has by default
     plan = planned(any_length | record | {"task": "summary" if record.get("document") else "story"})
     text, advice = (choose_items if plan.request.item_count else choose_wordings)(plan, rows)
     judged = plan.check(text) if advice else result_of(plan, text)

@@ -6,7 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from keywright.prompts import per_word
+from keywright.prompts.questions import is_correct
 from keywright.rules.foreign import language_fault
+from keywright.rules.languages import ENGLISH
 from keywright.rules.lemmas import without_lead
 from keywright.rules.planning import Plan
 from keywright.rules.text import normalize
@@ -17,6 +19,8 @@ from keywright.writing.style import is_prose
 
 _ROUNDS = 3
 _CLEAR = 3.0  # log odds of the right word against the bank's others
+_PLAIN, _SOUND = 5.0, 4.0  # log odds past which a sentence is no clearer, and no more correct
+_PROOFREAD = 3  # of each word's clearest sentences
 _TOKENS_PER_WORD = 2
 
 
@@ -50,7 +54,13 @@ def best_sentences(
         for (number, sentence), own in zip(gapped, odds, strict=True):
             # Words that open with the same token cannot be told apart by it.
             scores[number][sentence] = own[number] - np.logaddexp.reduce(own[own != own[number]])
-    return [max(own, key=own.__getitem__, default=None) for own in scores]
+    clearest = [sorted(own, key=own.__getitem__, reverse=True)[:_PROOFREAD] for own in scores]
+    read = [sentence for own in clearest if len(own) > 1 for sentence in own] * (request.language_code == ENGLISH)
+    correct = dict(zip(read, (yield from assistant.leanings(list(map(is_correct, read)), pulse)), strict=True))
+    return [
+        max(own, key=lambda one: min(clarity[one], _PLAIN) + min(correct.get(one, 0), _SOUND), default=None)
+        for own, clarity in zip(clearest, scores, strict=True)
+    ]
 
 
 def _gapped(part: Plan, sentence: str) -> str | None:

@@ -74,6 +74,8 @@ def search(
             break
         watch(written(candidates[0]), candidates[0].prefix.progress.percent / 100)
         states = yield from advance(engine, [(candidate.state, candidate.tokens[-1:]) for candidate in candidates])
+    if not (finished or taken) and (fewest := policy.moves.layout.rules.request.min_chars):
+        raise KeywrightError(f"no text reached {fewest:,} characters in so few words; allow more, or lower min_chars")
     if not finished:
         raise KeywrightError(
             f"only {len(taken)} distinct texts were found for this request; ask for fewer, or allow more words"
