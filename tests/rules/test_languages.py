@@ -138,6 +138,8 @@ def test_loan_words_and_names_do_not(keywords):
     ("text", "fault"),
     [
         ("Ana comprar manzana barato.", 'in "Ana comprar" the verb is not conjugated'),
+        ("Ana, comprar manzana barato.", "it only strings words together, with no conjugated verb"),
+        ("Ana quiere comprar manzanas baratas.", None),
         ("Ana went to the shop and she got a manzana.", "it is in English, and must be in Spanish"),
         ("Decidió comprar pan. Al comprar pan, vio a Ana comprar leche.", None),
     ],

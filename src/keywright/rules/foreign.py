@@ -10,11 +10,11 @@ from pathlib import Path
 
 from keywright.errors import InputError
 from keywright.rules.capitals import in_dictionary
-from keywright.rules.languages import ENGLISH, frequencies, grammar_of, is_spaced, name_of
-from keywright.rules.lemmas import dictionary, is_infinitive
+from keywright.rules.languages import ENGLISH, frequencies, grammar_of, is_spaced, name_of, stop_words
+from keywright.rules.lemmas import dictionary, is_infinitive, lemma_of
 from keywright.rules.matching import letter_runs
 from keywright.rules.stopwords import STOP_WORDS
-from keywright.rules.text import fold_characters
+from keywright.rules.text import ends_sentence, fold_characters
 
 _COMMONER = 60  # times; "perro" is 800 times commoner in Spanish than in English, and "fiesta" 45 times
 _UNLISTED = 1e-8  # the share of a word that a list of frequencies lacks
@@ -60,6 +60,15 @@ def language_fault(text: str, language: str) -> str | None:
         return f"it is in English, and must be in {name_of(language)}"
     if bare := bare_infinitive(text, language):
         return f'in "{bare}" the verb is not conjugated'
+    if (
+        grammar_of(language).subject
+        and len(words) > 3
+        and ends_sentence(text)
+        and stop_words(language).isdisjoint(words)
+    ):
+        verbs = [word for word in words if is_infinitive(lemma_of(word, language), language)]
+        if verbs and all(is_infinitive(verb, language) for verb in verbs):
+            return "it only strings words together, with no conjugated verb"
     return None
 
 

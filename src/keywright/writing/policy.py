@@ -10,6 +10,7 @@ import numpy as np
 from keywright.engines.vocabulary import Vocabulary
 from keywright.errors import ModelError
 from keywright.keywords.spelling import NearSpellings
+from keywright.rules.foreign import bare_infinitive
 from keywright.rules.guard import Guard, Progress
 from keywright.rules.layout import Layout
 from keywright.writing.moves import Move, Moves
@@ -81,7 +82,8 @@ class Policy:
             moves += self.moves.keywords(progress)
             if not progress.wanted and progress.words == progress.shortest and not progress.complete:
                 moves += self.moves.endings(progress)
-        choices += self._taken(prefix, log_probs, moves)
+        taken = self._taken(prefix, log_probs, moves)
+        choices += (choice for choice in taken if not (choice.prefix and self.jams(choice.prefix.progress.text)))
         if progress.complete:
             stopping = max(float(np.logaddexp.reduce(log_probs[self._stop_signs])), _STOPPING_FLOOR)
             choices.append(Choice(self._vocabulary.end_tokens[0], stopping + _FLOOR * is_open(progress.text), None))
@@ -96,7 +98,12 @@ class Policy:
 
     def reads_well(self, text: str, piece: bytes, context: str | None = None) -> bool:
         """Whether a text that has just grown by this piece is prose, and dodges no keyword by misspelling it."""
-        return reads_well(text, piece, context) and not self._near_spellings.ends(text)
+        return reads_well(text, piece, context) and not self._near_spellings.ends(text) and not self.jams(text)
+
+    def jams(self, text: str) -> bool:
+        """Whether it ends as "Ana comprar" does."""
+        bare = bare_infinitive(text + " ", self.moves.layout.rules.language)
+        return bare is not None and text.endswith(bare)
 
     def _ordinary(
         self, prefix: Prefix, log_probs: np.ndarray, offered: Sequence[int], context: str | None
