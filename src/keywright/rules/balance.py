@@ -18,7 +18,7 @@ def is_balanced(text: str) -> bool:
 
 def unmatched_marks(text: str) -> str:
     """The marks that close nothing, then those left open, in their curly forms. Apostrophes and inches are neither."""
-    stray, opened = "", []
+    stray, opened = "", list[str]()
     for match in _MARK.finditer(text):
         if match["not_a_mark"]:
             continue
