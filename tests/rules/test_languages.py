@@ -56,7 +56,7 @@ def test_a_word_leads_to_its_lemma_and_its_family():
     assert content_words("la casa de mi abuela", "es") == ["casa", "abuela"]
 
 
-@pytest.mark.parametrize(("typed", "code"), [("ES", "es"), ("Spanish", "es"), ("français", "fr"), ("nl", "nl")])
+@pytest.mark.parametrize(("typed", "code"), [("en-GB", "en"), ("Spanish", "es"), ("français", "fr"), ("nl", "nl")])
 def test_a_language_is_given_by_its_code_or_name(typed, code):
     assert LANGUAGE.parse(typed, "language") == code
 

@@ -86,6 +86,8 @@ def _parse(value: Any, name: str) -> str:
     typed = value.strip().lower() if isinstance(value, str) else ""
     if typed in BUILT_IN:
         return typed
+    if re.fullmatch("en[-_][a-z]{2}", typed):  # as in the Language column of a shop's export
+        return ENGLISH
     if regional := re.fullmatch("([a-z]{2,3})[-_][a-z0-9]{2,4}", typed):
         raise InputError(
             f"{name} takes no region or script; give {_parse(regional[1], name)}, and say the rest in the prompt"
