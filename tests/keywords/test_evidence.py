@@ -1,30 +1,31 @@
-import pytest
-
-from keywright.keywords.evidence import Evidence, unsaid
-from keywright.rules.parsing import parse_request
+from keywright.keywords.evidence import Evidence
 
 
-@pytest.mark.parametrize(
-    ("given", "text", "left"),
-    [
-        (
-            {"facts": "Refunds: not available; Dishwasher safe: no"},
-            "",
-            ["Refunds: not available", "Dishwasher safe: no"],
-        ),
-        ({"facts": "Not for children, pets, or ponds"}, "Children like it.", ["Not for children, pets, or ponds"]),
-        ({"facts": "Dr. Lee opens on March 3, 2025"}, "", ["Dr. Lee opens on March 3, 2025"]),
-        ({"prompt": "Use only these facts. Two glasses, cork lid."}, "It has a glass.", ["cork lid"]),
-        ({"prompt": "Facts: -5 degrees inside"}, "", ["-5 degrees inside"]),
-        ({"prompt": "Use these facts to write a cheerful advert"}, "", []),
-    ],
-)
-def test_the_facts_that_are_left_keep_their_meaning(given, text, left):
-    request = parse_request({"task": "text", "keywords": [], "prompt": "Describe it."} | given)
-    assert list(unsaid(request, text)) == left
+def passages(source, sentence):
+    return [source[start:end] for start, end in Evidence(source).spans(sentence)]
 
 
-def test_words_stray_if_they_need_a_third_passage_of_a_long_source():
-    source = f"Herons nest on cranes. {'Rain fell on that day. ' * 20}Otters eat crabs. Foxes sleep."
-    assert Evidence(source).strays("A heron nested, and otters eat crabs.") == set()
-    assert Evidence(source).strays("A heron nested, otters eat crabs, and a fox flew.") == {"fox", "fly"}
+def test_each_fact_of_a_sentence_has_its_passage():
+    facts = "Moor scarf: lambswool; 180 cm long; green; dry clean only"
+    assert set(passages(facts, "It is green, and 180 cm long.")) == {"green", "180 cm long"}
+
+
+def test_no_passage_is_shown_if_none_bears_on_a_sentence():
+    assert passages("Moor scarf: lambswool; green", "Thank you for shopping with us.") == []
+    article = f"Herons nest on cranes. {'Rain fell on that day. ' * 20}Otters eat crabs."
+    assert passages(article, "The mayor sold his cranes.") == []
+    assert passages(article, "Herons nest there, and otters eat crabs.") == [
+        "Otters eat crabs.",
+        "Herons nest on cranes.",
+    ]
+
+
+def test_words_that_claim_something_stray_and_linking_words_do_not():
+    evidence = Evidence("Moor scarf: lambswool; green")
+    assert evidence.strays("This lovely scarf features green lambswool.") == set()
+    assert evidence.strays("It is a quiet outdoor scarf, with a bag included.") == {
+        "quiet",
+        "outdoor",
+        "bag",
+        "included",
+    }

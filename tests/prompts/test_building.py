@@ -42,7 +42,7 @@ def test_special_tokens_in_a_users_text_stay_text(kind):
             whole_text(engine, task="summary", document=text, keywords=[word])[0].tokens,
             chat_prompt(engine, drafting(prompt=text, keywords=[word])).tokens,
             chat_prompt(engine, questions.is_supported(text, text)).tokens,
-            chat_prompt(engine, rewording.rewording(text, text, rewording.including(word), text)).tokens,
+            chat_prompt(engine, rewording.rewording([text], 0, rewording.including(word), text)).tokens,
             next_turn(engine, text),
         ]
         return [token for tokens in prompts for token in tokens if token in (END, TURN)]

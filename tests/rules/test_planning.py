@@ -209,10 +209,10 @@ def test_a_source_is_not_padded():
         planned([], words=50, **summary)
     assert planned([], words=50, allow_new=True, **summary) == (45, 50)
     assert planned(["library", "boiler", "repair", "books"], **summary)[1] <= 18
-    with pytest.raises(InputError, match=r"3 words of facts cannot fill 180 .* ask for 29 words"):
+    with pytest.raises(InputError, match=r"3 words of facts cannot fill 180 .* ask for 18 words"):
         planned([], words=200, facts="steel; 750 ml", **listing)
-    assert planned([], words=29, facts="steel; 750 ml", **listing)
-    assert planned([], facts="steel; 750 ml", **listing) == (21, 29)
+    assert planned([], words=18, facts="steel; 750 ml", **listing)
+    assert planned([], facts="steel; 750 ml", **listing) == (3, 18)
 
 
 def test_the_length_of_a_fit_holds_its_text():

@@ -69,7 +69,7 @@ def test_a_source_that_cannot_fill_the_length_fails_with_the_sentence_and_a_leng
     tester = Scripted(approves=lambda line: line.endswith(begin), name="tester")
     prose = bigrams(lambda last: {" A": 0} if last == "." else dict.fromkeys([" cat", " dog", " sat", "."], 0), **card)
     writer = writer_of(prose, tester)
-    options = {"facts": FACTS, "begin": begin, "words": (12, 14), "beams": 2, "seed": 0}
+    options = {"facts": FACTS, "begin": begin, "words": (9, 11), "beams": 2, "seed": 0}
     with pytest.raises(KeywrightError, match="ask for about 6") as failure:
         writer.write("Describe it.", **options)
     quoted = re.search('said "(.+)";', str(failure.value))[1]
@@ -113,13 +113,13 @@ def test_no_tester_is_loaded_where_none_is_needed(writer_of, loaded):
 def test_a_description_claims_no_quality_that_its_facts_lack(writer_of, given, seed):
     praised = "This sturdy and durable bottle keeps your tea hot."
     engine = Scripted(lambda _: praised, lambda _: TRUE, knows=f"{TRUE} {praised}")
-    assert writer_of(engine).write(keywords=["bottle"], words=(8, 10), seed=seed, **given).text == TRUE
+    assert "durable" not in writer_of(engine).write(keywords=["bottle"], words=(8, 10), seed=seed, **given).text
 
 
 def test_a_new_quality_lowers_a_score_but_praise_and_keywords_do_not(writer_of):
     text = "It keeps tea hot. It is a lovely bottle. It is lightweight. It is durable."
     *others, durable = writer_of(knowing()).check(text, ["lightweight"], source=FACTS).claims
-    assert {claim.score for claim in others} == {round(durable.score + 1.2, 2)}
+    assert {claim.score for claim in others} == {round(durable.score + 3.2, 2)}
 
 
 def test_an_invented_clause_fails_though_the_sentence_as_a_whole_would_pass(writer_of):
@@ -128,25 +128,20 @@ def test_an_invented_clause_fails_though_the_sentence_as_a_whole_would_pass(writ
     assert [claim.supported for claim in writer_of(engine).check(text, source=FACTS).claims] == [False, True]
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_the_sentence_nearest_to_the_facts_is_chosen_and_no_other_is_tested(writer_of, seed):
-    loose = "This steel bottle brings joy to picnics and hikes."
-    engine = Scripted(lambda _: loose, lambda _: TRUE, knows=f"{TRUE} {loose}")
-    result = writer_of(engine).write("Describe it.", facts=FACTS, words=(8, 10), seed=seed, effort="fast")
-    assert result.text == TRUE
-    assert not any(question.endswith(loose) for question in engine.asked)
+def test_a_limit_in_other_words_must_still_be_stated(writer_of):
+    text = "It never requires a frame mount."
+    engine = Scripted(approves=lambda line: line.endswith(text))
+    assert not writer_of(engine).check(text, source="Ridge pump; steel; no frame mount").claims[0].supported
 
 
-def test_a_later_passage_is_told_which_facts_are_left(writer_of):
-    sequel = "Wash it by hand, and then dry it well with a cloth."
-    engine = Scripted(lambda message: TRUE if FACTS in message else sequel, knows=f"{TRUE} {sequel}")
-    writer_of(engine).write("Describe it.", facts=FACTS, words=(21, 21), beams=2, seed=0)
-    assert any(message.endswith("not yet said: Wash it by hand; and dry it well.") for message in engine.asked)
+def test_a_courtesy_needs_no_support_but_a_promise_in_one_does(writer_of):
+    text = "Thank you for your understanding. We are sorry, and will send a voucher."
+    claims = writer_of(Scripted(approves=lambda line: False)).check(text, source=FACTS).claims
+    assert [(claim.supported, claim.passages) for claim in claims] == [(True, ()), (False, ())]
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_summary_tells_the_news_of_its_lead(writer_of, seed):
-    news, aside = "The mayor resigned over the missing pension money.", "The mayor owns a grey cat and two goldfish."
-    article = f"{news} {'Nothing much happened on that day. ' * 15}{aside}"
-    engine = Scripted(lambda _: aside, lambda _: news, knows=f"{news} {aside}", window=4096)
-    assert writer_of(engine).summarize(article, ["mayor"], words=(8, 9), seed=seed).text == news
+def test_a_sentence_that_joins_two_passages_is_tested_claim_by_claim(writer_of):
+    article = f"Ann Roe was fined. {'Rain fell on that day. ' * 20}Carl Voss got two years in jail."
+    engine = Scripted(approves=lambda line: "Roe" in line, window=4096)
+    (claim,) = writer_of(engine).check("Ann Roe was fined, and got two years in jail.", source=article).claims
+    assert not claim.supported

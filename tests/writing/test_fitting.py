@@ -188,7 +188,7 @@ def test_a_keyword_that_brings_an_invented_fact_is_put_in_another_way(writer_of)
     [('"Nobody asked us," said Ada Lee.', 11), ("A bus runs from the gym at 9.", 13), ("We think they are kind.", 11)],
 )
 def test_what_builds_on_a_sentence_goes_before_it(writer_of, last, length):
-    kept = "The pool shuts on Monday. Swimmers may use a gym."
+    kept = "The pool shuts on Monday. Swimmers may use the gym."
     assert writer_of(FakeEngine()).fit(f"{kept} {last}", words=(9, length)).text == kept
 
 

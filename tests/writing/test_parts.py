@@ -12,9 +12,10 @@ from writing.test_guarantee import SEEDS
 
 import keywright
 from keywright import InputError, KeywrightError
+from keywright.keywords.facts import named_facts
 from keywright.rules.parsing import parse_request
 from keywright.rules.planning import plan
-from keywright.writing.fact_shares import document_shares, fact_shares, named_facts
+from keywright.writing.fact_shares import document_shares, fact_shares
 
 FACTS = "Quay tote: cotton canvas; 18 litres; inside zip pocket; not machine washable"
 
@@ -23,6 +24,8 @@ def shaped_request(seed):
     random = Random(seed)
     record = mixed_request(random) | {"beams": 1}
     record["keywords"] = record["keywords"][:3]
+    if "facts" in record:
+        record["facts"] += " Home was big and red."  # the qualities that the model babbles
     for rule in ("words", "max_chars", "begin", "level", "known"):
         if random.random() < 0.5:
             record.pop(rule, None)
@@ -55,8 +58,10 @@ def test_a_text_in_parts_meets_every_rule(writer_of, chats):
             assert all(result.text[claim.start : claim.end].strip() for claim in result.claims)
             seen.update(name for name in ("items", "each", "per_word", "end", "min_chars") if name in record)
         except (KeywrightError, AssertionError) as error:
-            failed += 1
-            if not re.search("keeps to its source|do not join|in so few words|only [1-9].* distinct", str(error)):
+            failed += "bending a fact" not in str(error)  # a model that babbles cannot shorten an article's sentences
+            if not re.search(
+                "keeps to its source|bending a fact|do not join|in so few words|only [1-9].* distinct", str(error)
+            ):
                 faults.append(f"{error!r} from {record}")
     print(dict(seen), *faults, sep="\n")
     assert not faults

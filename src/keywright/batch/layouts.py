@@ -87,7 +87,7 @@ class SheetLayout(Layout):
             "positions": "; ".join(placed),
             "remarks": "; ".join([*(f"not met: {fault.message}" for fault in result.faults), *result.notes]),
             "settings": json.dumps(result.settings),
-            "evidence": "\n".join(dict.fromkeys(claim.passage for claim in result.claims)),
+            "evidence": "\n".join(dict.fromkeys(claim.quoted for claim in result.claims if claim.quoted)),
             "changes": "\n".join(f"{before or '(added)'} → {after or '(dropped)'}" for before, after in changes),
             "written_by": "; ".join([*result.written_by, *result.costs()]),
             "request": json.dumps(result.request, ensure_ascii=False),

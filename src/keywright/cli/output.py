@@ -66,7 +66,7 @@ class ProgressLine:
 def evidence_lines(verdict: Verdict) -> Iterator[str]:
     for claim in verdict.claims:
         yield f"{'supported' if claim.supported else 'UNSUPPORTED'}: {verdict.text[claim.start : claim.end]}"
-        yield f"  source: {' '.join(claim.passage.split())}"
+        yield f"  source: {claim.quoted or '(no passage bears on it)'}"
 
 
 def note_changes(result: Result) -> None:

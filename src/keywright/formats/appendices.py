@@ -17,7 +17,7 @@ def appendices(verdict: Verdict) -> dict[str, list[Entry]]:
 
 def _evidence(text: str, claim: Claim) -> Entry:
     labels = ("Supported", "Source") if claim.supported else ("Not supported", "Nearest in the source")
-    return _entry(labels, text[claim.start : claim.end], claim.passage)
+    return _entry(labels, text[claim.start : claim.end], claim.quoted)
 
 
 def _change(text: str, change: Change) -> Entry:

@@ -103,19 +103,6 @@ _TEXTS = (
     Example(
         {
             "task": "text",
-            "keywords": ["desk lamp@start", "reading"],
-            "prompt": "Write a listing for this.",
-            "facts": "Nook lamp: brass; 30 cm tall; indoor use only",
-        },
-        (
-            "Meet the Nook, a brass desk lamp that stands 30 cm tall.",
-            "Set it beside your favourite chair for an evening of reading.",
-            "It is for indoor use only, and would make a lovely gift.",
-        ),
-    ),
-    Example(
-        {
-            "task": "text",
             "keywords": ["thank you@start", "Tuesday"],
             "prompt": "Write a polite email to a guest, using only these facts. The pool is closed for repairs until Tuesday. Breakfast is free on those days.",
         },

@@ -77,8 +77,9 @@ def each_supported(source: str, keywords: Sequence[str], sentences: Sequence[str
     return (
         f"Source:\n{source}\n\n{given}Sentences:\n{numbered(sentences)}\n\n"
         "Does the source support each sentence? Answer No if it contradicts the source, mixes up who did what, drops a "
-        "hedge or a limit, or adds any event, property, number or promise. Greetings, thanks, ordinary uses and matters "
-        'of taste need no support. Reply with a line for each, such as "1 Yes" or "2 No", and nothing else.'
+        "hedge or a limit, makes a limit sound like a benefit, or adds any event, property, number or promise. Greetings, "
+        'thanks, ordinary uses and matters of taste need no support. Reply with a line for each, such as "1 Yes" or '
+        '"2 No", and nothing else.'
     )
 
 

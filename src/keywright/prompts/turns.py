@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from keywright.engines.protocol import Message
-from keywright.keywords.evidence import unsaid
 from keywright.keywords.topic import topic_of
 from keywright.keywords.verbs import is_bare_verb
 from keywright.prompts import examples
@@ -40,7 +39,6 @@ class Cue:
     using: tuple[str, ...] = ()
     some_of: tuple[str, ...] = ()
     how_many: int = 0  # of `some_of`
-    unsaid: tuple[str, ...] = ()  # facts
 
     @property
     def is_last(self) -> bool:
@@ -87,8 +85,7 @@ def cue_text(cue: Cue, brief: Brief) -> str:
     asked = list(map(quoted, cue.using))
     if cue.how_many:
         asked.append(f"{cue.how_many} of: {', '.join(map(quoted, cue.some_of))}")
-    left = f" Facts not yet said: {'; '.join(cue.unsaid)}." if cue.unsaid else ""
-    return f"{part}{', with ' * bool(asked)}{' and '.join(asked)}.{left}"
+    return f"{part}{', with ' * bool(asked)}{' and '.join(asked)}."
 
 
 def echoes_cue(text: str) -> bool:
@@ -126,8 +123,6 @@ def _example_turns(example: examples.Example) -> list[Message]:
         chosen = [keyword for keyword in used if keyword in free and not set(free) <= set(used)]
         using = tuple(keyword.text for keyword in used if keyword not in chosen)
         cue = Cue(number, len(passages), count_words(passage), using)
-        if number > 1:
-            cue = replace(cue, unsaid=unsaid(request, " ".join(passages[: number - 1])))
         if chosen:
             cue = replace(cue, some_of=tuple(keyword.text for keyword in free), how_many=len(chosen))
         asked = cue_text(cue, brief) if messages else _first_message(brief, cue)

@@ -51,6 +51,11 @@ def importances(sentences: Sequence[str]) -> list[float]:
     return found
 
 
+def points_back(sentence: str) -> bool:
+    """As one does that begins with "She" or "However"."""
+    return bool(_POINTS_BACK.match(sentence))
+
+
 def leanings(sentences: Sequence[str]) -> Iterator[float]:
     """How much each needs the one before it.
 
@@ -60,10 +65,9 @@ def leanings(sentences: Sequence[str]) -> Iterator[float]:
     seen, brought, previous = set[str](), set[str](), ""
     for sentence in sentences:
         own, other = _POINTS_BACK.match(sentence), _POINTS_BACK.match(previous)
-        points_back = own and not (other and own["pronoun"] and own["pronoun"] == other["pronoun"])
+        is_bound = own and not (other and own["pronoun"] and own["pronoun"] == other["pronoun"])
         is_remark = QUOTATION.match(sentence) and not QUOTATION.match(previous)
         known = content_lemmas(" ".join(_KNOWN_THING.findall(sentence)))
-        yield math.inf if points_back else float(bool(is_remark or brought.intersection(known)))
-        # What it called "the pool" itself was known already.
-        brought, previous = set(content_lemmas(sentence)) - seen - set(known), sentence
-        seen.update(content_lemmas(sentence))
+        yield math.inf if is_bound else float(bool(is_remark or brought.intersection(known)))
+        brought, previous = set(content_lemmas(sentence)) - seen, sentence
+        seen |= brought

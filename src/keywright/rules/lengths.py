@@ -27,10 +27,11 @@ def check_fillable(request: Request) -> None:
             f"a summary of {shortest:,} or more words would be longer than its document, which has {words:,}; "
             f"ask for about {math.ceil(words / 2):,}, or leave the length out"
         )
-    if request.facts and shortest > 1.5 * fillable:
+    if request.facts and shortest > fillable:
         raise InputError(
             f"{words:,} word{'s' * (words != 1)} of facts cannot fill {shortest:,} without padding; "
-            f"ask for {fillable:,} words or fewer, give more facts, or set allow_new (--allow-new)"
+            f"ask for {fillable:,} words or fewer, or leave the length out; or give more facts, or set allow_new "
+            "(--allow-new)"
         )
 
 
@@ -49,6 +50,8 @@ def default_ranges(layout: Layout, most_words: int = MAX_WORDS) -> list[tuple[in
         fillable = opening.words + _fillable(request)
         most_words, limit = min(most_words, fillable), min(limit, fillable) if request.document else limit
     filled = opening.words + math.ceil(_SHARE_FILLED * (most_words - opening.words))
+    if request.text is None and request.facts and not request.allow_new:
+        filled = min(filled, opening.words + count_words(request.facts))  # so that the length follows from the facts
 
     if request.text is not None:
         ranges = [(min(shortest, max(filled, 1)), longest) for shortest, longest in _around(layout, request.text)]
@@ -61,7 +64,8 @@ def default_ranges(layout: Layout, most_words: int = MAX_WORDS) -> list[tuple[in
 
 def _fillable(request: Request) -> int:
     words = count_words(request.source or "")
-    return words if request.document else 20 + 3 * words
+    # Each fact needs a few words around it, and so does each keyword; a line may open the text, and one close it.
+    return words if request.document else 2 * words + 3 * (len(request.keywords) + request.item_count) + 12
 
 
 def _growing(layout: Layout) -> Iterator[tuple[int, int]]:

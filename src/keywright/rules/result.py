@@ -30,6 +30,15 @@ class Fault:
 
 
 @dataclass(frozen=True)
+class Passage:
+    """`source[start:end]`."""
+
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True)
 class Claim:
     """The sentence `text[start:end]`, tested against the source."""
 
@@ -37,8 +46,18 @@ class Claim:
     end: int
     supported: bool
     score: float  # rises with support
-    evidence: tuple[int, int]  # offsets of the source's best passage
+    evidence: tuple[int, int]  # offsets of the source's best passage; an empty span if none bears on the sentence
     passage: str = ""  # source[slice(*evidence)]
+    passages: tuple[Passage, ...] = ()  # one for each fact in the sentence, the best first
+
+    @property
+    def quoted(self) -> str:
+        """Its passages on one line, in the source's order."""
+        passages = sorted(self.passages, key=lambda passage: passage.start)
+        return " ".join((" … ".join(passage.text for passage in passages) or self.passage).split())
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"evidence": list(self.evidence), "passages": list(map(asdict, self.passages))}
 
 
 @dataclass(frozen=True)
@@ -98,7 +117,7 @@ class Verdict:
             "satisfied": self.satisfied,
             "keywords": [asdict(keyword) for keyword in self.keywords],
             "faults": [asdict(fault) for fault in self.faults],
-            "claims": [asdict(claim) | {"evidence": list(claim.evidence)} for claim in self.claims],
+            "claims": [claim.to_dict() for claim in self.claims],
         }
 
 

@@ -46,8 +46,9 @@ _CLAIM = {
     "end": of("integer", "The offset just past it."),
     "supported": of("boolean", "Whether the source supports it, in a model's judgement."),
     "score": of("number", "Rises with support."),
-    "evidence": list_of(_INTEGER, "The start and end of the source's best passage."),
+    "evidence": list_of(_INTEGER, "The start and end of the source's best passage; 0 and 0 if none bears on it."),
     "passage": of("string", "That passage."),
+    "passages": list_of({"type": "object"}, "A passage for each fact in the sentence: its `start`, `end` and `text`."),
 }
 _EDIT = {
     "start": of("integer", "The new wording's offset in the text."),

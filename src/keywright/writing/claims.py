@@ -5,14 +5,15 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from keywright.keywords.evidence import Evidence, stated_facts, stems
-from keywright.keywords.qualities import lemmas, new_qualities
+from keywright.keywords.evidence import Evidence
+from keywright.keywords.facts import each_fact, is_limit, marks, stated_facts
+from keywright.keywords.qualities import is_quality, stems
 from keywright.prompts import questions
 from keywright.prompts.answers import verdicts_in
 from keywright.rules.meaning import SourceWords
 from keywright.rules.request import Request
 from keywright.rules.result import Claim, Fault
-from keywright.rules.text import count_words, normalize, sentence_spans, split_sentences
+from keywright.rules.text import capitalize, count_words, normalize, sentence_spans
 from keywright.writing.assistant import Assistant, LocalAssistant, Pulse, ask, no_use
 from keywright.writing.digest import is_long
 from keywright.writing.jobs import Job
@@ -24,7 +25,9 @@ _CONTRADICTED = -2.0  # likewise
 _SURE = 8.0  # likewise, for a verdict that comes without odds
 _FEW_FACTS_OFFSET = 1.0  # their question is the stricter; this brings its answers to the same threshold
 _NEW_QUALITY = 1.2  # taken from a score for each
+_OWN_WORDS = 2.0  # added to it for a sentence that claims nothing in words of its own
 _WORDS_OF_PASSAGES = 300  # of a long source; a shorter one is read whole, and once for all sentences
+_COURTESY = re.compile(r"\b(?:thank|sorry|apolog|appreciat|dear\b|hello|regards|hope|look forward|today\W*$)", re.I)
 _CLAUSE_BREAK = re.compile(r"[,;:] (?:(?:and|but|so|yet) )?| but | (?:and|so) (?=(?:it|we|you|they)\b)")
 
 
@@ -49,12 +52,9 @@ class Tester:
         also_given = " ".join([request.prompt or "", *self._keywords])
         self.evidence = Evidence(source, also_given)
         self._words, facts = SourceWords(source), stated_facts(request)
-        self._is_bound = request.source is not None or facts is not None  # to say nothing else
-        self._is_lenient = request.source is None and not assistant.is_capable
-        is_strict = self.evidence.is_few and self._is_bound and not assistant.is_capable
-        self._given = lemmas(f"{source} {also_given}") if is_strict else None
-        # What a text should tell: all of a few facts, or an article's lead.
-        self._main = set(stems((facts or source) if self.evidence.is_few else " ".join(split_sentences(source)[:2])))
+        self._is_lenient = request.source is None and facts is None and not assistant.is_capable
+        self._is_strict = self.evidence.is_few and not (self._is_lenient or assistant.is_capable)
+        self._limits = list(filter(is_limit, each_fact(facts or source))) if self._is_strict else []
         self._scores: dict[str, float] = {}
 
     def scores(self, texts: Sequence[str]) -> Job[list[float]]:
@@ -69,50 +69,30 @@ class Tester:
     def first_false(self, text: str) -> Job[int | None]:
         """Where the first sentence that may not stand begins. Only a contradiction rules one out of a prompt."""
         for claim in (yield from self.claims(text)):
-            if not claim.supported and not (yield from self._may_stand(normalize(text[claim.start : claim.end]))):
+            sentence = normalize(text[claim.start : claim.end])
+            if self._new_qualities(sentence) or not (claim.supported or (yield from self._may_stand(sentence))):
                 return claim.start
         return None
-
-    def drift(self, passage: str, after: str) -> float:
-        """In nats, by its words alone: for those that the source lacks or the text has, less those that it must say.
-
-        Inventing and repeating are the two ways to fill a length without telling more of the source.
-        """
-        own = stems(passage) if self._is_bound else []
-        fresh = set(own) - set(stems(after))
-        strays = self.evidence.strays(passage) if own else ()
-        return 0.8 * len(strays) + 0.6 * (len(own) - len(fresh)) - 0.7 * len(fresh & self._main)
-
-    def opens_new_quality(self, letters: str) -> bool:
-        """Whether a word that begins so is taken for one: not "soft", if the source has "software"."""
-        begun = letters.strip().lower()
-        return bool(self._new_qualities(begun)) and not any(word.startswith(begun) for word in self._given or ())
 
     def claims(self, text: str) -> Job[tuple[Claim, ...]]:
         spans = sentence_spans(text)
         scores = yield from self.scores([text[start:end] for start, end in spans])
-        claims = []
-        for (start, end), score in zip(spans, scores, strict=True):
-            evidence = self.evidence.best_span(text[start:end])
-            passage = self.evidence.source[slice(*evidence)]
-            claims.append(Claim(start, end, score >= SUPPORTED, round(score, 2), evidence, passage))
-        return tuple(claims)
+        return tuple(
+            self.evidence.cited(Claim(*span, score >= SUPPORTED, round(score, 2), (0, 0)), text)
+            for span, score in zip(spans, scores, strict=True)
+        )
 
     def _ask(self, parts: Iterable[str]) -> Job[None]:
         assistant, new = self._assistant, list(dict.fromkeys(part for part in parts if part not in self._scores))
         for part in new:
-            if (
-                is_true := self._words.settles(part, self.evidence.source[slice(*self.evidence.best_span(part))])
-            ) is not None:
+            nearest = "".join(self.evidence.source[start:end] for start, end in self.evidence.spans(part)[:1])
+            if _COURTESY.search(part) and not (nearest or marks(part) or self.evidence.strays(part)):
+                self._scores[part] = _SURE
+            elif (is_true := self._words.settles(part, nearest)) is not None:
                 self._scores[part] = _SURE if is_true else -_SURE
         new = [part for part in new if part not in self._scores]
         if isinstance(assistant, LocalAssistant) and not assistant.is_capable:
-            is_few = self.evidence.is_few
-            question, offset = (questions.keeps_to, _FEW_FACTS_OFFSET) if is_few else (questions.is_supported, 0)
-            asked = [question(self._bearing_on([part]), part) for part in new]
-            for part, leaning in zip(new, (yield from assistant.leanings(asked, self._pulse)), strict=True):
-                self._scores[part] = leaning + offset - _NEW_QUALITY * len(self._new_qualities(part))
-            return
+            return (yield from self._ask_each(assistant, new))
         size = 8 if self._is_long else 60  # sentences to a call; those of a long source each bring their passages
         for own in (new[first : first + size] for first in range(0, len(new), size)):
             prompt, rng = questions.each_supported(self._bearing_on(own), self._keywords, own), np.random.default_rng(0)
@@ -122,6 +102,34 @@ class Tester:
                 raise no_use(assistant, replies)
             self._scores |= {part: _SURE if verdicts[number] else -_SURE for number, part in enumerate(own, 1)}
 
+    def _ask_each(self, assistant: LocalAssistant, parts: list[str]) -> Job[None]:
+        """A small model's leanings, with what the words themselves show."""
+        question = questions.keeps_to if self.evidence.is_few else questions.is_supported
+        vouched = "".join(f"; {keyword}" for keyword in self._keywords) * self.evidence.is_few
+        asked = [question(self._bearing_on([part]) + vouched, part) for part in parts]
+        for part, leaning in zip(parts, (yield from assistant.leanings(asked, self._pulse)), strict=True):
+            self._scores[part] = leaning + self._shown_by_words(part)
+        # The other way about: a sentence that puts a limit in its own words must still state that limit.
+        pairs = [(part, limit) for part in parts for limit in self._limits if self._rewords(part, limit)]
+        leanings = yield from assistant.leanings([questions.keeps_to(*pair) for pair in pairs], self._pulse)
+        for (part, _), leaning in zip(pairs, leanings, strict=True):
+            self._scores[part] = min(self._scores[part], leaning + _FEW_FACTS_OFFSET)
+
+    def _shown_by_words(self, sentence: str) -> float:
+        """Log odds to add: the model doubts many a sentence in its source's words, and passes many a mild quality."""
+        if not self.evidence.is_few:
+            return _OWN_WORDS / 3 * (self.evidence.beyond_best(sentence) < 2)
+        is_plain = not self.evidence.strays(sentence)
+        return _FEW_FACTS_OFFSET + _OWN_WORDS * is_plain - _NEW_QUALITY * self._new_qualities(sentence)
+
+    def _new_qualities(self, sentence: str) -> int:
+        """Only against a few facts: a longer source says many a thing in other words."""
+        return sum(map(is_quality, self.evidence.strays(sentence))) if self._is_strict else 0
+
+    def _rewords(self, sentence: str, limit: str) -> bool:
+        own = set(stems(limit))
+        return 2 * len(own.intersection(stems(sentence))) > len(own) and bool(self.evidence.strays(sentence))
+
     def _may_stand(self, doubted: str) -> Job[bool]:
         if not (self._is_lenient and isinstance(self._assistant, LocalAssistant)):
             return False
@@ -129,17 +137,14 @@ class Tester:
         return leaning >= _CONTRADICTED
 
     def _asides(self, sentence: str) -> list[str]:
-        """Its clauses that go beyond a few facts. Beside a true clause, a model lets an invented one pass."""
-        clauses = [] if self._given is None else _CLAUSE_BREAK.split(sentence.rstrip(".!"))
+        """Its clauses, if they go beyond the source or join its passages. A true one can carry a false one past."""
+        evidence, clauses = self.evidence, _CLAUSE_BREAK.split(sentence.rstrip(".!"))
+        if self._assistant.is_capable or self._is_lenient or len(clauses) == 1:
+            return []
+        is_joined = not evidence.is_few and len(evidence.spans(sentence)) > 1
         return [
-            f"{clause[0].upper()}{clause[1:]}."
-            for clause in (clauses if len(clauses) > 1 else ())
-            if count_words(clause) > 2 and self.evidence.strays(clause)
+            f"{capitalize(own)}." for own in clauses if count_words(own) > 2 and (is_joined or evidence.strays(own))
         ]
-
-    def _new_qualities(self, text: str) -> set[str]:
-        """Only of a few facts: a longer source says many a thing in other words."""
-        return set() if self._given is None else new_qualities(text, self._given)
 
     def _bearing_on(self, sentences: list[str]) -> str:
         if self._is_long:

@@ -6,13 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from keywright.engines.protocol import Engine, State
-from keywright.keywords.evidence import unsaid
 from keywright.prompts import turns
 from keywright.prompts.building import chat_prompt, next_turn, opening_tokens, stem_size
 from keywright.rules.guard import Progress
 from keywright.rules.planning import Plan
 from keywright.rules.text import count_words
-from keywright.writing.claims import SUPPORTED, Tester
 from keywright.writing.cues import is_cramped, next_cue
 from keywright.writing.jobs import Job, Watcher, advance
 from keywright.writing.passages import Draft, PassageSampler
@@ -31,7 +29,6 @@ class Drafter:
     plan: Plan
     policy: Policy
     brief: turns.Brief
-    tester: Tester | None
     settings: Settings
     rng: np.random.Generator
     watch: Watcher
@@ -63,11 +60,10 @@ class Drafter:
         """With its next passage."""
         (state,) = yield from advance(self.engine, [(draft.state, draft.unread)])
         draft = replace(draft, state=state, unread=())
-        shuns = self.tester.opens_new_quality if self.tester else lambda word: False
-        sampler, candidates = PassageSampler(self.engine, self.policy, self.settings, shuns, self.rng), list[Draft]()
+        sampler, candidates = PassageSampler(self.engine, self.policy, self.settings, self.rng), list[Draft]()
         for pull in _PULLS:
             candidates += yield from sampler.sample(draft, pull, self._show)
-            best = yield from self._truest(sorted(candidates, key=self._cost))
+            best = min(candidates, key=self._cost, default=None)
             if best and best.is_as_asked and not self._is_stuck(best):
                 break
         return best
@@ -75,25 +71,11 @@ class Drafter:
     def _cost(self, draft: Draft) -> float:
         ends_off_cue = self._is_over(draft) != draft.cue.is_last
         off_cue = draft.missed + max(draft.surplus - 1, 0) / 2 + ends_off_cue + 2 * self._is_stuck(draft)
-        cost = _FLUENCY * draft.surprisal / max(draft.tokens, 1) + draft.strain + _OFF_CUE * off_cue
-        return cost + (self.tester.drift(draft.passage.decode(), draft.text) if self.tester else 0)
-
-    def _truest(self, ranked: list[Draft]) -> Job[Draft | None]:
-        """The first that is supported; failing that, the first that may stand."""
-        if not self.tester:
-            return ranked[0] if ranked else None
-        ranked = ranked[: max(self.settings.beams // 2, 3)]
-        for draft in ranked:
-            if (yield from self.tester.scores([draft.passage.decode()]))[0] >= SUPPORTED:
-                return draft
-        for draft in ranked:
-            if (yield from self.tester.first_false(draft.passage.decode())) is None:
-                return draft
-        return None
+        return _FLUENCY * draft.surprisal / max(draft.tokens, 1) + draft.strain + _OFF_CUE * off_cue
 
     def _cued(self, draft: Draft) -> Draft:
         text, progress, request = draft.whole.rstrip(), draft.progress, self.plan.request
-        cue = replace(next_cue(self.plan, progress, draft.cue.number + 1), unsaid=unsaid(request, text))
+        cue = next_cue(self.plan, progress, draft.cue.number + 1)
         has_paragraphs = self.plan.lengths[0] >= FEWEST_WORDS_FOR_PARAGRAPHS and not (
             request.max_chars or request.headline
         )

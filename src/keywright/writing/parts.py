@@ -9,13 +9,15 @@ from typing import Any
 import numpy as np
 
 from keywright.errors import InputError, KeywrightError
+from keywright.keywords.evidence import Evidence
+from keywright.keywords.facts import named_facts
 from keywright.prompts.listing import items_in, list_prompt, part_prompt
 from keywright.prompts.per_word import instruction_for
 from keywright.rules.items import set_out, wording_of
 from keywright.rules.planning import Plan, plan
 from keywright.rules.result import Claim
 from keywright.writing.assistant import LocalAssistant, ask
-from keywright.writing.fact_shares import document_shares, fact_shares, named_facts
+from keywright.writing.fact_shares import document_shares, fact_shares
 from keywright.writing.fallback import Written
 from keywright.writing.jobs import Job, Watcher, gather
 from keywright.writing.listing import taken_items
@@ -159,15 +161,11 @@ class PartsLoop(Loop):
 
     def _claims(self, parts: list[Written], texts: list[str]) -> Iterator[Claim]:
         """With their offsets in the whole text, and in the whole source."""
-        source, at = self.plan.request.source or "", 0
+        evidence, at = Evidence(self.plan.request.source or ""), 0
         for before, part, text in zip(self.plan.frame, parts, texts, strict=False):
             at += len(before)
-            for claim in part.claims:
-                passage = claim.passage if claim.passage in source else claim.passage.partition("\n")[0]
-                found = source.find(passage)
-                evidence = (found, found + len(passage)) if found >= 0 else (0, 0)
-                start, end = at + claim.start, at + min(claim.end, len(text))
-                yield replace(claim, start=start, end=end, evidence=evidence, passage=source[slice(*evidence)])
+            for claim in (evidence.cited(claim, text) for claim in part.claims):
+                yield replace(claim, start=at + claim.start, end=at + min(claim.end, len(text)))
             at += len(text)
 
 

@@ -61,7 +61,6 @@ class PassageSampler:
     engine: Engine
     policy: Policy
     settings: Settings
-    shuns: Callable[[str], bool]  # a word that breaks no rule, but is better left out
     rng: np.random.Generator
 
     def sample(self, draft: Draft, pull: float, watch: Callable[[Draft], None]) -> Job[list[Draft]]:
@@ -129,7 +128,7 @@ class PassageSampler:
             if not (after := policy.guard.advance(before, draft.passage + piece if opens else piece)):
                 continue
             is_word = opens or piece[:1].isspace()
-            if is_word and ((after.must_grow and not has_wording) or self.shuns(piece.decode(errors="ignore"))):
+            if is_word and after.must_grow and not has_wording:
                 floor = _IMPLAUSIBLE if token == drawn else floor
                 continue
             if _misses_by_a_form(policy, before, after) or (echoes_cue(after.text) and after.owed == before.owed):

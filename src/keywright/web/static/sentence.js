@@ -37,11 +37,14 @@ export class SentenceTools {
     const figure = find(".evidence", this.node);
     figure.hidden = !evidence;
     if (!evidence) return;
-    const { supported, passage = "" } = evidence;
-    const finding = supported ? "The source says:" : "The source does not support this sentence. The nearest passage:";
+    const { supported, passage = "", passages = [] } = evidence;
+    const quoted = passages.map(({ text }) => text).join(" … ") || passage;
+    const finding = supported
+      ? (quoted && "The source says:") || "This sentence states no fact that needs a source."
+      : `The source does not support this sentence.${quoted && " The nearest passage:"}`;
     find("figcaption", figure).textContent = evidence === "untested" ? "Testing it against the source…" : finding;
     find("figcaption", figure).classList.toggle("problem", supported === false);
-    find("blockquote", figure).textContent = passage;
+    find("blockquote", figure).textContent = quoted;
   }
 
   /** Up to the end of the word at the caret. */

@@ -1,0 +1,89 @@
+"""The facts that a request states, one by one, and the limits among them."""
+
+import re
+from collections.abc import Iterator
+
+from keywright.rules.meaning import facts_in
+from keywright.rules.request import Request
+from keywright.rules.text import count_words, ends_sentence, split_sentences
+
+_NAMED_FACTS = re.compile(r"\b(?:(?:these|following|given) facts\b|facts(?=:))(?:[.:](.*))?", re.IGNORECASE | re.DOTALL)
+_NEGATION = re.compile(r"\b(?:no|not|never|none|nor|without|cannot|excluded|excludes)\b|n['’]t\b", re.IGNORECASE)
+_RESTRICTION = re.compile(
+    r"\b(?:only|except|must|needs?|requires?|required|up to|max(?:imum)?|contains?|within|keep out|separately)\b",
+    re.IGNORECASE,
+)
+_ONLY = re.compile(r"\bonly\b", re.IGNORECASE)
+_MOST = re.compile(r"\b(?:up to|at most|(?:a )?max(?:imum)?(?: of)?)\b", re.IGNORECASE)
+_NAME_LABEL = re.compile("(?:product(?: name)?|name|title|item|model):", re.IGNORECASE)
+_LABEL = re.compile(r"([^:]{1,40}): +(.+)", re.DOTALL)
+
+
+def stated_facts(request: Request) -> str | None:
+    """Its `facts`, or what its prompt says after naming them, as in "using only these facts"."""
+    named = _NAMED_FACTS.search(request.prompt or "")
+    return request.facts or (named and (named[1] or ""))
+
+
+def unstated_prompt(request: Request) -> str:
+    """Without the facts that it may go on to give."""
+    named = None if request.facts else _NAMED_FACTS.search(request.prompt or "")
+    return (request.prompt or "")[: named.start(1) if named and named[1] else None]
+
+
+def each_fact(facts: str) -> list[str]:
+    """A whole sentence keeps its full stop, and a fragment has none."""
+    parts = [re.sub(r"^[-*•] +", "", part.strip()) for part in re.split("[;\n]", facts)]
+    sentences = [sentence for part in parts for sentence in split_sentences(part)]
+    found = [fact for own in sentences for fact in (_listed(own) if len(parts) == 1 else [own])]
+    if len(found) > len(sentences) or len(parts) > 1:
+        found = [fact.removesuffix(".") if count_words(fact) < 5 else fact for fact in found]
+    labelled = [match for fact in found if (match := _LABEL.fullmatch(fact))]
+    if len(found) > 1 and [match[0] for match in labelled] == found[:1] and not is_limit(found[0]):
+        return [*labelled[0].groups(), *found[1:]]  # "Quay tote: cotton; navy" opens with a name, not a label
+    return found
+
+
+def named_facts(facts: str) -> tuple[str | None, list[str]]:
+    """The name of what they are about, if it is labelled so or stands first, and the others."""
+    each = each_fact(facts)
+    labelled = next(filter(_NAME_LABEL.match, each), None)
+    first = "".join(each[:1])
+    is_name = any(map(str.isupper, first)) and not (ends_sentence(first) or is_limit(first) or _LABEL.fullmatch(first))
+    name = labelled or (first if is_name else None)
+    return (without_label(name), [own for own in each if own != name]) if name and len(each) > 1 else (None, each)
+
+
+def is_limit(fact: str) -> bool:
+    return bool(_NEGATION.search(fact) or _RESTRICTION.search(fact))
+
+
+def marks(text: str) -> set[object]:
+    """What a telling may neither lose nor add: a negation, an "only", an "up to", and each number with its bound."""
+    numbers = [fact for fact in facts_in(_MOST.sub("", text)) if fact.kind == "number"]
+    words = {"not": _NEGATION, "only": _ONLY, "at most": _MOST}
+    return {
+        *((re.sub(r"[^\d.]", "", fact.words).strip(".") or fact.value, fact.bound) for fact in numbers),
+        *(name for name, pattern in words.items() if pattern.search(text)),
+    }
+
+
+def without_label(fact: str) -> str:
+    """ "Colour: navy" is told by "navy". The label of a limit says what it is about, and so stays."""
+    labelled = _LABEL.fullmatch(fact)
+    return labelled[2] if labelled and not is_limit(fact) and labelled[2].lower() != "yes" else fact
+
+
+def _listed(sentence: str) -> Iterator[str]:
+    """A list's items. A limit stays whole: "not for children, pets or the garden" must never yield "pets"."""
+    items = re.split(r", (?!\d{4}\b)", sentence)
+    is_prose = ends_sentence(sentence) and ":" not in sentence and count_words(sentence) > 3 * len(items)
+    if len(items) < 3 or is_prose:
+        yield sentence
+        return
+    for at, item in enumerate(items):
+        rest = items[at + 1 :]
+        if is_limit(item) and any(re.search(r"\b(?:or|and)\b", own) or count_words(own) == 1 for own in rest):
+            yield ", ".join([item, *rest]).removesuffix(".")
+            return
+        yield item.removesuffix(".")

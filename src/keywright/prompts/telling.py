@@ -1,0 +1,86 @@
+"""Asking a small chat model for one sentence of a text that keeps to a source. Everything in the examples is made up."""
+
+from keywright.engines.protocol import Message
+from keywright.keywords.facts import unstated_prompt
+from keywright.keywords.outline import Point, is_early, is_late
+from keywright.prompts.instructions import reader_of
+from keywright.rules.request import Request
+
+_TELLER = (
+    "You write a text from facts, one sentence at a time. Tell only the facts that you are asked to, in their own "
+    "words, as a natural sentence. Add no quality, benefit, feature or reason. Keep every no, not and only."
+)
+_TOTE = "Brief: Describe this for an online shop.\nAbout: Quay tote\n"
+_PAN = "Brief: Write a listing.\nAbout: Dune pan\n"
+_POOL = "Brief: Write a notice for guests.\n"
+_LAMP = "Brief: Write an advert.\nAbout: Nook lamp\n"
+_TOLD = (
+    (f'{_TOTE}First sentence, full. Tell: Quay tote; cotton canvas. Use "shopping bag" early.', "Meet the Quay tote, a shopping bag that is made from cotton canvas."),
+    ("Later sentence, full. Tell: 18 litres; inside zip pocket.", "It holds 18 litres, and you will find a zip pocket on the inside."),
+    ("Later sentence, short. Tell: navy.", "It comes in navy."),
+    ('Later sentence, full. Use "market".', "Take it along with you on your next trip to the market."),
+    ("Later sentence, full. Tell: not machine washable.", "Please note that this bag is not machine washable."),
+    ("Closing line, short. Just invite or thank the reader.", "Order yours today."),
+    (f"{_PAN}Later sentence, full. Tell: oven safe; two spouts.", "As well as being oven safe, it features two spouts."),
+    ("Later sentence, short. Tell: Width: 26 cm; 2 kg.", "It is 26 cm wide and weighs 2 kg."),
+    ('First sentence, short. Tell: Dune pan; cast iron. Use "frying pan" early.', "The Dune is a cast iron frying pan."),
+    ("Later sentence, full. Tell: £34.", "You can make it yours for £34."),
+    ("Later sentence, short. Tell: no lid.", "There is no lid."),
+    ("Later sentence, full. Tell: hand wash only.", "When it comes to care, please remember that it is hand wash only."),
+    ('Later sentence, full. End with "gift".', "If you know someone who would love it, it makes a lovely gift."),
+    (f'{_POOL}First sentence, full. Tell: The pool is closed for repairs until Tuesday. Use "sorry" early.', "We are sorry to let you know that the pool is closed for repairs until Tuesday."),
+    ('Later sentence, short. Tell: Breakfast is free on those days. Use "guests".', "Breakfast is free for guests on those days."),
+    ("Later sentence, full. Tell: Children cannot use the gym.", "Please also bear in mind that children cannot use the gym."),
+    ("Closing line, full. Just invite or thank the reader.", "Thank you very much for your patience and understanding."),
+    (f"{_LAMP}Later sentence, full. Tell: 30 cm tall.", "The lamp stands 30 cm tall."),
+    ("Later sentence, short. Tell: bulb not included.", "The bulb is not included."),
+    ("Closing line, full. Just invite or thank the reader.", "If it sounds right for you, we would love to hear from you."),
+    ("Headline, short. Tell: Nook lamp; brass.", "Meet the Nook Brass Lamp"),
+)  # fmt: skip
+
+_CUTTER = (
+    "You shorten one sentence of an article for a summary. Keep its own words, and cut side clauses and details. "
+    "Make it clear by itself: say who or what is meant by he, she, it, they or the firm. Add nothing from other "
+    "sentences, and keep words of doubt."
+)
+_BRIDGE = (
+    "The town's only bridge will close in June for repairs costing about $4 million, the council said on Monday, after months of talks.",
+    "It was built in 1931, and engineers who inspected it last winter found cracks in two of its pillars.",
+    "She said that a free ferry, which can take twelve cars, may run until the work ends, probably in October.",
+    "However, shop owners on both banks of the river fear that they will lose much of their summer trade.",
+)
+_ARTICLE = f"Article: {_BRIDGE[0]} {_BRIDGE[1]} The mayor of Eastmere, Ann Roe, called it safe for now. {_BRIDGE[2]} {_BRIDGE[3]}\n"
+_FIRM = "The toy maker reported a loss of £3m for the year to March, compared with a profit of £1m a year earlier."
+_MAN = "Mr Voss, who joined in 2019, is accused of hiding debts from the board, but he denies the charge and has not resigned."
+_CUT = (
+    (f'{_ARTICLE}First sentence, full. Cut: {_BRIDGE[0]} Use "Eastmere" early.', "Eastmere's only bridge will close in June for repairs costing about $4 million, the council said."),
+    (f"Later sentence, short. Cut: {_BRIDGE[1]}", "Engineers found cracks in two of the bridge's pillars."),
+    (f'Later sentence, full. Cut: {_BRIDGE[2]} End with "ferry".', "Mayor Ann Roe said that until the work ends, there may be a free ferry."),
+    (f"Later sentence, short. Cut: {_BRIDGE[3]}", "Shop owners fear that they will lose summer trade."),
+    (f"Article: {_FIRM} Shares in Kitewell fell by 9%. Its finance chief, Carl Voss, was questioned on Friday. {_MAN}\nLater sentence, full. Cut: {_MAN}", "Finance chief Carl Voss is accused of hiding debts from the board, but denies the charge."),
+    (f"First sentence, short. Cut: {_FIRM}", "Toy maker Kitewell reported a loss of £3m for the year."),
+)  # fmt: skip
+
+
+def telling(request: Request, context: str, point: Point, is_full: bool) -> list[Message]:
+    """All but its last line is the same for every sentence of a text, and so is read once."""
+    is_cut = request.task == "summary"
+    part = "First sentence" if point.opens else "Later sentence" if point.told or point.using else "Closing line"
+    told = "; ".join(point.told)
+    asked = [f"{'Headline' if request.headline else part}, {'full' if is_full else 'short'}."]
+    asked += (
+        [f"{'Cut' if is_cut else 'Tell'}: {told}{'.' * (not told.endswith('.'))}"]
+        if told
+        else ["Just invite or thank the reader."] * (not point.using)
+    )
+    asked += [
+        f'End with "{keyword.text}".' if is_late(keyword) else f'Use "{keyword.text}"{" early" * is_early(keyword)}.'
+        for keyword in point.using
+    ]
+    never = request.avoid and f"Never say: {', '.join(request.avoid[:12])}."
+    brief = " ".join(filter(None, [unstated_prompt(request), reader_of(request), never]))
+    source = f"Article: {context}" if is_cut else f"Brief: {brief}" + f"\nAbout: {context}" * bool(context)
+    messages = [Message("system", _CUTTER if is_cut else _TELLER)]
+    for question, answer in _CUT if is_cut else _TOLD:
+        messages += [Message("user", question), Message("assistant", answer)]
+    return [*messages, Message("user", f"{source}\n{' '.join(asked)}")]

@@ -1,0 +1,44 @@
+import pytest
+
+from keywright.keywords.facts import each_fact, named_facts, stated_facts
+from keywright.rules.parsing import parse_request
+
+
+@pytest.mark.parametrize(
+    ("facts", "each"),
+    [
+        ("Refunds: not available; Dishwasher safe: no", ["Refunds: not available", "Dishwasher safe: no"]),
+        ("Quay tote: cotton, navy, 18 litres.", ["Quay tote", "cotton", "navy", "18 litres"]),
+        ("gel, 50 ml, not for children, pets, or ponds", ["gel", "50 ml", "not for children, pets, or ponds"]),
+        ("gel, no scent, 50 ml", ["gel", "no scent", "50 ml"]),
+        ("Dr. Lee opens on March 3, 2025", ["Dr. Lee opens on March 3, 2025"]),
+        ("- felt\n- -5 degrees inside", ["felt", "-5 degrees inside"]),
+        ("It is shut on Monday, Tuesday, and the day after. Call Ana.", None),
+    ],
+)
+def test_facts_are_parted_with_their_meaning_kept(facts, each):
+    assert each_fact(facts) == (each or ["It is shut on Monday, Tuesday, and the day after.", "Call Ana."])
+
+
+@pytest.mark.parametrize(
+    ("facts", "name"),
+    [
+        ("Quay tote: cotton; navy", "Quay tote"),
+        ("Quay tote; cotton; navy", "Quay tote"),
+        ("Colour: navy\nName: Quay tote", "Quay tote"),
+        ("Colour: navy\nSize: large", None),
+        ("cotton; navy", None),
+        ("Not for pets; navy", None),
+    ],
+)
+def test_the_name_is_told_from_the_facts(facts, name):
+    assert named_facts(facts)[0] == name
+
+
+def test_a_prompt_states_facts_only_after_naming_them():
+    def stated(prompt):
+        return stated_facts(parse_request({"task": "text", "keywords": [], "prompt": prompt}))
+
+    assert stated("Use only these facts. Two glasses.").strip() == "Two glasses."
+    assert not stated("Use these facts to write a cheerful advert")
+    assert stated("Explain rain.") is None

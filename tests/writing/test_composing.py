@@ -1,0 +1,118 @@
+"""Writing from facts and articles on a small model, a point at a time."""
+
+import pytest
+from writing.scripted import Scripted
+
+from keywright import InputError, KeywrightError
+from keywright.keywords.article_outline import ArticleOutline
+from keywright.keywords.fact_outline import FactOutline
+from keywright.writer import checked_plan
+
+FACTS = "Ridge pump: steel barrel; 120 psi; glass gauge; no frame mount"
+TOLD = {
+    "Ridge pump": "The Ridge pump has a steel barrel.",
+    "120 psi": "It offers 120 psi, and has a glass gauge.",
+    "no frame mount": "There is no frame mount.",
+}
+LEAD = "The mayor of Eastmere, Ann Roe, resigned on Monday over missing pension money."
+SECOND = "She is accused of hiding about £4m, which auditors found in May, from the council."
+LAST = "Carl Voss, a former clerk, was jailed for two years."
+ARTICLE = f"(CNN){LEAD} {SECOND} {'Rain fell on that day. ' * 15}{LAST}"
+
+
+def telling(replies):
+    def script(message):
+        asked = message.rpartition("\n")[2]
+        return next((reply for cue, reply in replies.items() if cue in asked), "")
+
+    return script
+
+
+def wordings(outline, told, reply):
+    return outline.wordings(next(point for point in outline.points(0) if told in " ".join(point.told)), reply)
+
+
+def of_facts(facts):
+    return FactOutline(checked_plan({"task": "text", "prompt": "Describe it.", "facts": facts, "keywords": []}))
+
+
+def of_article():
+    return ArticleOutline(checked_plan({"task": "summary", "document": ARTICLE, "keywords": ["jailed"], "words": 45}))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_each_fact_is_told_once_and_nothing_else(writer_of, seed):
+    false = {"Ridge pump": "The sturdy Ridge pump has a steel barrel.", "frame": "It has a frame mount."}
+    engine = Scripted(telling(TOLD), telling(false), knows=" ".join([*TOLD.values(), *false.values()]))
+    result = writer_of(engine).write("Describe it.", ["pump@start"], facts=FACTS, seed=seed, effort="best")
+    assert result.text == " ".join(TOLD.values())
+    assert [passage.text for passage in result.claims[1].passages] == ["120 psi", "glass gauge"]
+
+
+@pytest.mark.parametrize(
+    ("fact", "reply"),
+    [
+        ("no frame mount", "It comes with a frame mount."),
+        ("no frame mount", "With no frame mount, it is quiet."),
+        ("unfurnished", "It is unfurnished, and rent is not included."),
+        ("hand wash only", "It is hand wash."),
+        ("up to 40 kg", "It holds 40 kg."),
+        ("400 g pack", "It comes in a 450 g pack."),
+        ("glass marbles; recycled plastic", "It has glass marbles made from recycled plastic."),
+    ],
+)
+def test_a_wording_that_bends_its_fact_is_not_taken(fact, reply):
+    assert wordings(of_facts(f"Ridge kit; red; {fact}"), fact.partition(";")[0], reply) == {}
+
+
+def test_a_comment_is_cut_off_and_the_name_gives_way_to_a_pronoun():
+    found = wordings(
+        of_facts(FACTS), "120 psi", "The Ridge pump has 120 psi and a glass gauge, making it very accurate."
+    )
+    assert min(found, key=found.get) == "It has 120 psi and a glass gauge."
+    assert list(wordings(of_facts("Tempo shoes; red; mesh upper"), "mesh", "It has a mesh upper.")) == [
+        "They have a mesh upper."
+    ]
+
+
+def test_a_length_that_the_facts_cannot_fill_is_refused_before_a_model_loads(writer_of, loaded):
+    with pytest.raises(InputError, match="ask for 34 words or fewer"):
+        writer_of(Scripted()).write("Describe it.", facts=FACTS, words=(50, 60))
+    assert loaded == []
+
+
+def test_a_summary_is_made_of_the_articles_own_sentences(writer_of):
+    merged = "Ann Roe and Carl Voss were convicted and jailed for two years."
+    result = writer_of(Scripted(lambda _: merged, knows=merged, window=4096)).summarize(
+        ARTICLE, ["jailed@end"], words=(30, 34), seed=0
+    )
+    assert result.text == f"{LEAD} She is accused of hiding about £4m from the council. {LAST}"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "reply"),
+    [
+        (SECOND, "Ann Roe hid about £4m from the council."),
+        (SECOND, "Ann Roe is accused of hiding £4m."),
+        (LAST, "Carl Voss, a clerk, was jailed for two years."),
+        (LAST, "Carl Voss was jailed for three years."),
+        (LAST, "Carl Voss was not jailed for two years."),
+        (LAST, "Carl Voss resigned and was jailed for two years."),
+    ],
+)
+def test_a_cut_keeps_its_hedges_and_takes_no_event_from_another_sentence(sentence, reply):
+    assert wordings(of_article(), sentence, reply) == {}
+
+
+def test_a_pronoun_may_give_way_to_a_name_in_full():
+    assert list(wordings(of_article(), SECOND, "Ms Roe is accused of hiding about £4m.")) == [
+        "Ms Roe is accused of hiding about £4m."
+    ]
+    assert list(wordings(of_article(), LAST, "Mr Voss, a former clerk, was jailed.")) == [
+        "Carl Voss, a former clerk, was jailed."
+    ]
+
+
+def test_a_keyword_that_only_a_bent_fact_could_place_fails_and_says_so(writer_of):
+    with pytest.raises(KeywrightError, match="without bending a fact"):
+        writer_of(Scripted(window=4096)).summarize(ARTICLE, ["jailed@0-5", "mayor@95-100"], words=(30, 34), seed=0)
