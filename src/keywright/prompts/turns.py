@@ -8,8 +8,10 @@ import numpy as np
 from keywright.engines.protocol import Message
 from keywright.keywords.topic import topic_of
 from keywright.keywords.verbs import is_bare_verb
-from keywright.prompts import examples
-from keywright.prompts.instructions import in_text_order, reader_of
+from keywright.prompts import examples, translations
+from keywright.prompts.instructions import in_text_order, reader_of, spelling_of
+from keywright.rules.checking import Rules
+from keywright.rules.languages import ENGLISH, name_of
 from keywright.rules.matching import find_first
 from keywright.rules.parsing import parse_request
 from keywright.rules.request import Keyword, Request
@@ -20,9 +22,7 @@ _PLACES = ((25, "beginning"), (70, "middle"), (100, "end"))
 _CUE_OPENING = re.compile(r"\b(?:Sentence \d+|Part \d+ of|Last sentence|The ending, \d+|All of it, \d+)$")
 _HEROES = "Alice Amir Anna Chloe Daniel Elena Emma Grace Henry Jack Julia Leo Lucy Marco Maya Mei Noah Ravi Rosa Sam"
 
-_SYSTEM = (
-    "We write {} together, a part at a time. Reply with that part alone. Use the words asked for exactly as spelled. {}"
-)
+_SYSTEM = "We write {} together, a part at a time. Reply with that part alone. Use the words asked for {}. {}"
 _AIMS = {
     "story": "Use plain sentences, each following from the last. One named person has one problem and solves it. "
     "No jokes or twists. Keep to the reader, person, tense and genre of any brief.",
@@ -56,7 +56,8 @@ def brief_for(request: Request, source: str | None, rng: np.random.Generator) ->
     """Without a name for its main character, a small model writes about a thing, and loses its way."""
     has_own = request.prompt or request.begin or request.source or any(k.text[0].isupper() for k in request.keywords)
     is_nameless = request.task == "story" and not (request.headline or has_own)
-    return Brief(request, source, str(rng.choice(_HEROES.split())) if is_nameless else None)
+    heroes = translations.heroes(request) if translations.has_own_examples(request) else _HEROES.split()
+    return Brief(request, source, str(rng.choice(heroes)) if is_nameless else None)
 
 
 def opening_keyword(request: Request) -> Keyword | None:
@@ -65,9 +66,12 @@ def opening_keyword(request: Request) -> Keyword | None:
 
 
 def conversation(brief: Brief, first: Cue) -> list[Message]:
-    task = brief.request.task
-    messages = [Message("system", _SYSTEM.format(f"a {task}", _AIMS[task]))]
-    messages += [turn for example in examples.BY_TASK[task] for turn in _example_turns(example)]
+    request, task, language = brief.request, brief.request.task, brief.request.language_code
+    work = f"a {task}" + f" in {name_of(language)}" * (language != ENGLISH)
+    spelling = spelling_of(request) if _inflects_freely(request) else "exactly as spelled"
+    shown = translations.examples_for(request) if translations.has_own_examples(request) else examples.BY_TASK[task]
+    messages = [Message("system", _SYSTEM.format(work, spelling, _AIMS[task]))]
+    messages += [turn for example in shown for turn in _example_turns(example)]
     return [*messages, Message("user", _first_message(brief, first))]
 
 
@@ -80,7 +84,8 @@ def cue_text(cue: Cue, brief: Brief) -> str:
 
     def quoted(text: str) -> str:
         # Asked for "hesitate", a model writes "hesitated" again and again, and at last "he hesitate".
-        return f'"to {text}"' if is_story and is_bare_verb(text) else f'"{text}"'
+        is_bare = is_story and brief.request.language_code == ENGLISH and is_bare_verb(text)
+        return f'"to {text}"' if is_bare else f'"{text}"'
 
     asked = list(map(quoted, cue.using))
     if cue.how_many:
@@ -91,6 +96,10 @@ def cue_text(cue: Cue, brief: Brief) -> str:
 def echoes_cue(text: str) -> bool:
     """Whether a text has run on into a cue, as it may where the model is denied the word that it wanted."""
     return _CUE_OPENING.search(text[-20:]) is not None
+
+
+def _inflects_freely(request: Request) -> bool:
+    return request.inflect and request.language_code != ENGLISH
 
 
 def _first_message(brief: Brief, cue: Cue) -> str:
@@ -117,8 +126,9 @@ def _example_turns(example: examples.Example) -> list[Message]:
     request, passages = parse_request(example.request), example.sentences
     brief = Brief(request, request.source, example.hero)
     owed, opener, messages = list(request.keywords), opening_keyword(request), list[Message]()
+    forms = dict(zip(request.keywords, Rules(request).forms, strict=True))
     for number, passage in enumerate(passages, 1):
-        used = [keyword for keyword in owed if find_first(passage, [keyword.text])]
+        used = [keyword for keyword in owed if find_first(passage, forms[keyword])]
         free = [keyword for keyword in owed if not keyword.position and keyword is not opener]
         chosen = [keyword for keyword in used if keyword in free and not set(free) <= set(used)]
         using = tuple(keyword.text for keyword in used if keyword not in chosen)

@@ -59,6 +59,7 @@ _CHANGE = _EDIT | {"edits": list_of(named("Edit"), "The same change, word by wor
 _VERDICT = {
     "text": of("string", "The text."),
     "items": list_of({"type": "string"}, "Of a list, without their bullets; absent from any other text."),
+    "language": {"type": "string", "description": "Its code; absent from an English text."},
     "words": of("integer", "Its length."),
     "satisfied": of("boolean", "Whether every rule is met."),
     "keywords": list_of(named("Placement"), "In the order of the request."),

@@ -9,6 +9,7 @@ from keywright.engines.protocol import Engine, State
 from keywright.keywords.verbs import other_forms
 from keywright.prompts.turns import Cue, echoes_cue
 from keywright.rules.guard import Progress
+from keywright.rules.languages import ENGLISH
 from keywright.rules.matching import members
 from keywright.writing.jobs import Job, advance
 from keywright.writing.policy import Policy
@@ -133,6 +134,8 @@ class PassageSampler:
                 continue
             if _misses_by_a_form(policy, before, after) or (echoes_cue(after.text) and after.owed == before.owed):
                 return None
+            if policy.jams(after.text):
+                return None
             if after.owed != before.owed or policy.reads_well(after.text, piece):
                 grown = replace(strained, unread=(token,), progress=after, passage=draft.passage + piece)
                 return replace(grown, tokens=draft.tokens + 1, surprisal=draft.surprisal + surprisal)
@@ -142,7 +145,7 @@ class PassageSampler:
 def _misses_by_a_form(policy: Policy, before: Progress, after: Progress) -> bool:
     """Once a story has "hesitated" or "helicopters", it has no natural place left for "hesitate" or "helicopter"."""
     rules = policy.moves.layout.rules
-    for keyword in members(after.owed) if rules.request.task == "story" else ():
+    for keyword in members(after.owed) if rules.request.task == "story" and rules.language == ENGLISH else ():
         text = rules.keywords[keyword].text
         for form in other_forms(text):
             if text.startswith(form):  # "confess" may yet become "confessed"
@@ -156,7 +159,11 @@ def _misses_by_a_form(policy: Policy, before: Progress, after: Progress) -> bool
 def _pulled(log_probs: np.ndarray, policy: Policy, draft: Draft, pull: float) -> np.ndarray:
     if not (pull and draft.missed and draft.progress.safe):
         return log_probs
-    asked = {text.lower() for text in (*draft.cue.using, *draft.cue.some_of)}
+    rules, cued = policy.moves.layout.rules, (*draft.cue.using, *draft.cue.some_of)
+    asked = {text.lower() for text in cued}
+    if rules.language != ENGLISH:  # drawn toward the listed form alone, a model writes "Ana comprar"
+        forms = (own for keyword, own in zip(rules.keywords, rules.forms, strict=True) if keyword.text in cued)
+        asked = {form.lower() for own in forms for form in own}
     moves = policy.moves.keywords(draft.progress)
     scores = log_probs.copy()
     scores[[move.tokens[0] for move in moves if move.piece.decode().strip().lower() in asked]] += pull
