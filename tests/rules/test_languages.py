@@ -3,11 +3,13 @@ import pytest
 import keywright
 from keywright.errors import InputError
 from keywright.rules.balance import is_balanced
+from keywright.rules.capitals import with_only_names_raised
 from keywright.rules.checking import Rules
 from keywright.rules.foreign import language_fault
 from keywright.rules.guard import Guard
 from keywright.rules.inflection import content_words, inflect, lemma_of, word_family
 from keywright.rules.languages import LANGUAGE
+from keywright.rules.meaning import altered_fact
 from keywright.rules.parsing import parse_request
 from keywright.rules.planning import plan
 from keywright.rules.text import ends_sentence, split_sentences
@@ -207,3 +209,13 @@ def test_a_message_is_greeted_in_its_language():
 def test_a_rule_that_cannot_follow_the_language_is_refused(fields, message):
     with pytest.raises(InputError, match=message):
         planned(["umfula"], **fields)
+
+
+def test_a_fit_guards_names_and_negations_but_not_every_capital():
+    def altered(sentence, wording):
+        fact = altered_fact(*(with_only_names_raised(text, "es") for text in (sentence, wording)))
+        return fact and fact.kind
+
+    assert altered("Compró pan en Madrid.", "Compra pan en Madrid.") is None
+    assert altered("Compró pan en Madrid.", "Compra pan en Sevilla.") == "name"
+    assert altered("Nunca compra pan.", "Compra pan.") == "negation"

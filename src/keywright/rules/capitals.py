@@ -3,7 +3,7 @@
 import regex
 
 from keywright.rules.inflection import analyse
-from keywright.rules.languages import ENGLISH
+from keywright.rules.languages import ENGLISH, grammar_of
 from keywright.rules.lemmas import is_ordinary
 from keywright.rules.stopwords import STOP_WORDS
 from keywright.rules.text import LETTER, ends_in_title
@@ -32,6 +32,16 @@ _WITHIN_SENTENCE = regex.compile(
 def opens_sentence(text: str, at: int) -> bool:
     """Whether any word would have a capital here: after a full stop, a colon, a quotation mark or a greeting."""
     return not (_WITHIN_SENTENCE.match(text, at) or ends_in_title(text[max(at - 12, 0) : at].removesuffix(" ")))
+
+
+def with_only_names_raised(text: str, language: str) -> str:
+    """So that what looks for English names takes no other language's ordinary words for them."""
+
+    def lowered(word: "regex.Match[str]") -> str:
+        is_usual = grammar_of(language).capital_nouns or opens_sentence(text, word.start())
+        return word[0].lower() if is_usual and is_ordinary(word[0], language) else word[0]
+
+    return text if language == ENGLISH else regex.sub(r"\b\p{Lu}\p{Ll}*\b", lowered, text)
 
 
 def in_dictionary(lower: str, language: str = ENGLISH) -> bool:

@@ -62,7 +62,7 @@ _LIMITS = ("negation", "hedge", "qualifier")
 _NEGATION = re.compile(
     r"\b(?:no|not|never|none|nobody|nothing|nowhere|neither|nor|without|cannot|unable|unlikely)\b|n't\b"
     r"|\b(?:nunca|nada|nadie|ning[uú]n[oa]?|tampoco|sin|pas|jamais|rien|aucune?|sans|nichts?|nie|kein(?:e[mnrs]?)?|ohne"
-    r"|non|mai|niente|nessun[oa]?|senza|não|nem|sem)\b(?!-)"
+    r"|non|niente|nessun[oa]?|senza|não|nem|sem)\b(?!-)"
 )
 _TIME = re.compile(
     r"\b(?:today|tonight|tomorrow|yesterday|noon|midnight|half|twice|(?:next|last)(?= [a-z]*day| week| month| year))\b"

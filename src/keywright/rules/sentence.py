@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from keywright.rules.balance import unmatched_marks
+from keywright.rules.capitals import with_only_names_raised
 from keywright.rules.changes import Difference, Span, word_differences
 from keywright.rules.checking import Rules
 from keywright.rules.inflection import analyse
@@ -89,7 +90,8 @@ class Sentence:
         if not keeps_facts:
             return None
         as_read = str.lower if self.line == "heading" else str  # whose capitals make no names
-        if fact := altered_fact(as_read(plain), as_read(wording), given):
+        before, after = (with_only_names_raised(as_read(text), rules.language) for text in (plain, wording))
+        if fact := altered_fact(before, after, given):
             return f'alter the {fact.kind} "{fact.words.strip(chr(34))}"'
         old, new = set(letter_runs(plain)), set(letter_runs(wording))
         return "retell the sentence" if 2 * len(old & new) < min(len(old), len(new)) - 1 else None

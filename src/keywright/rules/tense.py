@@ -54,7 +54,7 @@ class TenseRule:
         return flaw.end == len(text)
 
     def describe(self, text: str, flaw: Flaw) -> str:
-        lead = text[max(flaw.start - 30, 0) : flaw.end].rpartition("\n")[2].split(" ")[-3:]
+        lead = re.split("\n|[.!?] ", text[max(flaw.start - 30, 0) : flaw.end])[-1].split(" ")[-3:]
         return f'"{" ".join(lead)}" is in the {flaw.kind} tense, wanted the {self.name}'
 
     def _tense_of(self, word: str, before: list[str]) -> str | None:
