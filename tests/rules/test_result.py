@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from keywright import InputError, Result
+from keywright import InputError, Result, check
 from keywright.rules.result import Change, Claim
 
 WRITTEN_BY_0_3_0 = json.loads(r"""
@@ -18,6 +18,12 @@ WRITTEN_BY_0_3_0 = json.loads(r"""
 
 def test_a_record_of_0_3_0_opens_whole():
     assert Result.from_dict(WRITTEN_BY_0_3_0).to_dict().items() >= WRITTEN_BY_0_3_0.items()
+
+
+def test_a_verdict_is_true_only_if_every_rule_is_met():
+    assert check("The cat sat.", ["cat"])
+    assert not check("The cat sat.", ["cat", "dog"])
+    assert not Result.from_dict(WRITTEN_BY_0_3_0)
 
 
 def test_a_result_survives_being_stored():

@@ -87,7 +87,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Verdict:
-    """A text judged against a request's rules."""
+    """A text judged against a request's rules. It is true only if it meets them all."""
 
     text: str
     words: int
@@ -100,6 +100,9 @@ class Verdict:
     @property
     def satisfied(self) -> bool:
         return not self.faults
+
+    def __bool__(self) -> bool:
+        return self.satisfied
 
     def __str__(self) -> str:
         return self.text
