@@ -16,6 +16,7 @@ from keywright.keywords.facts import named_facts
 from keywright.rules.parsing import parse_request
 from keywright.rules.planning import plan
 from keywright.writing.fact_shares import document_shares, fact_shares
+from keywright.writing.fallback import Written
 
 FACTS = "Quay tote: cotton canvas; 18 litres; inside zip pocket; not machine washable"
 
@@ -76,6 +77,18 @@ def test_drafts_of_a_list_differ_and_a_seed_repeats_them(writer_of):
     assert first[0].text != first[1].text
     assert first[0].text == "\n".join(f"• {item}" for item in first[0].items)
     assert keywright.Result.from_dict(first[0].to_dict()) == first[0]
+
+
+def test_an_item_that_its_share_cannot_give_is_written_from_all_the_facts(writer_of, monkeypatch):
+    def next_text(loop, rng):
+        if (facts := loop.plan.request.facts) == "blue":
+            raise KeywrightError("no text was found")
+        yield from ()
+        return Written("It is red." if facts == "red" else "It is red and blue.", ())
+
+    monkeypatch.setattr("keywright.writing.loop.Loop.next_text", next_text)
+    result = writer_of(Babbler(), Babbler(chats=True)).write("Sell it.", facts=["red", "blue"], items=2)
+    assert result.items == ("It is red.", "It is red and blue.")
 
 
 def test_an_email_gets_a_greeting_and_a_sign_off_that_keep_to_the_rules(writer_of):

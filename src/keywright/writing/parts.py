@@ -113,6 +113,10 @@ class PartsLoop(Loop):
         try:
             written = yield from loop_for(planned, self.team, self.settings, watch, given).next_text(rng)
         except KeywrightError as error:
+            if type(error) is KeywrightError and planned.request.source != request.source:
+                # Its share may have nothing more to give, as when several headlines are about one fact.
+                self._plans[number] = _told(self.plan.parts[number], prompt=planned.request.prompt)
+                return (yield from self._part(number, parts, rng))
             if request.item_count and type(error) is KeywrightError:
                 raise KeywrightError(f"item {number + 1}: {error}") from None
             raise
