@@ -18,9 +18,23 @@ _COMMENT = re.compile(
     r"(?:, (?:which|so|\w+ing|perfect|ideal)| (?:(?<!note )that|for (?:an?|the best|easy|added))) [^.]*(?=\.$)"
 )
 _IT = re.compile(r"(^I|(?<=that )i)t(?:['’]s| ((?:also )?)(\w+)s)\b")
-_TO_READER = re.compile(r"\b(?:thank|we|you|your|yours|today)\b", re.IGNORECASE)
 _STUTTER = re.compile(r"\b(\w{3,}?)s? \1s?\b", re.IGNORECASE)
 _CLAUSE = re.compile(r"\b(?:is|are|was|has|have|can|will|must|should|it|they|you|we|please)\b", re.IGNORECASE)
+
+# To close a text whose facts fall short of its length. A model's own closing lines invent promises.
+_OFFER, _THANKS = Point((), worth=0), Point((), worth=1)
+_COURTESIES = {
+    _OFFER: (
+        "Get in touch with any questions.",
+        "Please get in touch if you have any questions.",
+        "If you have any questions, please do not hesitate to get in touch.",
+    ),
+    _THANKS: (
+        "Thank you.",
+        "Thank you for your understanding.",
+        "Thank you very much for your patience and understanding.",
+    ),
+}
 
 
 class FactOutline:
@@ -49,9 +63,12 @@ class FactOutline:
                 at = next((at for at, own in enumerate(points) if own.worth == _LIMIT), len(points))
                 points.insert(at, Point((), worth=0))
             points[at] = replace(points[at], using=(*points[at].using, keyword))
-        return [*points, Point((), worth=0)]
+        return [*points, _OFFER, *[_THANKS] * ends_sentence(self._facts[-1])]
 
     def wordings(self, point: Point, reply: str | None) -> dict[str, int]:
+        if point.is_courtesy:
+            is_bad_news = re.search(r"sorry|apolog|late\b|closed|cannot|cancel", f"{self._facts} {self._keywords}", re.I)
+            return {own: 4 for own in _COURTESIES[point] if is_bad_news or "understanding" not in own}
         if reply is None:
             is_prose, text = all(map(ends_sentence, point.told)), capitalize(", ".join(point.told))
             text = text.removesuffix(".") if self._request.headline else text + "." * (not is_prose)
@@ -72,12 +89,12 @@ class FactOutline:
             return None
         asked = set(stems(" ".join([told, *(keyword.text for keyword in point.using)])))
         repeated = set() if point.opens else said.intersection(stems(" ".join([*self._facts, self._keywords]))) - asked
-        if len(repeated - self._name) > 2 or not (point.told or said & asked or _TO_READER.search(wording)):
+        if len(repeated - self._name) > 2 or not (point.told or said & asked):
             return None
         untold = set(stems(" ".join(map(without_label, point.told)))) - said - _MOST
         cost = 5 * len(new) + 2 * len(untold) + len(repeated) ** 2 + 2 * (len(stems(wording)) - len(said))
         cost += 8 * bool(self._is_plural and _IT.match(wording))
-        return cost + 8 * (not is_headline and not _has_verb(wording)) + (0 if point.told else 1 if point.using else 4)
+        return cost + 8 * (not is_headline and not _has_verb(wording)) + (not point.told)
 
     def _tells(self, point: Point, wording: str) -> bool:
         """Each fact, apart from the other, with no number, negation or limit lost or added."""
@@ -104,6 +121,8 @@ class FactOutline:
         rest = list(
             dropwhile(lambda word: word.isalnum() and stems(word) and self._name.issuperset(stems(word)), others)
         )
+        if first == "These" and rest != others:
+            return " ".join(["They", *rest])
         has_verb = rest and re.fullmatch("also|can|will|must|should|[a-z]+s", rest[0])
         return " ".join(["It", *rest]) if first in ("The", "This", "Our") and has_verb and rest != others else wording
 

@@ -24,6 +24,10 @@ class Point:
         return self.worth is None
 
     @property
+    def is_courtesy(self) -> bool:
+        return not (self.told or self.using)
+
+    @property
     def place(self) -> float | None:
         """Where its keywords are wanted, from 0 to 1."""
         return next((sum(keyword.position) / 200 for keyword in self.using if keyword.position), None)

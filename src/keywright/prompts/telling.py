@@ -20,7 +20,6 @@ _TOLD = (
     ("Later sentence, short. Tell: navy.", "It comes in navy."),
     ('Later sentence, full. Use "market".', "Take it along with you on your next trip to the market."),
     ("Later sentence, full. Tell: not machine washable.", "Please note that this bag is not machine washable."),
-    ("Closing line, short. Just invite or thank the reader.", "Order yours today."),
     (f"{_PAN}Later sentence, full. Tell: oven safe; two spouts.", "As well as being oven safe, it features two spouts."),
     ("Later sentence, short. Tell: Width: 26 cm; 2 kg.", "It is 26 cm wide and weighs 2 kg."),
     ('First sentence, short. Tell: Dune pan; cast iron. Use "frying pan" early.', "The Dune is a cast iron frying pan."),
@@ -31,10 +30,8 @@ _TOLD = (
     (f'{_POOL}First sentence, full. Tell: The pool is closed for repairs until Tuesday. Use "sorry" early.', "We are sorry to let you know that the pool is closed for repairs until Tuesday."),
     ('Later sentence, short. Tell: Breakfast is free on those days. Use "guests".', "Breakfast is free for guests on those days."),
     ("Later sentence, full. Tell: Children cannot use the gym.", "Please also bear in mind that children cannot use the gym."),
-    ("Closing line, full. Just invite or thank the reader.", "Thank you very much for your patience and understanding."),
     (f"{_LAMP}Later sentence, full. Tell: 30 cm tall.", "The lamp stands 30 cm tall."),
     ("Later sentence, short. Tell: bulb not included.", "The bulb is not included."),
-    ("Closing line, full. Just invite or thank the reader.", "If it sounds right for you, we would love to hear from you."),
     ("Headline, short. Tell: Nook lamp; brass.", "Meet the Nook Brass Lamp"),
 )  # fmt: skip
 
@@ -65,14 +62,10 @@ _CUT = (
 def telling(request: Request, context: str, point: Point, is_full: bool) -> list[Message]:
     """All but its last line is the same for every sentence of a text, and so is read once."""
     is_cut = request.task == "summary"
-    part = "First sentence" if point.opens else "Later sentence" if point.told or point.using else "Closing line"
+    part = "First sentence" if point.opens else "Later sentence"
     told = "; ".join(point.told)
     asked = [f"{'Headline' if request.headline else part}, {'full' if is_full else 'short'}."]
-    asked += (
-        [f"{'Cut' if is_cut else 'Tell'}: {told}{'.' * (not told.endswith('.'))}"]
-        if told
-        else ["Just invite or thank the reader."] * (not point.using)
-    )
+    asked += [f"{'Cut' if is_cut else 'Tell'}: {told.removesuffix('.')}."] * bool(told)
     asked += [
         f'End with "{keyword.text}".' if is_late(keyword) else f'Use "{keyword.text}"{" early" * is_early(keyword)}.'
         for keyword in point.using

@@ -27,7 +27,11 @@ _FEW_FACTS_OFFSET = 1.0  # their question is the stricter; this brings its answe
 _NEW_QUALITY = 1.2  # taken from a score for each
 _OWN_WORDS = 2.0  # added to it for a sentence that claims nothing in words of its own
 _WORDS_OF_PASSAGES = 300  # of a long source; a shorter one is read whole, and once for all sentences
-_COURTESY = re.compile(r"\b(?:thank|sorry|apolog|appreciat|dear\b|hello|regards|hope|look forward|today\W*$)", re.I)
+_COURTESY = re.compile(
+    r"\b(?:thank|sorry|apolog|appreciat|dear\b|hello|regards|hope|look forward|patience|(?:do not )?hesitate"
+    r"|in touch|any questions)\w*",
+    re.IGNORECASE,
+)
 _CLAUSE_BREAK = re.compile(r"[,;:] (?:(?:and|but|so|yet) )?| but | (?:and|so) (?=(?:it|we|you|they)\b)")
 
 
@@ -86,7 +90,8 @@ class Tester:
         assistant, new = self._assistant, list(dict.fromkeys(part for part in parts if part not in self._scores))
         for part in new:
             nearest = "".join(self.evidence.source[start:end] for start, end in self.evidence.spans(part)[:1])
-            if _COURTESY.search(part) and not (nearest or marks(part) or self.evidence.strays(part)):
+            rest, courtesies = _COURTESY.subn("", part)
+            if courtesies and not (self.evidence.spans(rest) or marks(rest) or self.evidence.strays(rest)):
                 self._scores[part] = _SURE
             elif (is_true := self._words.settles(part, nearest)) is not None:
                 self._scores[part] = _SURE if is_true else -_SURE
