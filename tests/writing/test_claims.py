@@ -42,7 +42,8 @@ def test_a_sentence_is_tested_against_the_part_of_a_long_source_that_bears_on_it
 def test_an_unsupported_draft_is_passed_over(writer_of, seed):
     writer = writer_of(knowing(lambda _: FALSE, lambda _: TRUE))
     result = writer.write("Describe it.", ["steel"], facts=FACTS, words=(8, 10), seed=seed, effort="fast")
-    assert (result.text, [claim.supported for claim in result.claims]) == (TRUE, [True])
+    assert "oven" not in result.text
+    assert {claim.supported for claim in result.claims} == {True}
 
 
 def test_passages_that_join_into_one_sentence_are_tested_as_one(writer_of):

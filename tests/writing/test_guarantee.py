@@ -36,6 +36,8 @@ def any_request(seed):
     if random.random() < 0.25:
         record.pop("prompt", None)
         record |= {"task": "fit", "text": text_to_fit(random)}
+        if random.random() < 0.4:  # few rules, so that some fits succeed
+            record = {"task": "fit", "text": record["text"], "keywords": [], "avoid": ["!"], "seed": seed}
     elif "facts" in record and random.random() < 0.3:
         del record["facts"]
     return record

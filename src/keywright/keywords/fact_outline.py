@@ -67,7 +67,9 @@ class FactOutline:
 
     def wordings(self, point: Point, reply: str | None) -> dict[str, int]:
         if point.is_courtesy:
-            is_bad_news = re.search(r"sorry|apolog|late\b|closed|cannot|cancel", f"{self._facts} {self._keywords}", re.I)
+            is_bad_news = re.search(
+                r"sorry|apolog|late\b|closed|cannot|cancel", f"{self._facts} {self._keywords}", re.I
+            )
             return {own: 4 for own in _COURTESIES[point] if is_bad_news or "understanding" not in own}
         if reply is None:
             is_prose, text = all(map(ends_sentence, point.told)), capitalize(", ".join(point.told))

@@ -85,7 +85,7 @@ class Composer:
 
     def _gather(self, points: list[Point], attempt: int) -> Job[None]:
         request = self.plan.request
-        asks = [(point, is_full) for point in points for is_full in (False, True)]
+        asks = [(point, is_full) for point in points if not point.is_courtesy for is_full in (False, True)]
         if not asks:
             return
         conversations = [telling(request, self.outline.context, *own) for own in asks]
