@@ -11,13 +11,12 @@ from keywright.keywords.qualities import stems
 from keywright.rules.balance import is_balanced
 from keywright.rules.importance import points_back
 from keywright.rules.inflection import analyse, content_words
-from keywright.rules.meaning import facts_in
+from keywright.rules.meaning import facts_in, undated
 from keywright.rules.planning import Plan
 from keywright.rules.request import Keyword
 from keywright.rules.text import capitalize, count_words, ends_sentence, normalize, split_sentences
 from keywright.rules.trimming import without_asides
 
-_DATELINE = re.compile(r"^[\w ,.'-]{0,40}\((?:[A-Z]{2,}|Reuters)\)[\s—–-]*|^[A-Z]{3,}[\w ,.]{0,30} (?:--|—|–) ")
 _SPOKEN = re.compile(r"""^\W*["“]|\?|: ["“]|\b(?:I|[Ww]e|[Yy]ou|[Mm]y|[Oo]ur)\b""")
 _LINK = re.compile(r"^(?:But|And|However|Meanwhile|Plus|Yet|Still|Also|Finally|Now),? ")
 _NARROWING = re.compile(
@@ -34,7 +33,7 @@ class ArticleOutline:
     def __init__(self, plan: Plan, notes: str | None = None) -> None:
         """A model's `notes` on a long document show which of its sentences matter."""
         self._plan = plan
-        sentences = split_sentences(_DATELINE.sub("", plan.request.source or "", count=1))
+        sentences = split_sentences(undated(plan.request.source or ""))
         self._sentences = list(dict.fromkeys(" ".join(sentence.split()) for sentence in sentences))
         self._stems = [set(stems(sentence)) for sentence in self._sentences]
         self._holds = [set(plan.rules.keyword_finder.find(normalize(own))) for own in self._sentences]
@@ -105,6 +104,8 @@ class ArticleOutline:
             return None
         if not (is_balanced(wording) and _keeps_limits(sentence, wording)) or (point.opens and points_back(wording)):
             return None
+        if _swaps_names(sentence, wording):
+            return None
         old, kept = (Counter(fact.kind for fact in facts_in(own)) for own in (sentence, wording))
         lost, cut = old - kept, len(set(stems(sentence)) - set(stems(wording)))
         cost = 3 * (lost["hedge"] + lost["qualifier"]) + (2 * lost["number"] + cut) // (2 if point.opens else 4)
@@ -156,3 +157,12 @@ def _keeps_limits(sentence: str, wording: str) -> bool:
     lost += [words for words in _NARROWING.findall(sentence.lower()) if words[:4] not in wording.lower()]
     followings = (set(stems(sentence.lower().partition(words)[2])[:3]) for words in lost)
     return not any(2 * len(following.intersection(stems(wording))) > len(following) for following in followings)
+
+
+def _swaps_names(sentence: str, wording: str) -> bool:
+    """Told to bring a name forward, a model may give it another's part. A passive or a possessive swaps nothing."""
+    old, new = (
+        [stems(fact.words)[-1:] for fact in facts_in(own) if fact.kind == "name"] for own in (sentence, wording)
+    )
+    shared = [[name for name in one if name in other][:1] for one, other in ((old, new), (new, old))]
+    return shared[0] != shared[1] and not re.search(r" by |['’]s ", wording)

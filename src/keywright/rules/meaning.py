@@ -69,6 +69,7 @@ _TIME = re.compile(
 )
 _FUTURE = re.compile(r"\b(?:will|won't|shall|(?:is|are|am) (?:to|\w+ing)|must|need|should|may|please)\b|'ll\b")
 _CAUSE = re.compile(r", (?:so|as|since)\b|\b(?:so that|because|due to|therefore|as a result|thanks to|causing)\b")
+_DATELINE = re.compile(r"^[\w ,.'-]{0,40}\((?:[A-Z]{2,}|Reuters)\)[\s—–-]*|^[A-Z]{3,}[\w ,.]{0,30} (?:--|—|–) ")
 _SIGN = re.compile(r"(?:(?<!\w)[-−])?[$£€¥]?$")
 _UNIT = re.compile(
     r"[²³¹⁰-⁹]*(?:[ -]?(?:%|°[cf]?|(?:per ?cent|[ap]\.?m|[mk]?g|[mck]m|ml|l|lbs?|oz|ft|mph|p|litre|liter"
@@ -174,11 +175,16 @@ def _with_thing(fact: str, text: str) -> str:
     return found[0] if found and content_lemmas(found[1]) else fact
 
 
+def undated(article: str) -> str:
+    """Without the place and agency that open it, as "Oslo (AP) --" does."""
+    return _DATELINE.sub("", article, count=1)
+
+
 class SourceWords:
     """What a source's words alone can show of a sentence that is written from it."""
 
     def __init__(self, source: str) -> None:
-        self._sentences = set(map(_bare, split_sentences(source)))
+        self._sentences = {_bare(own) for text in (source, undated(source)) for own in split_sentences(text)}
 
     def settles(self, sentence: str, passage: str) -> bool | None:
         """True for a whole sentence of the source, and False for one that overstates its nearest passage."""
