@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 
 class KeywrightError(Exception):
-    """The call was sound but could not be carried out."""
+    """Every failure is one of its two kinds: an `InputError` or a `ModelError`."""
 
     exit_status = 1
 
@@ -28,7 +28,18 @@ class TooTightError(InputError):
 
 
 class ModelError(KeywrightError):
-    """The model cannot be loaded, or cannot serve this request."""
+    """The call is sound, but the model, or what runs it, cannot carry it out."""
+
+
+class NoTextError(ModelError):
+    """The model wrote no text that meets the request. Another seed or model may."""
+
+
+class TimeLimitError(ModelError, TimeoutError):
+    """A call took longer than its `time_limit`, which is the one argument."""
+
+    def __str__(self) -> str:
+        return f'the call passed its limit of {self.args[0]:g} seconds; raise time_limit, or set effort to "fast"'
 
 
 class NoLocalModelError(ModelError):
@@ -42,7 +53,7 @@ class NoLocalModelError(ModelError):
         )
 
 
-class MissingExtraError(KeywrightError):
+class MissingExtraError(ModelError):
     """An optional part is not installed."""
 
     def __init__(self, job: str, package: str, extra: str) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 from keywright.engines.remote.reasoning import without_reasoning
 from keywright.errors import InputError
 from keywright.files.styles import with_style_file
+from keywright.options import Keywords
 from keywright.prompts.answers import parts_of
 from keywright.prompts.asking import gap_prompt, is_tight, text_prompt
 from keywright.prompts.listing import items_in, list_prompt
@@ -22,7 +23,7 @@ from keywright.rules.result import Result
 from keywright.rules.text import count_words, normalize
 from keywright.spreading import spread
 from keywright.version import __version__
-from keywright.writer import Keywords, checked_plan
+from keywright.writer import checked_plan
 from keywright.writing.choosing import Choice, Reading, nearest_first, read_choice, readings_of
 from keywright.writing.listing import taken_items, what_is_wrong
 from keywright.writing.pasted_fit import PastedFit

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import threading
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ from keywright.engines.remote.services import service_of
 from keywright.errors import InputError, KeywrightError, ModelError, NoLocalModelError
 from keywright.rules.languages import BUILT_IN, name_of
 from keywright.rules.request import Request
+from keywright.stopping import taking_turn, unstoppable
 
 if TYPE_CHECKING:
     from keywright.engines.protocol import Card, Engine
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     from keywright.writing.team import Team
 
 _log = logging.getLogger(__name__)
+_loading = threading.RLock()  # transformers and the Hub's client change settings of the whole process while they load
 _TOGETHER = 8  # requests
 
 
@@ -159,7 +162,8 @@ class Roster:
         if key not in self._engines:
             from keywright.engines.opening import open_engine
 
-            self._engines[key] = open_engine(model, self._tokenizer, self._device, tuned)
+            with taking_turn(_loading), unstoppable():  # the next call would only begin it again
+                self._engines[key] = open_engine(model, self._tokenizer, self._device, tuned)
         if begin_request := getattr(self._engines[key], "begin_request", None):
             begin_request()
         return self._engines[key]

@@ -5,40 +5,39 @@ import secrets
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any
+from typing import Any, Unpack
 
+from keywright.calls import shared_writer
 from keywright.errors import InputError, KeywrightError
 from keywright.files.styles import with_style_file
+from keywright.options import Keywords, StoryCall
 from keywright.rules.languages import ENGLISH
 from keywright.rules.parsing import parse_keyword, parse_request, without_list_capitals
 from keywright.rules.planning import Plan, plan
 from keywright.rules.request import MAX_KEYWORDS, Request
 from keywright.rules.result import Result
-from keywright.writer import Keywords, Writer, shared_writer
+from keywright.stopping import within
+from keywright.writer import Writer
 
 MAX_LIST = 2_000
 _SEEDS = 2**63
 
 
 def stories(
-    keywords: Keywords,
-    per_story: int = 8,
-    *,
-    about: str | None = None,
-    **options: Any,
+    keywords: Keywords, per_story: int = 8, *, n: int | None = None, **options: Unpack[StoryCall]
 ) -> list[Result]:
     """Use every word of a long list, at most `per_story` in each story: `stories(words, 8, words=80, seed=1)`.
 
     The options are those of `story`. A result's `id` is its story's number, and the first one's `seed` repeats them
     all. `model` may be a `Writer`. A word's inflections count, unless `inflect` is False.
     """
-    writer = shared_writer(options)
-    plans = spread(with_style_file({"prompt": about, **options, "keywords": keywords}), per_story)
+    record: dict[str, Any] = {"prompt": options.pop("about", None), **options, "n": n, "keywords": keywords}
     results = []
-    for outcome in write_spread(writer, plans):
-        if isinstance(outcome, KeywrightError):
-            raise outcome
-        results += outcome
+    with within(record.pop("time_limit", None)):
+        for outcome in write_spread(shared_writer(record), spread(with_style_file(record), per_story)):
+            if isinstance(outcome, KeywrightError):
+                raise outcome
+            results += outcome
     return results
 
 

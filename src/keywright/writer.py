@@ -1,29 +1,31 @@
-"""The public calls. No model, and nothing heavy, is loaded until a request has been found sound."""
+"""The writer. No model, and nothing heavy, is loaded until a request has been found sound."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import replace
-from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar, Unpack, overload
 
 from keywright import plugins
-from keywright.engines.defaults import default_model
 from keywright.engines.remote.endpoint import Endpoint, EndpointError
 from keywright.errors import InputError, KeywrightError
 from keywright.files.styles import with_style_file
+from keywright.options import CheckOptions, FitOptions, Keywords, Options, StoryOptions, SummaryOptions
 from keywright.roster import Roster
 from keywright.rules.checking import Rules
 from keywright.rules.parsing import parse_request
 from keywright.rules.planning import Plan, plan
-from keywright.rules.request import MAX_WORDS, Keyword, Request
+from keywright.rules.request import MAX_WORDS, Request
 from keywright.rules.result import Result, Step, Verdict
 from keywright.rules.study_aids import StudyAids, Wanted
 from keywright.rules.text import count_words, normalize
+from keywright.stopping import checked_limit, taking_turn, within
 
 if TYPE_CHECKING:
     from keywright.engines.protocol import Card
     from keywright.writing.team import Team
 
-Keywords = Sequence[str | Mapping[str, Any] | Keyword]
+Item = TypeVar("Item")
 Asked = Plan | Request | Mapping[str, Any]
 
 _LONGEST_TEXT = 3 * MAX_WORDS  # to fit, or to test against a source
@@ -39,7 +41,9 @@ class Writer:
     `Endpoint`. `local_model` is then loaded only if a text of the server's cannot be fitted to the rules.
 
     The options of `story`, `summarize`, `write` and `fit` are a request's fields: `words`, `seed`, `avoid`, `ordered`
-    and the rest. Each returns a `Result` or, given `n`, a list of them.
+    and the rest. Each returns a `Result` or, given `n`, a list of them. `time_limit` is in seconds.
+
+    Threads may share a writer. They take turns at a local model, and wait for an endpoint side by side.
     """
 
     def __init__(
@@ -53,24 +57,46 @@ class Writer:
         local_model: Any = None,
     ) -> None:
         self._roster = Roster(model, tokenizer, device, tuned, endpoint, local_model)
+        self._lock = threading.RLock()
         self.model_name = self._roster.name
         self.is_local = self._roster.is_local  # whether the model runs on this machine
         self.parallel = self._roster.parallel  # an endpoint's calls at once, or else 1
 
-    def story(self, keywords: Keywords = (), *, about: str | None = None, **options: Any) -> Any:
-        return self._answer({"prompt": about, **options, "task": "story", "keywords": keywords})
+    @overload
+    def story(self, keywords: Keywords = (), *, n: None = None, **options: Unpack[StoryOptions]) -> Result: ...
+    @overload
+    def story(self, keywords: Keywords = (), *, n: int, **options: Unpack[StoryOptions]) -> list[Result]: ...
+    def story(self, keywords: Keywords = (), **options: Any) -> Result | list[Result]:
+        return self._answer({"prompt": options.pop("about", None), **options, "task": "story", "keywords": keywords})
 
-    def summarize(self, document: str, keywords: Keywords = (), **options: Any) -> Any:
+    @overload
+    def summarize(
+        self, document: str, keywords: Keywords = (), *, n: None = None, **options: Unpack[SummaryOptions]
+    ) -> Result: ...
+    @overload
+    def summarize(
+        self, document: str, keywords: Keywords = (), *, n: int, **options: Unpack[SummaryOptions]
+    ) -> list[Result]: ...
+    def summarize(self, document: str, keywords: Keywords = (), **options: Any) -> Result | list[Result]:
         return self._answer({**options, "task": "summary", "document": document, "keywords": keywords})
 
-    def write(self, prompt: str, keywords: Keywords = (), **options: Any) -> Any:
+    @overload
+    def write(self, prompt: str, keywords: Keywords = (), *, n: None = None, **options: Unpack[Options]) -> Result: ...
+    @overload
+    def write(self, prompt: str, keywords: Keywords = (), *, n: int, **options: Unpack[Options]) -> list[Result]: ...
+    def write(self, prompt: str, keywords: Keywords = (), **options: Any) -> Result | list[Result]:
         return self._answer({**options, "task": "text", "prompt": prompt, "keywords": keywords})
 
-    def fit(self, text: str, keywords: Keywords = (), **options: Any) -> Any:
+    @overload
+    def fit(self, text: str, keywords: Keywords = (), *, n: None = None, **options: Unpack[FitOptions]) -> Result: ...
+    @overload
+    def fit(self, text: str, keywords: Keywords = (), *, n: int, **options: Unpack[FitOptions]) -> list[Result]: ...
+    def fit(self, text: str, keywords: Keywords = (), **options: Any) -> Result | list[Result]:
         return self._answer({**options, "task": "fit", "text": text, "keywords": keywords})
 
-    def check(self, text: str, keywords: Keywords = (), *, source: str | None = None, **options: Any) -> Verdict:
+    def check(self, text: str, keywords: Keywords = (), **options: Unpack[CheckOptions]) -> Verdict:
         """Judge any text by the rules. Only a `source`, against which each sentence is tested, needs the model."""
+        source, limit = options.pop("source", None), checked_limit(options.pop("time_limit", None))
         if not isinstance(text, str):
             raise InputError(f"the text to check must be a string, not {type(text).__name__}")
         if source is not None and options.get("facts") is not None:
@@ -84,8 +110,9 @@ class Writer:
         from keywright.writing.claims import Tester, claim_faults
         from keywright.writing.jobs import run_alone
 
-        team = self._roster.team(request)
-        claims = run_alone(Tester(team.tester(), request.source, request, lambda: None).claims(text))
+        with within(limit), self._turn():
+            team = self._roster.team(request)
+            claims = run_alone(Tester(team.tester(), request.source, request, lambda: None).claims(text))
         return replace(verdict, claims=claims, faults=verdict.faults + claim_faults(text, claims))
 
     def study_aids(
@@ -95,6 +122,7 @@ class Writer:
         glossary: bool | Mapping[str, str] = False,
         questions: int = 0,
         progress: Callable[[], None] = lambda: None,
+        time_limit: float | None = None,
         **options: Any,
     ) -> StudyAids:
         """A glossary, and up to this many questions on each text, for `render`.
@@ -108,9 +136,10 @@ class Writer:
         from keywright.writing.jobs import run_alone
         from keywright.writing.study_aids import AidWriter
 
-        team = self._roster.team(wanted.reader)
-        assistant = team.assistant() if team.can_test() else None
-        return run_alone(AidWriter(assistant or team.tester(), wanted, progress).write())
+        with within(time_limit), self._turn():
+            team = self._roster.team(wanted.reader)
+            assistant = team.assistant() if team.can_test() else None
+            return run_alone(AidWriter(assistant or team.tester(), wanted, progress).write())
 
     def rewordings(self, request: Asked, offset: int) -> list[str]:
         """The `text` of a fit with the sentence at this character in other words, in ways that keep every rule."""
@@ -118,7 +147,8 @@ class Writer:
         from keywright.writing.jobs import run_alone
         from keywright.writing.rewording import rewordings
 
-        return run_alone(rewordings(planned, self._roster.team(planned.request), offset))
+        with self._turn():
+            return run_alone(rewordings(planned, self._roster.team(planned.request), offset))
 
     def run(self, request: Asked, progress: Callable[[Step], None] | None = None) -> Iterator[Result]:
         """Check a request record at once, then yield its drafts as they are written.
@@ -126,10 +156,8 @@ class Writer:
         `progress` is called at each step of the writing. If it raises, the work is abandoned.
         """
         planned = self._servable(request)
-        from keywright.writing.jobs import run_alone
-        from keywright.writing.methods import draft_jobs
-
-        return map(run_alone, draft_jobs(planned, self._ready_team(planned), progress))
+        with self._turn():
+            return self._in_turns(self._drafts(planned, progress))
 
     def run_many(
         self, requests: Iterable[Asked], together: int | None = None, progress: Callable[[Step], None] | None = None
@@ -140,16 +168,17 @@ class Writer:
         that cannot be loaded, or an endpoint that fails, is no one request's fault, and raises. `progress` is as for
         `run`.
         """
-        if together is not None and together < 1:
-            raise InputError(f"together must be at least 1, not {together}")
+        if together is not None and not (isinstance(together, int) and together >= 1):
+            raise InputError(f"together must be at least 1, not {together!r}")
         from keywright.writing.jobs import run_together
 
         jobs = (self._job(request, progress) for request in requests)
-        return _until_outage(run_together(jobs, self._roster.most_together(together)))
+        return _until_outage(self._in_turns(run_together(jobs, self._roster.most_together(together))))
 
     def load(self) -> "Card":
         """Load the model now, and say what it is. Of an endpoint's, only the name is known."""
-        return self._roster.card()
+        with self._turn():
+            return self._roster.card()
 
     def _job(self, request: Asked, progress: Callable[[Step], None] | None) -> Any:
         try:
@@ -174,55 +203,30 @@ class Writer:
             team.engine()
         return team
 
-    def _answer(self, record: Mapping[str, Any]) -> Result | list[Result]:
-        request = parse_request(with_style_file(record))
-        results = list(self.run(request))
-        return results if request.n else results[0]
+    def _answer(self, record: dict[str, Any]) -> Result | list[Result]:
+        with within(record.pop("time_limit", None)):
+            planned = self._servable(with_style_file(record))
+            with self._turn():
+                results = list(self._drafts(planned, None))
+        return results if planned.request.n else results[0]
 
+    def _drafts(self, planned: Plan, progress: Callable[[Step], None] | None) -> Iterator[Result]:
+        from keywright.writing.jobs import run_alone
+        from keywright.writing.methods import draft_jobs
 
-def story(keywords: Keywords = (), **options: Any) -> Any:
-    """Write a story: `story(["lighthouse@10", "violin@50"], words=(50, 54), seed=1)`. See `Writer` for options."""
-    return shared_writer(options).story(keywords, **options)
+        return map(run_alone, draft_jobs(planned, self._ready_team(planned), progress))
 
+    def _turn(self) -> AbstractContextManager[None]:
+        return taking_turn(self._lock)
 
-def summarize(document: str, keywords: Keywords = (), **options: Any) -> Any:
-    """Summarize a document: `summarize(article, ["miracle dog@start"], words=50)`."""
-    return shared_writer(options).summarize(document, keywords, **options)
+    def _in_turns(self, items: Iterator[Item]) -> Iterator[Item]:
+        """Each is made in a turn of its own, so that an iterator that is laid aside holds up no other thread."""
 
+        def following() -> Item | None:
+            with self._turn():
+                return next(items, None)
 
-def write(prompt: str, keywords: Keywords = (), **options: Any) -> Any:
-    """Write to an instruction: `write("Describe a steel water bottle.", ["insulated@start"], avoid=["best"])`."""
-    return shared_writer(options).write(prompt, keywords, **options)
-
-
-def fit(text: str, keywords: Keywords = (), **options: Any) -> Any:
-    """Change a text as little as will meet the rules: `fit(draft, ["violin@50"], words=(50, 54))`."""
-    return shared_writer(options).fit(text, keywords, **options)
-
-
-def check(text: str, keywords: Keywords = (), **options: Any) -> Verdict:
-    """Judge any text by the rules. Needs no model, unless its sentences are to be tested against a `source`."""
-    return shared_writer(options).check(text, keywords, **options)
-
-
-def study_aids(results: Verdict | Iterable[Verdict], **options: Any) -> StudyAids:
-    """A worksheet's glossary and questions: `study_aids(results, glossary=True, questions=3)`. See `Writer`."""
-    return shared_writer(options).study_aids(results, **options)
-
-
-def shared_writer(options: dict[str, Any]) -> Writer:
-    """The writer that is kept for those of these options that choose a model, which are taken out of them."""
-    model, device, endpoint, local = (
-        options.pop(name, None) for name in ("model", "device", "endpoint", "local_model")
-    )
-    if isinstance(model, Writer) and endpoint is None:
-        return model
-    return _kept_writer(default_model() if model is None and endpoint is None else model, device, endpoint, local)
-
-
-@lru_cache(maxsize=2)
-def _kept_writer(model: Any, device: str | None, endpoint: str | Endpoint | None, local_model: Any) -> Writer:
-    return Writer(model, device=device, endpoint=endpoint, local_model=local_model)
+        return iter(following, None)
 
 
 def _until_outage(outcomes: Iterator[Any]) -> Iterator[Any]:
@@ -234,9 +238,9 @@ def _until_outage(outcomes: Iterator[Any]) -> Iterator[Any]:
 
 def checked_plan(asked: Asked) -> Plan:
     """All that can be settled, and refused, before a model loads."""
-    request = (
-        asked.request if isinstance(asked, Plan) else asked if isinstance(asked, Request) else parse_request(asked)
-    )
+    if isinstance(asked, Request):  # which may have been built by hand
+        asked = asked.to_dict()
+    request = asked.request if isinstance(asked, Plan) else parse_request(asked)
     if request.text is not None:
         _check_size(request.text, "fit")
         if request.method != "guided":

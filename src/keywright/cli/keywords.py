@@ -9,12 +9,12 @@ import json
 import sys
 from typing import Any
 
+from keywright.calls import check
 from keywright.cli.output import note, printable
 from keywright.files.records import json_line, read_document
 from keywright.keywords.finding import RANKINGS, find_keywords, find_request
 from keywright.keywords.rake import MOST_KEYWORDS
 from keywright.rules.request import MAX_WORDS
-from keywright.writer import check
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

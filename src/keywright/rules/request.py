@@ -20,9 +20,9 @@ Effort = Literal["fast", "normal", "best"]
 Form = Literal["bullets", "lines", "paragraphs", "message"]
 Level = Literal["A1", "A2", "B1", "B2", "C1"]
 Tense = Literal["past", "present"]
-TENSES = get_args(Tense)
+Attribute = Literal["weighted", "pop", "synonyms", "adaptive"]
+TENSES, ATTRIBUTES = get_args(Tense), get_args(Attribute)
 TASKS, METHODS, EFFORTS, LEVELS = get_args(Task), get_args(Method), get_args(Effort), get_args(Level)
-ATTRIBUTES = ("weighted", "pop", "synonyms", "adaptive")
 TASK_INPUTS = {"summary": "document", "text": "prompt", "fit": "text"}  # the field that each cannot do without
 
 MAX_KEYWORDS = 50
@@ -162,7 +162,7 @@ class Perturbation(_Overrides):
 
 @dataclass(frozen=True)
 class Request:
-    """Build one with `parse_request`, which checks every field."""
+    """`parse_request` makes one from a record. One that is built by hand is checked when a writer is given it."""
 
     keywords: Annotated[
         tuple[Keyword, ...],

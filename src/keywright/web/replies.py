@@ -4,7 +4,7 @@ from typing import Any
 
 from fastapi import Response
 
-from keywright.errors import InputError, KeywrightError, ModelError
+from keywright.errors import InputError, KeywrightError, MissingExtraError, NoTextError
 from keywright.files.records import json_line
 
 KEEP_ALIVE = ": waiting\n\n"
@@ -27,7 +27,7 @@ class Refusal(Exception):
 
     @classmethod
     def of(cls, error: KeywrightError, message: str | None = None) -> "Refusal":
-        status = 422 if isinstance(error, InputError | ModelError) else 500
+        status = 500 if isinstance(error, NoTextError | MissingExtraError) else 422
         return cls(status, message or str(error), error.keywords if isinstance(error, InputError) else ())
 
     @property

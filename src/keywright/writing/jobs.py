@@ -11,6 +11,7 @@ from typing import Any, Generic, Protocol, Self, TypeVar
 
 from keywright.engines.protocol import Engine, Extension, State
 from keywright.errors import KeywrightError
+from keywright.stopping import checkpoint
 
 _LOOK_AHEAD = 4  # times `together`: how many jobs may run or wait behind one that is slow
 
@@ -81,18 +82,24 @@ def run_together(jobs: Iterable[Job[Outcome] | KeywrightError], together: int) -
     """Each job's outcome or error, in order. When one ends, the next takes its place."""
     waiting = iter(jobs)
     started: deque[_Running[Outcome]] = deque()
-    while True:
-        while started and started[0].job is None:
-            yield started.popleft().outcome
-        live = [running for running in started if running.job]
-        if len(live) < together and len(started) < _LOOK_AHEAD * together and (job := next(waiting, None)):
-            started.append(_Running(None, job) if isinstance(job, KeywrightError) else _Running(job))
-            if started[-1].job:
-                started[-1].resume(None)
-        elif live:
-            _advance(live)
-        else:
-            return
+    try:
+        while True:
+            while started and started[0].job is None:
+                yield started.popleft().outcome
+            live = [running for running in started if running.job]
+            if len(live) < together and len(started) < _LOOK_AHEAD * together and (job := next(waiting, None)):
+                started.append(_Running(None, job) if isinstance(job, KeywrightError) else _Running(job))
+                if started[-1].job:
+                    started[-1].resume(None)
+            elif live:
+                checkpoint()
+                _advance(live)
+            else:
+                return
+    finally:
+        for running in started:
+            if running.job:
+                running.job.close()  # which calls off what it has asked of an endpoint
 
 
 def gather(jobs: Sequence[Job[Outcome]], together: int) -> Job[list[Outcome]]:

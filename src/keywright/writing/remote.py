@@ -12,6 +12,7 @@ import numpy as np
 from keywright.engines.remote.dialect import Call
 from keywright.engines.remote.replies import Reply
 from keywright.errors import ModelError
+from keywright.stopping import stepping_aside
 from keywright.writing.assistant import Conversation, Pulse
 from keywright.writing.jobs import Job
 from keywright.writing.settings import Settings
@@ -99,5 +100,6 @@ class _Wait:
     @classmethod
     def answer(cls, passes: Sequence[Self]) -> list[None]:
         first = passes[0]
-        wait(first.futures, max(first.until - time.monotonic(), 0), FIRST_EXCEPTION)
+        with stepping_aside():
+            wait(first.futures, max(first.until - time.monotonic(), 0), FIRST_EXCEPTION)
         return [None] * len(passes)

@@ -14,6 +14,7 @@ import numpy as np
 
 from keywright.engines.gguf.network import TOKENS_PER_PASS, Context, Network, Stretch
 from keywright.errors import ModelError
+from keywright.stopping import checkpoint
 
 _SEQUENCES = 256  # llama.cpp's limit
 _ROWS_PER_PASS = 64
@@ -51,6 +52,7 @@ class Cache:
         logits: dict[int, np.ndarray] = {}
         most_rows = _ROWS_PER_PASS
         while waiting := [number for number in range(len(rows)) if number not in logits][:most_rows]:
+            checkpoint()
             stretches = self._next_stretches([rows[number] for number in waiting])
             if (found := self._context.decode(stretches)) is not None:
                 for sequence, position, tokens, _ in stretches:

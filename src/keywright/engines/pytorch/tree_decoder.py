@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from keywright.engines.pytorch.tree import Tree, TreePass, TreeState
+from keywright.stopping import checkpoint
 
 _TOKENS_PER_PASS = 128
 _PREAMBLES_KEPT = 12  # one for each kind of prompt
@@ -41,6 +42,7 @@ class TreeDecoder:
                     taken[number], room = share, room - len(share)
             if not taken:
                 return states
+            checkpoint()
             step = TreePass([(states[number], tokens) for number, tokens in taken.items()], self._device)
             for number, state in zip(taken, step.states(self._forward(step)), strict=True):
                 states[number], read[number] = state, read[number] + len(taken[number])
