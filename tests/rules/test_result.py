@@ -17,7 +17,8 @@ WRITTEN_BY_0_3_0 = json.loads(r"""
 
 
 def test_a_record_of_0_3_0_opens_whole():
-    assert Result.from_dict(WRITTEN_BY_0_3_0).to_dict().items() >= WRITTEN_BY_0_3_0.items()
+    faults = [fault | {"start": None, "end": None} for fault in WRITTEN_BY_0_3_0["faults"]]
+    assert Result.from_dict(WRITTEN_BY_0_3_0).to_dict().items() >= (WRITTEN_BY_0_3_0 | {"faults": faults}).items()
 
 
 def test_a_verdict_is_true_only_if_every_rule_is_met():

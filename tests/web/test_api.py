@@ -179,7 +179,10 @@ def test_the_description_names_every_field(client):
     }
     assert described["Request"] == set(REQUEST_FIELDS)
     assert described["Keyword"] == {field.name for field in fields(keywright.Keyword)}
-    assert (described["Result"], described["Placement"]) == ({*result, "usage", "items"}, set(result["keywords"][0]))
+    assert (described["Result"], described["Placement"]) == (
+        {*result, "usage", "items", "language"},
+        {*result["keywords"][0]},
+    )
     assert described["Health"] == set(client.get("/health").json())
 
 

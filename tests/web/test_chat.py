@@ -5,7 +5,7 @@ import pytest
 from web.fakes import eventually, send_and_hold
 
 import keywright
-from keywright.errors import KeywrightError
+from keywright.errors import NoTextError
 
 MESSAGES = [{"role": "user", "content": "Describe a harbour."}]
 RULES = {"keywords": ["violin@50"], "words": [20, 24]}
@@ -110,7 +110,7 @@ def test_refusals_have_openais_shape(connect, writer):
 
 
 def test_a_failure_is_told_once_and_not_retried(connect, writer):
-    client, writer.write_error = connect(), KeywrightError("no true sentence was found")
+    client, writer.write_error = connect(), NoTextError("no true sentence was found")
     with pytest.raises(openai.InternalServerError, match="no true sentence"):
         ask(client)
     with pytest.raises(openai.APIError, match="no true sentence"):

@@ -11,7 +11,7 @@ from writing.scripted import Scripted
 from writing.test_guarantee import SEEDS
 
 import keywright
-from keywright import InputError, KeywrightError
+from keywright import InputError, KeywrightError, NoTextError
 from keywright.keywords.facts import named_facts
 from keywright.rules.parsing import parse_request
 from keywright.rules.planning import plan
@@ -82,7 +82,7 @@ def test_drafts_of_a_list_differ_and_a_seed_repeats_them(writer_of):
 def test_an_item_that_its_share_cannot_give_is_written_from_all_the_facts(writer_of, monkeypatch):
     def next_text(loop, rng):
         if (facts := loop.plan.request.facts) == "blue":
-            raise KeywrightError("no text was found")
+            raise NoTextError("no text was found")
         yield from ()
         return Written("It is red." if facts == "red" else "It is red and blue.", ())
 

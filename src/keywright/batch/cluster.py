@@ -16,7 +16,7 @@ from unittest.mock import patch
 
 from keywright.batch.dispatch import WorkerLostError, spread
 from keywright.batch.layouts import Outcome
-from keywright.errors import InputError, KeywrightError
+from keywright.errors import InputError, KeywrightError, ModelError
 from keywright.extras import require
 from keywright.rules.request import Request
 from keywright.writer import Writer
@@ -121,7 +121,7 @@ def start_local() -> Any:
                 logging_level=logging.ERROR,
             )
         except Exception as error:  # Ray raises a bare one when it is too slow to start
-            raise KeywrightError(
+            raise ModelError(
                 f"Ray did not start; if this machine is very busy, try again later. Ray says: {error}"
             ) from None
     return ray
@@ -159,7 +159,7 @@ class _Model:
 
 def _portable(error: KeywrightError) -> KeywrightError:
     """Not every error can be built again from its message."""
-    return (InputError if isinstance(error, InputError) else KeywrightError)(str(error))
+    return (InputError if isinstance(error, InputError) else ModelError)(str(error))
 
 
 class _RayWorker:

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any, Protocol
 
 from keywright.batch.layouts import Outcome
-from keywright.errors import KeywrightError
+from keywright.errors import ModelError
 from keywright.rules.request import Request
 
 _ATTEMPTS = 3
@@ -81,10 +81,10 @@ def spread(requests: Iterable[Request], hire: Callable[[], Worker], workers: int
                 answered[number] = outcomes
 
 
-def _given_up(starting: bool, error: WorkerLostError) -> KeywrightError:
+def _given_up(starting: bool, error: WorkerLostError) -> ModelError:
     if starting:
-        return KeywrightError(f"workers die as they start; install this Keywright on every machine. Ray says: {error}")
-    return KeywrightError(
+        return ModelError(f"workers die as they start; install this Keywright on every machine. Ray says: {error}")
+    return ModelError(
         f"{_ATTEMPTS} workers died on the same requests, perhaps for lack of memory; run this again with fewer "
         f"--workers or a smaller --together, and it will go on from there. Ray says: {error}"
     )

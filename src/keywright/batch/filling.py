@@ -15,7 +15,7 @@ from keywright.batch.ledger import Ledger
 from keywright.batch.requests import Entry, Into, RequestFile
 from keywright.batch.results_file import Permissions, ResultsFile, file_digest, is_filled_file
 from keywright.batch.slots import lone_slot, slot_for
-from keywright.errors import InputError, KeywrightError
+from keywright.errors import InputError, KeywrightError, NoTextError
 from keywright.files.atomic import replacing
 from keywright.files.tables import column_key
 from keywright.rules.request import REQUEST_SCHEMA, TASK_INPUTS
@@ -167,7 +167,7 @@ class FilledTable(ResultsFile):
 
     def _write_log(self, path: Path) -> None:
         def outcome(answer: Answer) -> Outcome:
-            return KeywrightError(answer) if isinstance(answer, str) else list(map(Result.from_dict, answer))
+            return NoTextError(answer) if isinstance(answer, str) else list(map(Result.from_dict, answer))
 
         layout = layout_for(self._requests, path.suffix.lower())
         with replacing(path) as partial:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 
-from keywright.errors import KeywrightError
+from keywright.errors import InputError
 from keywright.files.documents import document_format, document_text
 from keywright.files.notes import collecting_notes
 from keywright.files.refilling import text_encoding
@@ -51,7 +51,7 @@ class Document:
         with collecting_notes():  # which were given at the first reading
             read = document_text(data, self.name)
         if untyped(read).split() != untyped(text).split():
-            raise KeywrightError(
+            raise InputError(
                 f"{self.name} would not read as it should with these changes in it; copy its text into a plain file, "
                 "and fit that"
             )
@@ -143,7 +143,7 @@ def open_document(data: bytes, name: str) -> Document | None:
             return (mark + spliced(source, splices)).encode(encoding)
         except UnicodeEncodeError as error:
             missing = error.object[error.start]
-            raise KeywrightError(f'{name} is in {encoding}, which has no "{missing}"; save it as UTF-8') from None
+            raise InputError(f'{name} is in {encoding}, which has no "{missing}"; save it as UTF-8') from None
 
     markup = html_markup(source) if format == "HTML" else _markdown(source) if format == "Markdown" else Markup()
     return Document(name, format, text, source, markup, escape, write)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 
@@ -117,12 +117,12 @@ class Rules:
             placements[number] = Placement(typed, text[start:end], start, end, word, 1000 * word // total / 10)
         faults = (
             *self._keyword_faults(placements, total),
-            *self._use_faults(plain),
+            *_traced(text, self._use_faults(plain)),
             *self._text_faults(plain, total, lengths or self.request.words),
             *self._ending_faults(text, plain, is_own or self.request.task == "fit"),
-            *self._avoid_faults(plain),
+            *_traced(text, self._avoid_faults(plain)),
             *self._shape_faults(text.strip(), plain),
-            *self._wording_faults(text),
+            *_traced(text, self._wording_faults(text)),
         )
         verdict = Verdict(text, total, tuple(placements), faults, language=self.language)
         if not self.request.item_count:
@@ -156,20 +156,32 @@ class Rules:
                     "position",
                     f'"{keyword.text}" first stands at {placement.percent:g}% '
                     f"(word {placement.word + 1} of {total}), wanted {low:g}-{high:g}%",
+                    placement.start,
+                    placement.end,
                 )
         if self.request.ordered:
-            present = [(placement.start, placement.text) for placement in placements if placement.start is not None]
+            present = [(placement.start, placement) for placement in placements if placement.start is not None]
             for (start, earlier), (next_start, later) in pairwise(present):
                 if next_start < start:
-                    yield Fault("order", f'"{later}" comes before "{earlier}"')
+                    yield Fault("order", f'"{later.text}" comes before "{earlier.text}"', later.start, later.end)
 
     def _use_faults(self, plain: str) -> Iterator[Fault]:
         for keyword, uses in sorted(self.uses(plain).items()):
             used = f'"{self.keywords[keyword].text}" is used {times(uses)}'
-            if uses > self.use_limits.get(keyword, uses):
-                yield Fault("uses", f"{used}, wanted at most {self.use_limits[keyword]}")
+            if uses > (most := self.use_limits.get(keyword, uses)):
+                yield Fault("uses", f"{used}, wanted at most {most}", *self._use(plain, keyword, most + 1))
             if uses < self.least_uses.get(keyword, uses):
                 yield Fault("uses", f"{used}, wanted at least {self.least_uses[keyword]}")
+
+    def _use(self, plain: str, keyword: int, nth: int) -> tuple[int, int]:
+        """Forms that overlap are one use."""
+        span = 0, 0
+        for start, end, mask in self.keyword_finder.occurrences(plain):
+            if mask >> keyword & 1 and start >= span[1]:
+                span, nth = (start, end), nth - 1
+                if not nth:
+                    break
+        return span
 
     def _avoided(self, plain: str) -> Iterator[tuple[int, int, int]]:
         asked = (1 << len(self.request.avoid)) - 1
@@ -177,22 +189,23 @@ class Rules:
             yield start, end, mask & asked if mask > asked and is_innocent(plain, start) else mask
 
     def _avoid_faults(self, plain: str) -> Iterator[Fault]:
-        occurrences = self._avoided(plain)
-        for word in dict.fromkeys(match.group() for match in self.avoided_finder.firsts(plain, occurrences).values()):
-            yield Fault("avoid", f'the avoided "{word}" appears')
+        firsts = self.avoided_finder.firsts(plain, self._avoided(plain))
+        for word, match in {match.group(): match for match in firsts.values()}.items():
+            yield Fault("avoid", f'the avoided "{word}" appears', *match.span())
 
     def _wording_faults(self, text: str) -> Iterator[Fault]:
         lines = _normalize_lines(unwrapped(text)) if self.wording else ""
         for name, rule in self.wording.items():
             if isinstance(rule, KnownRule):  # a teacher wants them all, in one list
                 if unknown := rule.unknown(lines):
-                    yield Fault(name, "these words are not known: " + ", ".join(f'"{word}"' for word in unknown))
+                    listed, first = ", ".join(f'"{word}"' for word in unknown), next(rule.flaws(lines))
+                    yield Fault(name, f"these words are not known: {listed}", first.start, first.end)
                 continue
             messages = set()
             for flaw in rule.flaws(lines):
                 if (message := rule.describe(lines, flaw)) not in messages:
                     messages.add(message)
-                    yield Fault(name, message)
+                    yield Fault(name, message, flaw.start, flaw.end)
                 if len(messages) == _MOST_FLAWS:
                     break
 
@@ -278,6 +291,14 @@ def _within_limit(phrases: Iterable[list[str]], name: str) -> list[list[str]]:
                 f"{MAX_PHRASE_CHARACTERS:,} characters in all; give fewer or shorter ones"
             )
     return listed
+
+
+def _traced(text: str, found: Iterable[Fault]) -> Iterator[Fault]:
+    """With offsets in the text as it was typed, from those in its normalized form."""
+    faults = list(found)
+    spans = original_spans(text, [(fault.start or 0, fault.end or 0) for fault in faults])
+    for fault, (start, end) in zip(faults, spans, strict=True):
+        yield fault if fault.end is None else replace(fault, start=start, end=end)
 
 
 def _normalize_lines(text: str) -> str:

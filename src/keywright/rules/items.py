@@ -65,12 +65,13 @@ def wording_of(item: str) -> tuple[str, ...]:
 
 def as_list(request: Request, whole: Verdict, check_item: Callable[[int, str], Verdict]) -> Verdict:
     """The verdict on a list, from that on its text as a whole."""
-    items = tuple(whole.text[start:end] for start, end in item_spans(whole.text, form_of(request)))
+    spans = item_spans(whole.text, form_of(request))
+    items = tuple(whole.text[start:end] for start, end in spans)
     faults = [
-        *_list_faults(items, request.item_count),
+        *_list_faults(items, spans, request.item_count),
         *(fault for fault in whole.faults if not (request.is_each or fault.rule in _RULES_OF_ONE_ITEM)),
         *(
-            Fault(fault.rule, f"item {number + 1}: {fault.message}")
+            _of_item(fault, number + 1, *spans[number])
             for number, item in enumerate(items[: request.item_count])
             for fault in check_item(number, item).faults
             if request.is_each or fault.rule in _RULES_OF_ONE_ITEM
@@ -79,10 +80,17 @@ def as_list(request: Request, whole: Verdict, check_item: Callable[[int, str], V
     return replace(whole, faults=tuple(faults), items=items)
 
 
-def _list_faults(items: Sequence[str], wanted: int) -> Iterator[Fault]:
+def _of_item(fault: Fault, number: int, start: int, end: int) -> Fault:
+    """Where no words of its own are to blame, the whole item is."""
+    if fault.start is not None and fault.end is not None:
+        start, end = start + fault.start, start + fault.end
+    return Fault(fault.rule, f"item {number}: {fault.message}", start, end)
+
+
+def _list_faults(items: Sequence[str], spans: Sequence[tuple[int, int]], wanted: int) -> Iterator[Fault]:
     if len(items) != wanted:
         yield Fault("items", f"the list has {len(items)} item{'s' * (len(items) != 1)}, wanted {wanted}")
     firsts: dict[tuple[str, ...], int] = {}
     for number, item in enumerate(items[:wanted], 1):
         if (first := firsts.setdefault(wording_of(item), number)) != number:
-            yield Fault("items", f"item {number} repeats item {first}")
+            yield Fault("items", f"item {number} repeats item {first}", *spans[number - 1])

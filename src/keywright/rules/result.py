@@ -25,8 +25,12 @@ class Placement:
 
 @dataclass(frozen=True)
 class Fault:
+    """A rule that is not met. If some words are to blame, the first are `text[start:end]`; otherwise both are None."""
+
     rule: str  # such as length, keyword, position, avoid or claim
     message: str
+    start: int | None = None
+    end: int | None = None
 
 
 @dataclass(frozen=True)

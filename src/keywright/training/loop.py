@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 
-from keywright.errors import KeywrightError
+from keywright.errors import ModelError
 from keywright.training.batches import batches_by_length
 from keywright.training.checkpoint import Checkpoint, RunState
 from keywright.training.memory import release_freed_memory
@@ -129,7 +129,7 @@ class Loop:
 
         loss = accelerator.reduce(self._backward(batch), "mean").item()
         if not math.isfinite(loss):
-            raise KeywrightError(f"The loss became {loss} at step {progress.steps + 1}. Lower --learning-rate.")
+            raise ModelError(f"The loss became {loss} at step {progress.steps + 1}. Lower --learning-rate.")
         if settings.clip_norm:
             torch.nn.utils.clip_grad_norm_(self._weights.values(), settings.clip_norm)
         self._optimizer.step()

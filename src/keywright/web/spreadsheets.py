@@ -15,7 +15,7 @@ from keywright.batch.layouts import Outcome, SheetLayout
 from keywright.batch.own_table import OwnTable
 from keywright.batch.requests import Entry, Into, RequestFile, digest
 from keywright.batch.slots import listed, lone_slot, slot_for
-from keywright.errors import InputError, KeywrightError
+from keywright.errors import InputError, NoTextError
 from keywright.files.tables import column_key
 from keywright.files.workbooks import Row, shown
 from keywright.rules.planning import plan
@@ -184,4 +184,4 @@ def _row(read: RequestFile, entry: Entry) -> dict[str, Any]:
 def _outcome(entry: Entry, kept: KeptRow | None) -> Outcome:
     if kept and kept.results:
         return list(map(Result.from_dict, kept.results))
-    return KeywrightError(entry.error or (kept and kept.error) or "not written yet")
+    return NoTextError(entry.error or (kept and kept.error) or "not written yet")

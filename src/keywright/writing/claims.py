@@ -158,5 +158,5 @@ class Tester:
 
 
 def claim_faults(text: str, claims: Sequence[Claim]) -> tuple[Fault, ...]:
-    unsupported = (text[claim.start : claim.end] for claim in claims if not claim.supported)
-    return tuple(Fault("claim", f'the source does not support "{sentence}"') for sentence in unsupported)
+    spans = ((claim.start, claim.end) for claim in claims if not claim.supported)
+    return tuple(Fault("claim", f'the source does not support "{text[slice(*span)]}"', *span) for span in spans)

@@ -8,7 +8,7 @@ from itertools import count
 
 import numpy as np
 
-from keywright.errors import KeywrightError
+from keywright.errors import NoTextError
 from keywright.keywords.article_outline import ArticleOutline
 from keywright.keywords.fact_outline import FactOutline
 from keywright.keywords.facts import stated_facts
@@ -76,7 +76,7 @@ class Composer:
                     *wordings
                 }
         if self.plan.request.task == "summary":
-            raise KeywrightError(
+            raise NoTextError(
                 f"the document's own sentences cannot be made to meet the rules without bending a fact "
                 f"({'; '.join(self._gaps(points))}); loosen the keywords' places or the length, choose a stronger "
                 "model, or set allow_new (--allow-new)"

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from keywright.engines.protocol import Engine
-from keywright.errors import KeywrightError
+from keywright.errors import NoTextError
 from keywright.prompts.building import build_prompt
 from keywright.prompts.turns import brief_for
 from keywright.rules.guard import Progress
@@ -99,10 +99,10 @@ class Fallback:
         each = min(_WORDS_PER_KEYWORD, progress.shortest / max(len(self.plan.request.keywords), 1))
         return progress.longest - progress.words >= each * progress.owed.bit_count()
 
-    def _untrue(self, text: str, false: int) -> KeywrightError:
+    def _untrue(self, text: str, false: int) -> NoTextError:
         true_words, shortest = count_words(text[:false]), self.plan.lengths[0]
         shorter = f"the source may not fill {shortest} words, so ask for about {true_words}, or "
-        return KeywrightError(
+        return NoTextError(
             f'no text was found that keeps to its source: the last try said "{split_sentences(text[false:])[0]}"; '
             + shorter * (0 < true_words < shortest)
             + "give more facts, change the keywords, or set allow_new (--allow-new)"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from keywright.errors import KeywrightError
+from keywright.errors import NoTextError
 from keywright.prompts import questions
 from keywright.prompts.answers import plain_answer, plain_wording, rows_of
 from keywright.prompts.asking import editing_prompt
@@ -58,7 +58,7 @@ class Fitter:
                 text = yield from self._best(given)
             if text:
                 return Written(text, (f"fit: {assistant.name}",) if assistant else (), notes=script.notes(text))
-        raise KeywrightError(script.failure(can_reword=bool(assistant)))
+        raise NoTextError(script.failure(can_reword=bool(assistant)))
 
     def gather(self, assistant: Assistant, asks: Sequence[Ask], advice: list[str]) -> Job[None]:
         """Offer the manuscript a model's wordings. A capable model is told the `advice`, and a small one each ask."""

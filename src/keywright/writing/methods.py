@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 import numpy as np
 
 from keywright import plugins
-from keywright.errors import KeywrightError, ModelError
+from keywright.errors import ModelError, NoTextError
 from keywright.prompts.building import build_prompt, opening_tokens
 from keywright.rules.changes import changes
 from keywright.rules.foreign import language_fault
@@ -53,7 +53,7 @@ def _guided(loop: Loop, draft: int) -> Job[Result]:
     written = yield from loop.next_text(np.random.default_rng([loop.plan.seed, draft]))
     verdict = loop.plan.check(written.text)
     if faults := verdict.faults + claim_faults(written.text, written.claims):
-        raise KeywrightError(f"the text broke a rule ({faults[0].message}); please report this request")
+        raise NoTextError(f"the text broke a rule ({faults[0].message}); please report this request")
     if loop.plan.request.text is None and (wrong := language_fault(written.text, verdict.language)):
         raise ModelError(
             f'"{loop.team.name}" wrote a text that cannot be used: {wrong}; '

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from keywright.errors import InputError, KeywrightError
+from keywright.errors import InputError, NoTextError
 from keywright.keywords.evidence import Evidence
 from keywright.keywords.facts import named_facts
 from keywright.prompts.listing import items_in, list_prompt, part_prompt
@@ -51,7 +51,7 @@ class PartsLoop(Loop):
             # Only where parts meet can a rule break, as when a closing makes the last sentence too long for its level.
             if not (faults := self.plan.check(written.text).faults):
                 return written
-        raise KeywrightError(f"the parts of the text do not join: {faults[0].message}; loosen that rule")
+        raise NoTextError(f"the parts of the text do not join: {faults[0].message}; loosen that rule")
 
     def _written(self, rng: np.random.Generator) -> Job[list[Written]]:
         parts, repeats = (yield from self._listed(rng)), 0
@@ -65,7 +65,7 @@ class PartsLoop(Loop):
                 else:
                     parts[number] = part
             if repeats > _MOST_REPEATS * len(parts):
-                raise KeywrightError(
+                raise NoTextError(
                     f"only {len(parts) - parts.count(None)} distinct items were found; ask for fewer or longer ones"
                 )
         return [part for part in parts if part]
@@ -112,13 +112,13 @@ class PartsLoop(Loop):
             given = []  # so that a fit leaves it alone
         try:
             written = yield from loop_for(planned, self.team, self.settings, watch, given).next_text(rng)
-        except KeywrightError as error:
-            if type(error) is KeywrightError and planned.request.source != request.source:
+        except NoTextError as error:
+            if planned.request.source != request.source:
                 # Its share may have nothing more to give, as when several headlines are about one fact.
                 self._plans[number] = _told(self.plan.parts[number], prompt=planned.request.prompt)
                 return (yield from self._part(number, parts, rng))
-            if request.item_count and type(error) is KeywrightError:
-                raise KeywrightError(f"item {number + 1}: {error}") from None
+            if request.item_count:
+                raise NoTextError(f"item {number + 1}: {error}") from None
             raise
         is_one_line = request.item_count and request.text is None
         return replace(written, text=written.text.replace("\n", " ")) if is_one_line else written

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from keywright.engines.protocol import Engine, State
-from keywright.errors import KeywrightError, ModelError
+from keywright.errors import ModelError, NoTextError
 from keywright.prompts.building import Prompt, opening_tokens
 from keywright.rules.guard import Progress
 from keywright.writing.jobs import Job, Watcher, advance
@@ -75,9 +75,9 @@ def search(
         watch(written(candidates[0]), candidates[0].prefix.progress.percent / 100)
         states = yield from advance(engine, [(candidate.state, candidate.tokens[-1:]) for candidate in candidates])
     if not (finished or taken) and (fewest := policy.moves.layout.rules.request.min_chars):
-        raise KeywrightError(f"no text reached {fewest:,} characters in so few words; allow more, or lower min_chars")
+        raise NoTextError(f"no text reached {fewest:,} characters in so few words; allow more, or lower min_chars")
     if not finished:
-        raise KeywrightError(
+        raise NoTextError(
             f"only {len(taken)} distinct texts were found for this request; ask for fewer, or allow more words"
         )
     return max(finished, key=finished.__getitem__)

@@ -21,7 +21,7 @@ def named_device(name: str) -> torch.device:
     choices = "cpu" + (f" or {present[0].type}" if present else "")
     try:
         device = torch.device(name)
-    except RuntimeError:
+    except (RuntimeError, TypeError):
         raise InputError(f'"{name}" is not a device; use {choices}') from None
     if device.type == "cpu":
         return CPU
