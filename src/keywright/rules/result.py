@@ -1,9 +1,12 @@
-"""What comes back: a text, where its keywords landed, and which rules it met."""
+"""What comes back: a text, where its keywords landed, and which rules it met.
+
+The sentence in each field's annotation describes it in the HTTP API too.
+"""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import KW_ONLY, asdict, dataclass, field
 from functools import cache
-from typing import Any
+from typing import Annotated, Any
 
 from keywright.errors import InputError
 from keywright.rules.languages import ENGLISH
@@ -13,21 +16,21 @@ FORMAT_VERSION = 1  # of a result record; those of 0.3.0 have none
 
 @dataclass(frozen=True)
 class Placement:
-    """A keyword's first occurrence, `text[start:end]`. All but `text` are None when it is missing."""
+    """A keyword's first occurrence, `text[start:end]`. One that is missing has only its `text`."""
 
-    text: str
-    matched: str | None = None
-    start: int | None = None
+    text: Annotated[str, "The keyword as it was asked for."]
+    matched: Annotated[str | None, "As it stands in the text."] = None
+    start: Annotated[int | None, "Its offset in Unicode code points, not UTF-16 units."] = None
     end: int | None = None
-    word: int | None = None
-    percent: float | None = None
+    word: Annotated[int | None, "The number of its first word, from 0."] = None
+    percent: Annotated[float | None, "How far through the text it begins."] = None
 
 
 @dataclass(frozen=True)
 class Fault:
-    """A rule that is not met. If some words are to blame, the first are `text[start:end]`; otherwise both are None."""
+    """A rule that is not met. If some words are to blame, the first of them are `text[start:end]`."""
 
-    rule: str  # such as length, keyword, position, avoid or claim
+    rule: Annotated[str, "Such as length, keyword, position, avoid or claim."]
     message: str
     start: int | None = None
     end: int | None = None
@@ -35,7 +38,7 @@ class Fault:
 
 @dataclass(frozen=True)
 class Passage:
-    """`source[start:end]`."""
+    """A part of the source, `source[start:end]`."""
 
     start: int
     end: int
@@ -48,11 +51,11 @@ class Claim:
 
     start: int
     end: int
-    supported: bool
-    score: float  # rises with support
-    evidence: tuple[int, int]  # offsets of the source's best passage; an empty span if none bears on the sentence
-    passage: str = ""  # source[slice(*evidence)]
-    passages: tuple[Passage, ...] = ()  # one for each fact in the sentence, the best first
+    supported: Annotated[bool, "Whether the source supports it, in a model's judgement."]
+    score: Annotated[float, "Rises with support."]
+    evidence: Annotated[tuple[int, int], "The start and end of the source's best passage; 0 and 0 if none bears on it."]
+    passage: Annotated[str, "That passage."] = ""
+    passages: Annotated[tuple[Passage, ...], "One for each fact in the sentence, the best first."] = ()
 
     @property
     def quoted(self) -> str:
@@ -94,12 +97,13 @@ class Verdict:
     """A text judged against a request's rules. It is true only if it meets them all."""
 
     text: str
-    words: int
-    keywords: tuple[Placement, ...]
-    faults: tuple[Fault, ...]
-    claims: tuple[Claim, ...] = field(default=(), kw_only=True)
-    items: tuple[str, ...] = field(default=(), kw_only=True)  # of a list, without their bullets
-    language: str = field(default=ENGLISH, kw_only=True)
+    words: Annotated[int, "Its length."]
+    keywords: Annotated[tuple[Placement, ...], "In the order of the request."]
+    faults: Annotated[tuple[Fault, ...], "One for each rule that is not met."]
+    _: KW_ONLY
+    claims: Annotated[tuple[Claim, ...], "Each sentence, if there is a source: a `document` or `facts`."] = ()
+    items: Annotated[tuple[str, ...], "Of a list, without their bullets; absent from any other text's record."] = ()
+    language: Annotated[str, "Its code; absent from an English text's record."] = ENGLISH
 
     @property
     def satisfied(self) -> bool:
@@ -132,19 +136,19 @@ class Verdict:
 class Result(Verdict):
     """A written text, and how it was written."""
 
-    seed: int | None  # None if the text came from a chat window
-    model: str
-    revision: str | None
-    method: str
-    settings: dict[str, Any]
-    version: str
-    id: str | int | None = None
-    draft: int | None = None
-    notes: tuple[str, ...] = ()
-    changes: tuple[Change, ...] = ()
-    request: dict[str, Any] = field(default_factory=dict)  # from `Request.resolved`
-    written_by: tuple[str, ...] = ()  # such as "draft: MODEL", "fit: MODEL"
-    usage: dict[str, Any] = field(default_factory=dict)  # such as calls and tokens
+    seed: Annotated[int | None, "The seed, given or drawn. A chat assistant's text has none."]
+    model: Annotated[str, "The model that wrote it."]
+    revision: Annotated[str | None, "The model's revision."]
+    method: Annotated[str, "The method that wrote it."]
+    settings: Annotated[dict[str, Any], "The decoding settings."]
+    version: Annotated[str, "Keywright's version."]
+    id: Annotated[str | int | None, "The request's id."] = None
+    draft: Annotated[int | None, "The draft's number, from 1, if the request gave `n`."] = None
+    notes: Annotated[tuple[str, ...], "Anything else to know, such as how much of a long document was read."] = ()
+    changes: Annotated[tuple[Change, ...], "What the task `fit` changed."] = ()
+    request: Annotated[dict[str, Any], "With its length and seed, less any long text."] = field(default_factory=dict)
+    written_by: Annotated[tuple[str, ...], 'Each stage that shaped the text, such as "draft: MODEL".'] = ()
+    usage: Annotated[dict[str, Any], "Calls and tokens, if any were counted."] = field(default_factory=dict)
 
     @staticmethod
     def from_dict(record: Any) -> "Result":

@@ -1,11 +1,13 @@
 """The API's description. It only describes: `parse_request` checks requests here as it does everywhere."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, get_type_hints
 
 from fastapi import FastAPI
+from pydantic import TypeAdapter
 
 from keywright.formats.rendering import FORMATS
+from keywright.rules import result as results
 from keywright.rules.request import KEYWORD_JSON_SCHEMA, REQUEST_JSON_SCHEMA
 
 Json = dict[str, Any]
@@ -29,60 +31,25 @@ def object_of(description: str, properties: dict[str, Json], **more: Any) -> Jso
     return of("object", description, properties=properties, **more)
 
 
+def _result_schemas() -> dict[str, Json]:
+    """Of the classes in `rules/result.py`, with the two fields that only their records have."""
+    schemas = TypeAdapter(results.Result | results.Verdict).json_schema(ref_template=named("{model}")["$ref"])["$defs"]
+    for name, schema in schemas.items():
+        owner = getattr(results, name)
+        schema["description"] = owner.__doc__
+        for field, hint in get_type_hints(owner, include_extras=True).items():
+            if field in schema["properties"]:
+                schema["properties"][field]["description"] = "".join(getattr(hint, "__metadata__", ()))
+        if issubclass(owner, results.Verdict):
+            schema["properties"]["satisfied"] = of("boolean", "Whether every rule is met.")
+    schemas["Result"]["properties"]["format_version"] = of("integer", "The version of this record's format.")
+    return schemas
+
+
 _STRING = {"type": "string"}
 _INTEGER = {"type": "integer"}
 
 _KEYWORDS = REQUEST_JSON_SCHEMA["properties"]["keywords"] | {"items": {"anyOf": [_STRING, named("Keyword")]}}
-_PLACEMENT = {
-    "text": of("string", "The keyword as it was asked for."),
-    "matched": of(["string", "null"], "As it stands in the text."),
-    "start": of(["integer", "null"], "Its offset in Unicode code points, not UTF-16 units."),
-    "end": of(["integer", "null"], "The offset just past it."),
-    "word": of(["integer", "null"], "The number of its first word, from 0."),
-    "percent": of(["number", "null"], "How far through the text it begins."),
-}
-_CLAIM = {
-    "start": of("integer", "The sentence's offset in the text."),
-    "end": of("integer", "The offset just past it."),
-    "supported": of("boolean", "Whether the source supports it, in a model's judgement."),
-    "score": of("number", "Rises with support."),
-    "evidence": list_of(_INTEGER, "The start and end of the source's best passage; 0 and 0 if none bears on it."),
-    "passage": of("string", "That passage."),
-    "passages": list_of({"type": "object"}, "A passage for each fact in the sentence: its `start`, `end` and `text`."),
-}
-_EDIT = {
-    "start": of("integer", "The new wording's offset in the text."),
-    "end": of("integer", "The offset just past it; the same as `start` if the old was dropped."),
-    "before": of("string", "The old wording; empty if the new was added."),
-}
-_CHANGE = _EDIT | {"edits": list_of(named("Edit"), "The same change, word by word.")}
-_VERDICT = {
-    "text": of("string", "The text."),
-    "items": list_of({"type": "string"}, "Of a list, without their bullets; absent from any other text."),
-    "language": {"type": "string", "description": "Its code; absent from an English text."},
-    "words": of("integer", "Its length."),
-    "satisfied": of("boolean", "Whether every rule is met."),
-    "keywords": list_of(named("Placement"), "In the order of the request."),
-    "faults": list_of({"type": "object"}, "A `rule` and a `message` for each rule that is not met."),
-    "claims": list_of(named("Claim"), "Each sentence, if there is a source: a `document` or `facts`."),
-}
-_RESULT = {
-    "id": of(["string", "integer", "null"], "The request's id."),
-    "draft": of("integer", "The draft's number, from 1, if the request gave `n`."),
-    **_VERDICT,
-    "seed": of(["integer", "null"], "The seed, given or drawn; null for a chat assistant's text."),
-    "model": of("string", "The model that wrote it."),
-    "revision": of(["string", "null"], "The model's revision."),
-    "method": of("string", "The method that wrote it."),
-    "settings": of("object", "The decoding settings."),
-    "version": of("string", "Keywright's version."),
-    "notes": list_of(_STRING, "Anything else to know, such as how much of a long document the model read."),
-    "changes": list_of(named("Change"), "What the task `fit` changed."),
-    "request": of("object", "The request with its length and seed, less its `document`, `text` and `reference`."),
-    "written_by": list_of(_STRING, "Each stage that shaped the text, with its model."),
-    "usage": of("object", "Calls and tokens, if any were counted."),
-    "format_version": of("integer", "The version of this record's format."),
-}
 _ERROR = {
     "error": of("string", "The cause and the fix."),
     "keywords": list_of(_INTEGER, "The indexes, from 0, of the request's keywords that are at fault, if any."),
@@ -106,12 +73,7 @@ _ANSWER = {
 _SCHEMAS = {
     "Request": REQUEST_JSON_SCHEMA | {"properties": REQUEST_JSON_SCHEMA["properties"] | {"keywords": _KEYWORDS}},
     "Keyword": KEYWORD_JSON_SCHEMA,
-    "Result": object_of("A written text, and how it was written.", _RESULT),
-    "Placement": object_of("A keyword's first occurrence. All but `text` are null if it is missing.", _PLACEMENT),
-    "Claim": object_of("A sentence, tested against the source.", _CLAIM),
-    "Edit": object_of("A span of the text, and what it replaces.", _EDIT),
-    "Change": object_of("A sentence of the text, and what it replaces.", _CHANGE),
-    "Verdict": object_of("A text judged against a request.", _VERDICT),
+    **_result_schemas(),
     "Feasibility": object_of("A request judged without a text.", _FEASIBILITY),
     "Answer": object_of("What a chat assistant's reply holds.", _ANSWER),
     "Health": object_of("The state of the server.", _HEALTH),

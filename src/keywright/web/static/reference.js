@@ -14,7 +14,7 @@ function typeOf(schema) {
   }
   if (schema.anyOf) return joined(schema.anyOf.map(typeOf), " or ");
   if (schema.enum) return [schema.enum.join(" | ")];
-  if (schema.type === "array") return ["list of ", ...typeOf(schema.items)];
+  if (schema.type === "array") return ["list of ", ...typeOf(schema.items ?? schema.prefixItems[0])];
   return [[schema.type].flat().join(" or ")];
 }
 
