@@ -117,7 +117,7 @@ class ArticleOutline:
     def _with_full_names(self, point: Point, wording: str) -> str:
         """ "Mr Voss" becomes "Carl Voss", unless the lead has named him, or the article has two of that name."""
         for last in dict.fromkeys(re.findall(r"\b[A-Z][\w-]+", wording)):
-            if len(firsts := self._first_names.get(last, ())) != 1 or (last in self._lead and not point.opens):
+            if len(firsts := self._first_names.get(last, set())) != 1 or (last in self._lead and not point.opens):
                 continue
             (first,) = firsts
             if not re.search(rf"\b(?!{_TITLE}\b)[A-Z]\w+ {last}|{last} [A-Z]|{first}", wording):

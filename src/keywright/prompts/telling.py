@@ -70,7 +70,7 @@ def telling(request: Request, context: str, point: Point, is_full: bool) -> list
         f'End with "{keyword.text}".' if is_late(keyword) else f'Use "{keyword.text}"{" early" * is_early(keyword)}.'
         for keyword in point.using
     ]
-    never = request.avoid and f"Never say: {', '.join(request.avoid[:12])}."
+    never = f"Never say: {', '.join(request.avoid[:12])}." * bool(request.avoid)
     brief = " ".join(filter(None, [unstated_prompt(request), reader_of(request), never]))
     source = f"Article: {context}" if is_cut else f"Brief: {brief}" + f"\nAbout: {context}" * bool(context)
     messages = [Message("system", _CUTTER if is_cut else _TELLER)]
