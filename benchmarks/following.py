@@ -16,9 +16,9 @@ from keywright.engines.defaults import default_model
 from keywright.engines.opening import open_engine
 from keywright.prompts.asking import is_tight, text_prompt
 from keywright.writer import checked_plan
-from keywright.writing.assistant import LocalAssistant, ask
 from keywright.writing.choosing import choose
 from keywright.writing.jobs import run_together
+from keywright.writing.responder import LocalResponder, ask
 from keywright.writing.settings import guided_settings
 
 
@@ -33,7 +33,7 @@ def main() -> None:
     engine = open_engine(args.model, None, None, True)
     jobs = (
         ask(
-            LocalAssistant(engine),
+            LocalResponder(engine),
             text_prompt(plan, plan.request.source, is_tight(plan)),
             plan.lengths[1],
             guided_settings(plan.request),

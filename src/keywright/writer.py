@@ -10,8 +10,8 @@ from keywright import plugins
 from keywright.engines.remote.endpoint import Endpoint, EndpointError
 from keywright.errors import InputError, KeywrightError
 from keywright.files.styles import with_style_file
+from keywright.loader import Loader
 from keywright.options import CheckOptions, FitOptions, Keywords, Options, StoryOptions, SummaryOptions
-from keywright.roster import Roster
 from keywright.rules.checking import Rules
 from keywright.rules.parsing import parse_request
 from keywright.rules.planning import Plan, plan
@@ -23,7 +23,6 @@ from keywright.stopping import checked_limit, taking_turn, within
 
 if TYPE_CHECKING:
     from keywright.engines.protocol import Card
-    from keywright.writing.team import Team
 
 Item = TypeVar("Item")
 Asked = Plan | Request | Mapping[str, Any]
@@ -56,11 +55,11 @@ class Writer:
         endpoint: str | Endpoint | None = None,
         local_model: Any = None,
     ) -> None:
-        self._roster = Roster(model, tokenizer, device, tuned, endpoint, local_model)
+        self._loader = Loader(model, tokenizer, device, tuned, endpoint, local_model)
         self._lock = threading.RLock()
-        self.model_name = self._roster.name
-        self.is_local = self._roster.is_local  # whether the model runs on this machine
-        self.parallel = self._roster.parallel  # an endpoint's calls at once, or else 1
+        self.model_name = self._loader.name
+        self.is_local = self._loader.is_local  # whether the model runs on this machine
+        self.parallel = self._loader.parallel  # an endpoint's calls at once, or else 1
 
     @overload
     def story(self, keywords: Keywords = (), *, n: None = None, **options: Unpack[StoryOptions]) -> Result: ...
@@ -111,7 +110,7 @@ class Writer:
         from keywright.writing.jobs import run_alone
 
         with within(limit), self._turn():
-            team = self._roster.team(request)
+            team = self._loader.team(request)
             claims = run_alone(Tester(team.tester(), request.source, request, lambda: None).claims(text))
         return replace(verdict, claims=claims, faults=verdict.faults + claim_faults(text, claims))
 
@@ -137,9 +136,9 @@ class Writer:
         from keywright.writing.study_aids import AidWriter
 
         with within(time_limit), self._turn():
-            team = self._roster.team(wanted.reader)
-            assistant = team.assistant() if team.can_test() else None
-            return run_alone(AidWriter(assistant or team.tester(), wanted, progress).write())
+            team = self._loader.team(wanted.reader)
+            responder = team.responder() if team.can_test() else None
+            return run_alone(AidWriter(responder or team.tester(), wanted, progress).write())
 
     def rewordings(self, request: Asked, offset: int) -> list[str]:
         """The `text` of a fit with the sentence at this character in other words, in ways that keep every rule."""
@@ -148,7 +147,7 @@ class Writer:
         from keywright.writing.rewording import rewordings
 
         with self._turn():
-            return run_alone(rewordings(planned, self._roster.team(planned.request), offset))
+            return run_alone(rewordings(planned, self._loader.team(planned.request), offset))
 
     def run(self, request: Asked, progress: Callable[[Step], None] | None = None) -> Iterator[Result]:
         """Check a request record at once, then yield its drafts as they are written.
@@ -173,12 +172,12 @@ class Writer:
         from keywright.writing.jobs import run_together
 
         jobs = (self._job(request, progress) for request in requests)
-        return _until_outage(self._in_turns(run_together(jobs, self._roster.most_together(together))))
+        return _until_outage(self._in_turns(run_together(jobs, self._loader.most_together(together))))
 
     def load(self) -> "Card":
         """Load the model now, and say what it is. Of an endpoint's, only the name is known."""
         with self._turn():
-            return self._roster.card()
+            return self._loader.card()
 
     def _job(self, request: Asked, progress: Callable[[Step], None] | None) -> Any:
         try:
@@ -187,21 +186,12 @@ class Writer:
             return error
         from keywright.writing.methods import all_drafts
 
-        return all_drafts(planned, self._ready_team(planned), progress)
+        return all_drafts(planned, self._loader.team(planned.request).ready_for(planned), progress)
 
     def _servable(self, request: Asked) -> Plan:
         planned = checked_plan(request)
-        self._roster.check_can_serve(planned.request)
+        self._loader.check_can_serve(planned.request)
         return planned
-
-    def _ready_team(self, planned: Plan) -> "Team":
-        """With the models that the request is sure to need loaded."""
-        request, team = planned.request, self._roster.team(planned.request)
-        if request.source and request.method == "guided" and not request.allow_new:
-            team.tester()
-        if not team.remote and (request.text is None or not planned.check(request.text).satisfied):
-            team.engine()
-        return team
 
     def _answer(self, record: dict[str, Any]) -> Result | list[Result]:
         with within(record.pop("time_limit", None)):
@@ -214,7 +204,7 @@ class Writer:
         from keywright.writing.jobs import run_alone
         from keywright.writing.methods import draft_jobs
 
-        return map(run_alone, draft_jobs(planned, self._ready_team(planned), progress))
+        return map(run_alone, draft_jobs(planned, self._loader.team(planned.request).ready_for(planned), progress))
 
     def _turn(self) -> AbstractContextManager[None]:
         return taking_turn(self._lock)

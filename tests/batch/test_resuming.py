@@ -59,7 +59,7 @@ def test_a_kill_in_the_middle_of_any_write_loses_and_doubles_nothing(batch, tmp_
 
 
 @pytest.mark.parametrize(
-    "moment", ["keywright.batch.layouts.write_rows", "keywright.batch.results_file.ResultsFile._is_edited"]
+    "moment", ["keywright.batch.recorders.write_rows", "keywright.batch.results_file.ResultsFile._is_edited"]
 )
 def test_a_workbook_that_was_not_completed_is_made_from_the_journal(batch, monkeypatch, moment):
     with monkeypatch.context() as patched:

@@ -8,7 +8,7 @@ import pytest
 
 from keywright.batch.cells import cell_value
 from keywright.batch.columns import Columns
-from keywright.batch.layouts import SheetLayout
+from keywright.batch.recorders import SheetRecorder
 from keywright.batch.requests import RequestFile
 from keywright.batch.results import read_results
 from keywright.errors import InputError
@@ -222,8 +222,8 @@ def test_a_table_shows_changes_and_evidence():
     made = {"seed": 1, "model": "m", "revision": None, "method": "guided", "settings": {}, "version": "0"}
     changes, claims = (Change(0, 6, "A dog."), Change(6, 6, "Oh.")), (Claim(0, 6, True, 2.0, (0, 9), "Cats nap."),)
     result = Result("A cat.", 2, (), (), **made, changes=changes, claims=claims, written_by=("fit: m",))
-    layout = SheetLayout(requests, ".csv")
-    row = dict(zip(layout.header, layout.rows(next(requests.entries()), [result])[0], strict=True))
+    recorder = SheetRecorder(requests, ".csv")
+    row = dict(zip(recorder.header, recorder.rows(next(requests.entries()), [result])[0], strict=True))
     assert [row[name] for name in ("input Evidence", "evidence", "changes", "written_by")] == [
         *("mine", "Cats nap.", "A dog. → A cat.\nOh. → (dropped)", "fit: m")
     ]

@@ -16,7 +16,7 @@ from keywright.cli.main import run
 from keywright.cli.saved_model import saved_model, saved_model_path
 from keywright.engines.presence import is_on_machine
 from keywright.errors import NoLocalModelError
-from keywright.roster import Roster
+from keywright.loader import Loader
 from keywright.rules.parsing import parse_request
 
 KEY_VARIABLES = {
@@ -35,7 +35,7 @@ def models_called(server):
 
 
 def local_model_of(model):
-    return Roster(model, None, None, True, None, None).team(parse_request({"keywords": []})).engine()
+    return Loader(model, None, None, True, None, None).team(parse_request({"keywords": []})).engine()
 
 
 def test_each_service_has_its_address():

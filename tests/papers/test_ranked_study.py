@@ -162,7 +162,7 @@ def test_findings_are_computed_from_the_texts(again, out):
     [(-1, 0.01, "Held"), (-1, 0.2, "Same direction, not significant"), (0, 0.01, "Did not hold")],
 )
 def test_a_verdict_needs_significance(sign, p, expected):
-    assert verdict(published.CLAIMS[0]._replace(sign=sign), Difference(-1, -2, 0, 9, p)) == expected
+    assert verdict(published.CONCLUSIONS[0]._replace(sign=sign), Difference(-1, -2, 0, 9, p)) == expected
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ from writing.scripted import Scripted
 from keywright import Question, check
 from keywright.rules.request import Request
 from keywright.rules.study_aids import Wanted, best_definition, span_in
-from keywright.writing.assistant import LocalAssistant
 from keywright.writing.jobs import run_alone
+from keywright.writing.responder import LocalResponder
 from keywright.writing.study_aids import AidWriter
 
 PASSAGE = "Sam had a red bat. A crane ate the fish. It flew to the lake."
@@ -24,7 +24,7 @@ REPLIES = {
 def test_each_item_is_asked_for_alone_and_kept_only_if_it_passes():
     engine = Scripted(lambda message: REPLIES.get(message.rpartition("\n")[2], ""))
     wanted = Wanted.of(check(PASSAGE, ["crane", "bat", "lake"]), {"lake": "Still water"}, 3, {})
-    aids = run_alone(AidWriter(LocalAssistant(engine), wanted, lambda: None).write())
+    aids = run_alone(AidWriter(LocalResponder(engine), wanted, lambda: None).write())
     assert aids.glossary == {"crane": "a tall bird", "lake": "Still water"}
     assert aids.questions == (Question("What did Sam have?", "a red bat"),)
     assert "Sentence: A crane ate the fish.\nWord: crane" in engine.asked

@@ -15,7 +15,7 @@ from typing import Any
 from unittest.mock import patch
 
 from keywright.batch.dispatch import WorkerLostError, spread
-from keywright.batch.layouts import Outcome
+from keywright.batch.recorders import Outcome
 from keywright.errors import InputError, KeywrightError, ModelError
 from keywright.extras import require
 from keywright.rules.request import Request

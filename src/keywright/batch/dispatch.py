@@ -8,7 +8,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from itertools import islice
 from typing import Any, Protocol
 
-from keywright.batch.layouts import Outcome
+from keywright.batch.recorders import Outcome
 from keywright.errors import ModelError
 from keywright.rules.request import Request
 

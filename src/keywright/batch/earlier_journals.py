@@ -12,7 +12,7 @@ from typing import Any
 
 from keywright.batch.cells import cell_value
 from keywright.batch.columns import SLOTTED_FIELDS, Columns, is_text
-from keywright.batch.layouts import RESULT_COLUMNS
+from keywright.batch.recorders import RESULT_COLUMNS
 from keywright.batch.requests import RequestFile, digest
 from keywright.batch.slots import SLOT, ReadSlot
 from keywright.errors import InputError

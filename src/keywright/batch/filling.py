@@ -10,8 +10,8 @@ from typing import Any, BinaryIO, Self
 
 from keywright.batch import shops
 from keywright.batch.columns import named_columns
-from keywright.batch.layouts import Answer, JsonLayout, Outcome, layout_for
 from keywright.batch.ledger import Ledger
+from keywright.batch.recorders import Answer, JsonRecorder, Outcome, recorder_for
 from keywright.batch.requests import Entry, Into, RequestFile
 from keywright.batch.results_file import Permissions, ResultsFile, file_digest, is_filled_file
 from keywright.batch.slots import lone_slot, slot_for
@@ -84,7 +84,7 @@ class FilledTable(ResultsFile):
     """The original, with the journal's texts for every column. It is also saved now and then, and if the job fails."""
 
     def __init__(self, path: Path, requests: RequestFile, ledger: Ledger, may: Permissions, log: Path | None) -> None:
-        super().__init__(path, JsonLayout(), requests, ledger, may, grows=False)
+        super().__init__(path, JsonRecorder(), requests, ledger, may, grows=False)
         assert requests.into
         self._table, self._log_path = requests.into.table, log
         self._others = [found for line in ledger.other_columns.values() if (found := self._other_column(line))]
@@ -169,10 +169,10 @@ class FilledTable(ResultsFile):
         def outcome(answer: Answer) -> Outcome:
             return NoTextError(answer) if isinstance(answer, str) else list(map(Result.from_dict, answer))
 
-        layout = layout_for(self._requests, path.suffix.lower())
+        recorder = recorder_for(self._requests, path.suffix.lower())
         with replacing(path) as partial:
             with partial.open("wb") as file:
-                layout.write(file, (layout.rows(entry, outcome(answer)) for entry, answer in self._answered()))
+                recorder.write(file, (recorder.rows(entry, outcome(answer)) for entry, answer in self._answered()))
             self._ledger.note({"output": file_digest(partial).hexdigest()})
 
 

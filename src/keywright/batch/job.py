@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from keywright.batch.layouts import Outcome
+from keywright.batch.recorders import Outcome
 from keywright.batch.requests import Entry, RequestFile
 from keywright.errors import InputError
 from keywright.rules.request import Request

@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 from keywright.batch.earlier_journals import keys_today, upgraded
-from keywright.batch.layouts import Answer
+from keywright.batch.recorders import Answer
 from keywright.batch.requests import RequestFile, digest
 from keywright.errors import InputError
 from keywright.files.journal import Journal

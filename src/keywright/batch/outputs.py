@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Protocol
 
 from keywright.batch.filling import FilledTable, check_output_name
-from keywright.batch.layouts import JsonLayout, Outcome, layout_for
 from keywright.batch.ledger import Ledger
+from keywright.batch.recorders import JsonRecorder, Outcome, recorder_for
 from keywright.batch.requests import Entry, RequestFile
 from keywright.batch.results_file import Permissions, ResultsFile, is_filled_file
 from keywright.errors import InputError, KeywrightError
@@ -60,7 +60,7 @@ def open_results(
                 yield filled
         else:
             _tell_what_is_kept(path, ledger, requests)
-            yield ResultsFile(path, layout_for(requests, suffix), requests, ledger, may, grows=suffix != ".xlsx")
+            yield ResultsFile(path, recorder_for(requests, suffix), requests, ledger, may, grows=suffix != ".xlsx")
 
 
 def _check_log_name(path: Path, requests: RequestFile) -> None:
@@ -123,8 +123,8 @@ class _Stream:
 
     def add(self, entry: Entry, outcome: Outcome | None) -> str | None:
         assert outcome is not None
-        layout = JsonLayout()
-        self._write(layout.encode(layout.rows(entry, outcome)).decode())
+        recorder = JsonRecorder()
+        self._write(recorder.encode(recorder.rows(entry, outcome)).decode())
         return str(outcome) if isinstance(outcome, KeywrightError) else None
 
     def finish(self) -> None:

@@ -8,8 +8,8 @@ from itertools import count, islice
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
-from keywright.batch.layouts import Answer, Layout, Outcome
 from keywright.batch.ledger import Ledger
+from keywright.batch.recorders import Answer, Outcome, Recorder
 from keywright.batch.requests import Entry, RequestFile
 from keywright.errors import InputError
 from keywright.files.atomic import replacing
@@ -26,9 +26,9 @@ class ResultsFile:
     """It is written from the journal once that loses none of its rows, and then `grows`, or else at the end."""
 
     def __init__(
-        self, path: Path, layout: Layout, requests: RequestFile, ledger: Ledger, may: Permissions, grows: bool
+        self, path: Path, recorder: Recorder, requests: RequestFile, ledger: Ledger, may: Permissions, grows: bool
     ) -> None:
-        self._path, self._layout, self._requests, self._ledger = path, layout, requests, ledger
+        self._path, self._recorder, self._requests, self._ledger = path, recorder, requests, ledger
         self._may, self._grows = may, grows
         self._kept = {entry.key for entry in requests.entries() if entry.key in ledger}
         self._kept_ahead = len(self._kept)
@@ -44,7 +44,7 @@ class ResultsFile:
         if outcome is None:
             self._kept_ahead -= 1
             return self._failure(entry, self._ledger.answer(entry.key))
-        answer = self._layout.answer(outcome)
+        answer = self._recorder.answer(outcome)
         if self._ledger.is_other_revision(answer) and not self._may.mix_models:
             raise InputError(
                 f"{self._path} was made with another revision of this model; pass --mix-models to keep its results and "
@@ -54,7 +54,7 @@ class ResultsFile:
             self._ledger.add(entry.key, answer)
         self._is_stale |= isinstance(answer, list)
         if self._grows and self._written is not None:
-            self._append(self._layout.encode(self._layout.placed(entry, answer)))
+            self._append(self._recorder.encode(self._recorder.placed(entry, answer)))
         elif self._is_stale and not self._kept_ahead and self._grows:
             self._replace()
         return self._failure(entry, answer)
@@ -72,7 +72,7 @@ class ResultsFile:
         return ((entry, entry.error or self._ledger.answer(entry.key)) for entry in entries)
 
     def _write(self, file: BinaryIO) -> None:
-        self._layout.write(file, (self._layout.placed(*answered) for answered in self._answered()))
+        self._recorder.write(file, (self._recorder.placed(*answered) for answered in self._answered()))
 
     def _append(self, content: bytes) -> None:
         self._written.update(content)

@@ -57,7 +57,7 @@ class Runner(contextlib.ExitStack):
         super().__init__()
         self._writer = lru_cache(maxsize=1)(lambda folder, tuned: Writer(folder, device=device, tuned=tuned))
 
-    def claim(self, results: Path) -> Journal:
+    def reserve(self, results: Path) -> Journal:
         busy = f"Another process is working on {results}. Wait for it, or choose other --corpora or --rows."
         try:
             results.parent.mkdir(parents=True, exist_ok=True)
@@ -68,7 +68,7 @@ class Runner(contextlib.ExitStack):
 
     def admit(self, assignments: Sequence[Assignment]) -> None:
         """Refuse all that can be refused before a model loads."""
-        journals = [self.claim(assignment.results) for assignment in assignments]
+        journals = [self.reserve(assignment.results) for assignment in assignments]
         models: dict[object, Trainee] = {}
         for model in (assignment.model for assignment in assignments):
             kind = (model.corpora.train.name, model.recipe, model.settings.get("preset"))  # planned alike, and slowly

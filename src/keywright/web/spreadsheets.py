@@ -11,8 +11,8 @@ from pydantic import BaseModel
 from keywright.batch import shops
 from keywright.batch.cells import cell_value
 from keywright.batch.html_cells import shown_text
-from keywright.batch.layouts import Outcome, SheetLayout
 from keywright.batch.own_table import OwnTable
+from keywright.batch.recorders import Outcome, SheetRecorder
 from keywright.batch.requests import Entry, Into, RequestFile, digest
 from keywright.batch.slots import listed, lone_slot, slot_for
 from keywright.errors import InputError, NoTextError
@@ -100,8 +100,8 @@ def filled(file: SentFile, texts: dict[str, dict[int, str]], fitted_from: dict[s
 def log(file: SentFile, settings: Settings, outcomes: list[KeptRow], format: Literal["xlsx", "csv"]) -> bytes:
     """The results as `batch` would write them."""
     read, kept = _requests(OwnTable(file.upload), settings), {row.number: row for row in outcomes}
-    layout, content = SheetLayout(read, f".{format}"), io.BytesIO()
-    layout.write(content, (layout.rows(entry, _outcome(entry, kept.get(entry.number))) for entry in read.entries()))
+    recorder, content = SheetRecorder(read, f".{format}"), io.BytesIO()
+    recorder.write(content, (recorder.rows(entry, _outcome(entry, kept.get(entry.number))) for entry in read.entries()))
     return content.getvalue()
 
 

@@ -14,9 +14,9 @@ from keywright.rules.meaning import SourceWords
 from keywright.rules.request import Request
 from keywright.rules.result import Claim, Fault
 from keywright.rules.text import capitalize, count_words, normalize, sentence_spans
-from keywright.writing.assistant import Assistant, LocalAssistant, Pulse, ask, no_use
-from keywright.writing.digest import is_long
+from keywright.writing.condensing import is_long
 from keywright.writing.jobs import Job
+from keywright.writing.responder import LocalResponder, Pulse, Responder, ask, no_use
 from keywright.writing.settings import Settings
 from keywright.writing.team import Team
 
@@ -41,23 +41,23 @@ def tester_for(request: Request, team: Team, pulse: Pulse) -> "Tester | None":
         return None
     if request.source:
         return Tester(team.tester(), request.source, request, pulse)
-    own = team.assistant() if request.task == "text" and team.can_test() else None
+    own = team.responder() if request.task == "text" and team.can_test() else None
     if own and (stated_facts(request) is not None or not own.is_capable):
         return Tester(own, normalize(request.prompt or ""), request, pulse)
     return None
 
 
 class Tester:
-    def __init__(self, assistant: Assistant, source: str, request: Request, pulse: Pulse) -> None:
-        self._assistant = assistant
+    def __init__(self, responder: Responder, source: str, request: Request, pulse: Pulse) -> None:
+        self._responder = responder
         self._pulse = pulse
         self._is_long = is_long(source)
         self._keywords = [keyword.text for keyword in request.keywords]
         also_given = " ".join([request.prompt or "", *self._keywords])
         self.evidence = Evidence(source, also_given)
         self._words, facts = SourceWords(source), stated_facts(request)
-        self._is_lenient = request.source is None and facts is None and not assistant.is_capable
-        self._is_strict = self.evidence.is_few and not (self._is_lenient or assistant.is_capable)
+        self._is_lenient = request.source is None and facts is None and not responder.is_capable
+        self._is_strict = self.evidence.is_few and not (self._is_lenient or responder.is_capable)
         self._limits = list(filter(is_limit, each_fact(facts or source))) if self._is_strict else []
         self._scores: dict[str, float] = {}
 
@@ -87,7 +87,7 @@ class Tester:
         )
 
     def _ask(self, parts: Iterable[str]) -> Job[None]:
-        assistant, new = self._assistant, list(dict.fromkeys(part for part in parts if part not in self._scores))
+        responder, new = self._responder, list(dict.fromkeys(part for part in parts if part not in self._scores))
         for part in new:
             nearest = "".join(self.evidence.source[start:end] for start, end in self.evidence.spans(part)[:1])
             rest, courtesies = _COURTESY.subn("", part)
@@ -96,27 +96,27 @@ class Tester:
             elif (is_true := self._words.settles(part, nearest)) is not None:
                 self._scores[part] = _SURE if is_true else -_SURE
         new = [part for part in new if part not in self._scores]
-        if isinstance(assistant, LocalAssistant) and not assistant.is_capable:
-            return (yield from self._ask_each(assistant, new))
+        if isinstance(responder, LocalResponder) and not responder.is_capable:
+            return (yield from self._ask_each(responder, new))
         size = 8 if self._is_long else 60  # sentences to a call; those of a long source each bring their passages
         for own in (new[first : first + size] for first in range(0, len(new), size)):
             prompt, rng = questions.each_supported(self._bearing_on(own), self._keywords, own), np.random.default_rng(0)
-            replies = yield from ask(assistant, prompt, len(own), Settings(temperature=0), rng, self._pulse)
+            replies = yield from ask(responder, prompt, len(own), Settings(temperature=0), rng, self._pulse)
             verdicts = verdicts_in("\n".join(replies))
             if any(number not in verdicts for number in range(1, len(own) + 1)):
-                raise no_use(assistant, replies)
+                raise no_use(responder, replies)
             self._scores |= {part: _SURE if verdicts[number] else -_SURE for number, part in enumerate(own, 1)}
 
-    def _ask_each(self, assistant: LocalAssistant, parts: list[str]) -> Job[None]:
+    def _ask_each(self, responder: LocalResponder, parts: list[str]) -> Job[None]:
         """A small model's leanings, with what the words themselves show."""
         question = questions.keeps_to if self.evidence.is_few else questions.is_supported
         vouched = "".join(f"; {keyword}" for keyword in self._keywords) * self.evidence.is_few
         asked = [question(self._bearing_on([part]) + vouched, part) for part in parts]
-        for part, leaning in zip(parts, (yield from assistant.leanings(asked, self._pulse)), strict=True):
+        for part, leaning in zip(parts, (yield from responder.leanings(asked, self._pulse)), strict=True):
             self._scores[part] = leaning + self._shown_by_words(part)
         # The other way about: a sentence that puts a limit in its own words must still state that limit.
         pairs = [(part, limit) for part in parts for limit in self._limits if self._rewords(part, limit)]
-        leanings = yield from assistant.leanings([questions.keeps_to(*pair) for pair in pairs], self._pulse)
+        leanings = yield from responder.leanings([questions.keeps_to(*pair) for pair in pairs], self._pulse)
         for (part, _), leaning in zip(pairs, leanings, strict=True):
             self._scores[part] = min(self._scores[part], leaning + _FEW_FACTS_OFFSET)
 
@@ -136,15 +136,15 @@ class Tester:
         return 2 * len(own.intersection(stems(sentence))) > len(own) and bool(self.evidence.strays(sentence))
 
     def _may_stand(self, doubted: str) -> Job[bool]:
-        if not (self._is_lenient and isinstance(self._assistant, LocalAssistant)):
+        if not (self._is_lenient and isinstance(self._responder, LocalResponder)):
             return False
-        (leaning,) = yield from self._assistant.leanings([questions.agrees(self.evidence.source, doubted)], self._pulse)
+        (leaning,) = yield from self._responder.leanings([questions.agrees(self.evidence.source, doubted)], self._pulse)
         return leaning >= _CONTRADICTED
 
     def _asides(self, sentence: str) -> list[str]:
         """Its clauses, if they go beyond the source or join its passages. A true one can carry a false one past."""
         evidence, clauses = self.evidence, _CLAUSE_BREAK.split(sentence.rstrip(".!"))
-        if self._assistant.is_capable or self._is_lenient or len(clauses) == 1:
+        if self._responder.is_capable or self._is_lenient or len(clauses) == 1:
             return []
         is_joined = not evidence.is_few and len(evidence.spans(sentence)) > 1
         return [

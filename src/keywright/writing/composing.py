@@ -21,9 +21,9 @@ from keywright.rules.languages import ENGLISH
 from keywright.rules.lattice import Slot, cheapest
 from keywright.rules.planning import Plan
 from keywright.rules.text import count_words, ends_sentence, normalize, split_sentences
-from keywright.writing.assistant import Assistant, Pulse
 from keywright.writing.claims import SUPPORTED, Tester
 from keywright.writing.jobs import Job
+from keywright.writing.responder import Pulse, Responder
 from keywright.writing.settings import Settings
 from keywright.writing.style import is_prose
 
@@ -51,7 +51,7 @@ class Composer:
 
     plan: Plan
     outline: Outline
-    assistant: Assistant
+    responder: Responder
     tester: Tester
     settings: Settings
     rng: np.random.Generator
@@ -92,7 +92,7 @@ class Composer:
         longest = max(count_words(" ".join(point.told)) for point in points)
         settings = replace(self.settings, temperature=self.settings.temperature * (1.2 + attempt / 5))
         rows = min(max(2 * settings.beams // len(asks), 2), settings.beams // 2 + 1)
-        answers = yield from self.assistant.replies(conversations, rows, longest + 28, settings, self.rng, self.pulse)
+        answers = yield from self.responder.replies(conversations, rows, longest + 28, settings, self.rng, self.pulse)
         for (point, _), replies in zip(asks, answers, strict=True):
             for wording in (" ".join(own.split()) for reply in replies for own in split_sentences(reply)):
                 wording = wording.removesuffix(".") if request.headline else wording

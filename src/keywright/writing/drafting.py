@@ -13,7 +13,7 @@ from keywright.rules.planning import Plan
 from keywright.rules.text import count_words
 from keywright.writing.cues import is_cramped, next_cue
 from keywright.writing.jobs import Job, Watcher, advance
-from keywright.writing.passages import Draft, PassageSampler
+from keywright.writing.passages import Branch, PassageSampler
 from keywright.writing.policy import Policy
 from keywright.writing.settings import Settings
 from keywright.writing.style import FEWEST_WORDS_FOR_PARAGRAPHS, tidy
@@ -41,12 +41,12 @@ class Drafter:
         if engine.card.room_after(len(prompt.tokens)) < 5 * (progress.longest + 20):  # the cues take room too
             return opening
         start, read = self._start
-        draft = Draft(start, (*prompt.tokens[read:], *opening_tokens(engine, text)), text, progress, cue, progress)
-        while grown := (yield from self._next(draft)):
+        branch = Branch(start, (*prompt.tokens[read:], *opening_tokens(engine, text)), text, progress, cue, progress)
+        while grown := (yield from self._next(branch)):
             if self._is_over(grown) or self._is_stuck(grown):
                 return tidy(grown.whole), grown.progress
-            draft = self._cued(grown)
-        return tidy(draft.text), draft.progress
+            branch = self._cued(grown)
+        return tidy(branch.text), branch.progress
 
     @cached_property
     def _start(self) -> tuple[State, int]:
@@ -56,39 +56,39 @@ class Drafter:
         read = max(stem_size(self.engine, messages, prompt) - 1, 1)  # its last token may join with a cue's first
         return self.engine.start(prompt.tokens[:read], prompt.fixed), read
 
-    def _next(self, draft: Draft) -> Job[Draft | None]:
+    def _next(self, branch: Branch) -> Job[Branch | None]:
         """With its next passage."""
-        (state,) = yield from advance(self.engine, [(draft.state, draft.unread)])
-        draft = replace(draft, state=state, unread=())
-        sampler, candidates = PassageSampler(self.engine, self.policy, self.settings, self.rng), list[Draft]()
+        (state,) = yield from advance(self.engine, [(branch.state, branch.unread)])
+        branch = replace(branch, state=state, unread=())
+        sampler, candidates = PassageSampler(self.engine, self.policy, self.settings, self.rng), list[Branch]()
         for pull in _PULLS:
-            candidates += yield from sampler.sample(draft, pull, self._show)
+            candidates += yield from sampler.sample(branch, pull, self._show)
             best = min(candidates, key=self._cost, default=None)
             if best and best.is_as_asked and not self._is_stuck(best):
                 break
         return best
 
-    def _cost(self, draft: Draft) -> float:
-        ends_off_cue = self._is_over(draft) != draft.cue.is_last
-        off_cue = draft.missed + max(draft.surplus - 1, 0) / 2 + ends_off_cue + 2 * self._is_stuck(draft)
-        return _FLUENCY * draft.surprisal / max(draft.tokens, 1) + draft.strain + _OFF_CUE * off_cue
+    def _cost(self, branch: Branch) -> float:
+        ends_off_cue = self._is_over(branch) != branch.cue.is_last
+        off_cue = branch.missed + max(branch.surplus - 1, 0) / 2 + ends_off_cue + 2 * self._is_stuck(branch)
+        return _FLUENCY * branch.surprisal / max(branch.tokens, 1) + branch.strain + _OFF_CUE * off_cue
 
-    def _cued(self, draft: Draft) -> Draft:
-        text, progress, request = draft.whole.rstrip(), draft.progress, self.plan.request
-        cue = next_cue(self.plan, progress, draft.cue.number + 1)
+    def _cued(self, branch: Branch) -> Branch:
+        text, progress, request = branch.whole.rstrip(), branch.progress, self.plan.request
+        cue = next_cue(self.plan, progress, branch.cue.number + 1)
         has_paragraphs = self.plan.lengths[0] >= FEWEST_WORDS_FOR_PARAGRAPHS and not (
             request.max_chars or request.headline
         )
         is_full = 2 * count_words(text.rpartition("\n")[2]) + cue.words >= FEWEST_WORDS_FOR_PARAGRAPHS
         space = b"\n\n" if has_paragraphs and is_full and not cue.is_last else b" "
         unread = tuple(next_turn(self.engine, turns.cue_text(cue, self.brief)))
-        return Draft(draft.state, unread, text, progress, cue, progress, space)
+        return Branch(branch.state, unread, text, progress, cue, progress, space)
 
-    def _is_over(self, draft: Draft) -> bool:
-        return draft.progress.complete and (draft.cue.is_last or is_cramped(self.plan, draft.progress))
+    def _is_over(self, branch: Branch) -> bool:
+        return branch.progress.complete and (branch.cue.is_last or is_cramped(self.plan, branch.progress))
 
-    def _is_stuck(self, draft: Draft) -> bool:
-        return not draft.progress.complete and is_cramped(self.plan, draft.progress)
+    def _is_stuck(self, branch: Branch) -> bool:
+        return not branch.progress.complete and is_cramped(self.plan, branch.progress)
 
-    def _show(self, draft: Draft) -> None:
-        self.watch(tidy(draft.whole), draft.progress.percent / 100)
+    def _show(self, branch: Branch) -> None:
+        self.watch(tidy(branch.whole), branch.progress.percent / 100)

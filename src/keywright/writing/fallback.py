@@ -14,13 +14,13 @@ from keywright.rules.guard import Progress
 from keywright.rules.planning import Plan
 from keywright.rules.result import Claim
 from keywright.rules.text import count_words, normalize, sentence_spans, split_sentences
-from keywright.writing.assistant import LocalAssistant
 from keywright.writing.claims import Tester
 from keywright.writing.composing import Composer, outline_for
 from keywright.writing.cues import is_cramped
 from keywright.writing.drafting import Drafter
 from keywright.writing.jobs import Job, Watcher
 from keywright.writing.policy import Policy
+from keywright.writing.responder import LocalResponder
 from keywright.writing.search import search
 from keywright.writing.settings import Settings
 from keywright.writing.style import tidy
@@ -53,7 +53,7 @@ class Fallback:
         """A text that meets every rule and is not among those `given`, from as much of `start` as can stay."""
         engine, plan, policy, taken = self.engine, self.plan, self._policy, list(map(normalize, given))
         if self.tester and engine.card.chats and (outline := outline_for(plan, self.source)):
-            tools = LocalAssistant(engine), self.tester, self.settings, self.rng, lambda: self.watch("", 0.5)
+            tools = LocalResponder(engine), self.tester, self.settings, self.rng, lambda: self.watch("", 0.5)
             if text := (yield from Composer(plan, outline, *tools).compose(given)):
                 return Written(text, (f"draft: {engine.card.name}",))
         opening = self._opening(start.text[: (yield from self._first_false(start.text))] if start else "")

@@ -12,10 +12,10 @@ from keywright.prompts.asking import editing_prompt
 from keywright.prompts.rewording import is_sound_edit, rewording
 from keywright.rules.manuscript import Manuscript
 from keywright.rules.text import count_words
-from keywright.writing.assistant import Assistant, LocalAssistant, Pulse, ask, no_use
 from keywright.writing.claims import SUPPORTED, Tester
 from keywright.writing.fallback import Written
 from keywright.writing.jobs import Job
+from keywright.writing.responder import LocalResponder, Pulse, Responder, ask, no_use
 from keywright.writing.settings import Settings
 from keywright.writing.team import Team
 from keywright.writing.wordings import Ask, asks_for
@@ -46,29 +46,29 @@ class Fitter:
         script.offer_small_edits()
         if text := (yield from self._best(given)):
             return Written(text, (), notes=script.notes(text))
-        assistant = self.team.assistant()
-        for attempt in range(_ROUNDS if assistant else 1):
-            if assistant and (asks := asks_for(script, not attempt, self.rng)):
-                yield from self.gather(assistant, asks, script.advice() + script.cautions())
-            if attempt or not assistant:
+        responder = self.team.responder()
+        for attempt in range(_ROUNDS if responder else 1):
+            if responder and (asks := asks_for(script, not attempt, self.rng)):
+                yield from self.gather(responder, asks, script.advice() + script.cautions())
+            if attempt or not responder:
                 script.offer_bare_deletions()
             text = yield from self._best(given)
-            if not text and (attempt or not assistant or script.excess() > script.plan.lengths[1] // 10):
+            if not text and (attempt or not responder or script.excess() > script.plan.lengths[1] // 10):
                 script.offer_drops()
                 text = yield from self._best(given)
             if text:
-                return Written(text, (f"fit: {assistant.name}",) if assistant else (), notes=script.notes(text))
-        raise NoTextError(script.failure(can_reword=bool(assistant)))
+                return Written(text, (f"fit: {responder.name}",) if responder else (), notes=script.notes(text))
+        raise NoTextError(script.failure(can_reword=bool(responder)))
 
-    def gather(self, assistant: Assistant, asks: Sequence[Ask], advice: list[str]) -> Job[None]:
+    def gather(self, responder: Responder, asks: Sequence[Ask], advice: list[str]) -> Job[None]:
         """Offer the manuscript a model's wordings. A capable model is told the `advice`, and a small one each ask."""
         script, sentences = self.script, [own.plain for own in self.script.sentences]
         settings = replace(self.settings, temperature=self.settings.temperature * 1.3)  # or all would be the same
-        if assistant.is_capable:
+        if responder.is_capable:
             prompt = editing_prompt(script.plan, self.source, sentences, advice or ["word it in another way"])
-            replies = yield from ask(assistant, prompt, count_words(script.text), settings, self.rng, self.pulse)
+            replies = yield from ask(responder, prompt, count_words(script.text), settings, self.rng, self.pulse)
             if not (rows := [row for reply in replies for row in rows_of(plain_answer(reply))]):
-                raise no_use(assistant, replies)
+                raise no_use(responder, replies)
             for number, wording in ((row.number or 0, wording) for row in rows for wording in row.wordings):
                 if 0 < number <= len(sentences):
                     script.offer(number - 1, wording)
@@ -78,7 +78,7 @@ class Fitter:
         ]
         most_tokens = 2 * max(count_words(sentences[own.sentence]) for own in asks) + 24
         count = min(max(4 * settings.beams // len(asks), 1), settings.beams)
-        answers = yield from assistant.replies(asked, count, most_tokens, settings, self.rng, self.pulse)
+        answers = yield from responder.replies(asked, count, most_tokens, settings, self.rng, self.pulse)
         for own, replies in zip(asks, answers, strict=True):
             for wording in filter(None, map(plain_wording, replies)):
                 script.offer(own.sentence, f"{sentences[own.sentence]} {wording}" if own.adds else wording)
@@ -90,19 +90,19 @@ class Fitter:
         if self.tester:
             scores = yield from self.tester.scores([own.plain for own in unread])
             unread = script.strike(unread, [score < SUPPORTED for score in scores], "go beyond the source")
-        assistant = self.team.assistant() if unread else None
-        if not (isinstance(assistant, LocalAssistant) and not assistant.is_capable and self.team.can_test()):
+        responder = self.team.responder() if unread else None
+        if not (isinstance(responder, LocalResponder) and not responder.is_capable and self.team.can_test()):
             return  # a capable model writes correct English, and a tiny one cannot tell
         if not script.plan.request.headline:
             language = script.plan.rules.language
             asked = [questions.is_correct(text, language) for own in unread for text in (own.plain, own.replaces)]
-            scores = yield from assistant.leanings(asked, self.pulse)
+            scores = yield from responder.leanings(asked, self.pulse)
             # The judge doubts some sound sentences, so a wording is compared with the one that it replaces.
             pairs = list(zip(scores[::2], scores[1::2], strict=True))
             script.charge(unread, [old - new - 0.5 for new, old in pairs])
             unread = script.strike(unread, [new < min(_CORRECT, old - 1) for new, old in pairs], "use bad grammar")
         cuts = [own for own in unread if own.keeps_facts and own.is_cut]
-        scores = yield from assistant.leanings(
+        scores = yield from responder.leanings(
             [questions.is_supported(own.replaces, own.plain) for own in cuts], self.pulse
         )
         script.strike(cuts, [score < _FOLLOWS for score in scores], "change the meaning")
@@ -110,7 +110,7 @@ class Fitter:
             [own for own in unread if own.keeps_facts and not own.is_cut],
             [own.plain for own in script.sentences],
         )
-        scores = yield from assistant.leanings(
+        scores = yield from responder.leanings(
             [is_sound_edit(sentences, own.sentence, own.plain) for own in edits], self.pulse
         )
         script.charge(edits, [_SOUND - score for score in scores])

@@ -13,13 +13,13 @@ from keywright.rules.gaps import distance
 from keywright.rules.manuscript import Manuscript
 from keywright.rules.planning import Plan
 from keywright.rules.text import count_words, normalize
-from keywright.writing.assistant import Assistant, ask, no_use
 from keywright.writing.choosing import Choice, choose
 from keywright.writing.claims import Tester, claim_faults, tester_for
-from keywright.writing.digest import digest, is_long
+from keywright.writing.condensing import condense, is_long
 from keywright.writing.fallback import Fallback, Written
 from keywright.writing.fitting import Fitter
 from keywright.writing.jobs import Job, Watcher
+from keywright.writing.responder import Responder, ask, no_use
 from keywright.writing.settings import Settings
 from keywright.writing.team import Team
 
@@ -44,8 +44,8 @@ class Loop:
             written = Written(request.text, ())
         elif request.text is not None:
             written = yield from self._fitted(request.text, rng)
-        elif (assistant := self.team.assistant()) and assistant.is_capable:
-            written = yield from self._asked(assistant, rng)
+        elif (responder := self.team.responder()) and responder.is_capable:
+            written = yield from self._asked(responder, rng)
         else:
             written = yield from self._fallen_back(None, rng)
         self._given.append(written.text)
@@ -53,19 +53,19 @@ class Loop:
             return replace(written, claims=(yield from self._tester.claims(written.text)))
         return written
 
-    def _asked(self, assistant: Assistant, rng: np.random.Generator) -> Job[Written]:
-        plan, source, by = self.plan, (yield from self._source()), (f"draft: {assistant.name}",)
+    def _asked(self, responder: Responder, rng: np.random.Generator) -> Job[Written]:
+        plan, source, by = self.plan, (yield from self._source()), (f"draft: {responder.name}",)
         prompt = text_prompt(plan, source, is_tight(plan), self._given)
         count, nearest, last = max(self.settings.beams // 8, 1), Choice("", []), list[str]()
         for round_ in range(_ROUNDS):
-            replies = yield from ask(assistant, prompt, plan.lengths[1], self.settings, rng, self._pulse, count)
+            replies = yield from ask(responder, prompt, plan.lengths[1], self.settings, rng, self._pulse, count)
             choices = [choice for reply in replies if (choice := choose(plan, reply)).text]
             if valid := [choice.text for choice in choices if not choice.advice]:
-                choices = [(yield from self._checked((yield from self._best(assistant, valid, rng))))]
+                choices = [(yield from self._checked((yield from self._best(responder, valid, rng))))]
                 if not choices[0].advice:
-                    return Written(choices[0].text, by + (f"fit: {assistant.name}",) * bool(round_))
+                    return Written(choices[0].text, by + (f"fit: {responder.name}",) * bool(round_))
             if round_ and replies == last and not any(map(self._is_an_attempt, replies)):
-                raise no_use(assistant, replies)
+                raise no_use(responder, replies)
             last = replies
             if choices:
                 nearest = min(choices, key=lambda choice: distance(plan, plan.check(choice.text)))
@@ -78,11 +78,11 @@ class Loop:
                 f"{error}\nThe nearest draft: {nearest.text}\nWhat it needs: {'; '.join(nearest.advice)}"
             ) from None
 
-    def _best(self, assistant: Assistant, drafts: list[str], rng: np.random.Generator) -> Job[str]:
+    def _best(self, responder: Responder, drafts: list[str], rng: np.random.Generator) -> Job[str]:
         if len(drafts := list(dict.fromkeys(drafts))) == 1:
             return drafts[0]
         prompt = choice_prompt(self.plan, (yield from self._source()), drafts)
-        replies = yield from ask(assistant, prompt, 0, Settings(temperature=0), rng, self._pulse)
+        replies = yield from ask(responder, prompt, 0, Settings(temperature=0), rng, self._pulse)
         numbers = (int(number) for reply in replies for number in re.findall(r"\b\d\b", reply))
         return next((drafts[number - 1] for number in numbers if 0 < number <= len(drafts)), drafts[0])
 
@@ -114,9 +114,9 @@ class Loop:
     def _source(self) -> Job[str | None]:
         """As much of it as a prompt holds."""
         source = self.plan.request.source
-        if source and not self._notes and is_long(source) and (assistant := self.team.assistant()):
+        if source and not self._notes and is_long(source) and (responder := self.team.responder()):
             keywords = [keyword.text for keyword in self.plan.request.keywords]
-            self._notes = yield from digest(assistant, source, keywords, self._show)
+            self._notes = yield from condense(responder, source, keywords, self._show)
         return self._notes or source
 
     @cached_property

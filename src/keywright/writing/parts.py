@@ -16,13 +16,13 @@ from keywright.prompts.per_word import instruction_for
 from keywright.rules.items import set_out, wording_of
 from keywright.rules.planning import Plan, plan
 from keywright.rules.result import Claim
-from keywright.writing.assistant import LocalAssistant, ask
 from keywright.writing.fact_shares import document_shares, fact_shares
 from keywright.writing.fallback import Written
 from keywright.writing.jobs import Job, Watcher, gather
 from keywright.writing.listing import taken_items
 from keywright.writing.loop import Loop
 from keywright.writing.per_word import best_sentences
+from keywright.writing.responder import LocalResponder, ask
 from keywright.writing.settings import Settings
 from keywright.writing.team import Team
 
@@ -73,21 +73,21 @@ class PartsLoop(Loop):
     def _listed(self, rng: np.random.Generator) -> Job[list[Written | None]]:
         """The items that can be had of one call. A small model is not asked for many things about a source at once."""
         planned, request = self.plan, self.plan.request
-        assistant = self.team.assistant() if request.item_count and request.text is None else None
-        if assistant is None or (request.source and not assistant.is_capable):
+        responder = self.team.responder() if request.item_count and request.text is None else None
+        if responder is None or (request.source and not responder.is_capable):
             return [None] * len(planned.parts)
-        if request.per_word and isinstance(assistant, LocalAssistant) and not assistant.is_capable:
-            best = yield from best_sentences(assistant, planned, self._earlier(), self.settings, rng, self._pulse)
+        if request.per_word and isinstance(responder, LocalResponder) and not responder.is_capable:
+            best = yield from best_sentences(responder, planned, self._earlier(), self.settings, rng, self._pulse)
             offered = list(filter(None, best))
         else:
             prompt = list_prompt(planned, (yield from self._source()), [None] * len(planned.parts))
             words = sum(part.lengths[1] for part in planned.parts) // 3  # in one wording each
-            replies = yield from ask(assistant, prompt, words, self.settings, rng, self._pulse)
+            replies = yield from ask(responder, prompt, words, self.settings, rng, self._pulse)
             offered = yield from self._true([item for reply in replies for item in items_in(planned, reply)])
         parts: list[Written | None] = []
         for item in taken_items(planned, offered, self._earlier()):
             claims = (yield from self._tester.claims(item)) if item and request.source and self._tester else ()
-            parts.append(Written(item, (f"draft: {assistant.name}",), claims) if item else None)
+            parts.append(Written(item, (f"draft: {responder.name}",), claims) if item else None)
         return parts
 
     def _true(self, items: list[str]) -> Job[list[str]]:
@@ -147,7 +147,7 @@ class PartsLoop(Loop):
 
     @cached_property
     def _is_capable(self) -> bool:
-        return bool((assistant := self.team.assistant()) and assistant.is_capable)
+        return bool((responder := self.team.responder()) and responder.is_capable)
 
     def _earlier(self) -> list[str]:
         """The first part of each draft so far. A new one differs there."""

@@ -26,7 +26,9 @@ _LONG_ENOUGH = 0.7  # likewise, for a passage to stop where another sentence wou
 
 
 @dataclass(frozen=True, slots=True)
-class Draft:
+class Branch:
+    """One way in which a draft has gone on so far."""
+
     state: State  # before `unread`
     unread: tuple[int, ...]
     text: str  # of its finished passages
@@ -64,46 +66,46 @@ class PassageSampler:
     settings: Settings
     rng: np.random.Generator
 
-    def sample(self, draft: Draft, pull: float, watch: Callable[[Draft], None]) -> Job[list[Draft]]:
+    def sample(self, branch: Branch, pull: float, watch: Callable[[Branch], None]) -> Job[list[Branch]]:
         """Rows are drawn toward their cue's keywords by up to `pull` nats. One that fails copies a sound one."""
         beams = self.settings.beams
-        rows = [(draft, pull * row / beams) for row in range(beams)]
-        finished: dict[str, Draft] = {}
-        for _ in range(4 * int(_OVERRUN * draft.cue.words + 4)):
-            states = yield from advance(self.engine, [(draft.state, draft.unread) for draft, _ in rows])
+        rows = [(branch, pull * row / beams) for row in range(beams)]
+        finished: dict[str, Branch] = {}
+        for _ in range(4 * int(_OVERRUN * branch.cue.words + 4)):
+            states = yield from advance(self.engine, [(branch.state, branch.unread) for branch, _ in rows])
             going, sound, freed = [], [], []
-            for (draft, own_pull), state in zip(rows, states, strict=True):
-                draft = replace(draft, state=state, unread=())
-                grown = self._grow(draft, own_pull)
+            for (branch, own_pull), state in zip(rows, states, strict=True):
+                branch = replace(branch, state=state, unread=())
+                grown = self._grow(branch, own_pull)
                 if grown is None or (not grown.unread and grown.whole in finished):
                     freed.append(own_pull)
                 elif grown.unread:
                     going.append((grown, own_pull))
-                    sound.append(draft)
+                    sound.append(branch)
                 else:
                     finished[grown.whole] = grown
             for own_pull in freed if sound else ():
                 grown = self._grow(sound[self.rng.integers(len(sound))], own_pull)
                 going += [(grown, own_pull)] if grown and grown.unread else []
             rows = going
-            if not rows or sum(draft.is_as_asked for draft in finished.values()) >= _ENOUGH * beams:
+            if not rows or sum(branch.is_as_asked for branch in finished.values()) >= _ENOUGH * beams:
                 break
             watch(rows[0][0])
         return list(finished.values())
 
-    def _grow(self, draft: Draft, pull: float) -> Draft | None:
+    def _grow(self, branch: Branch, pull: float) -> Branch | None:
         """With one more token; with none, if its passage ends here; or None, if nothing plausible keeps the rules."""
-        vocabulary, policy, before, cue = self.engine.vocabulary, self.policy, draft.progress, draft.cue
-        words = before.words - draft.start.words
+        vocabulary, policy, before, cue = self.engine.vocabulary, self.policy, branch.progress, branch.cue
+        words = before.words - branch.start.words
         if words > _OVERRUN * cue.words + 4:
             return None
-        log_probs = log_softmax(draft.state.logits)
-        scores = _pulled(log_probs, policy, draft, pull)
+        log_probs = log_softmax(branch.state.logits)
+        scores = _pulled(log_probs, policy, branch, pull)
         has_wording = bool(policy.moves.layout.rules.wording)
         # A word that breaks a rule as it stands may grow only as the model meant it to: no "ladders" for a "ladder".
         is_bound = before.must_grow and not has_wording
         is_closed = before.complete if before.headline else at_sentence_end(before.text) and not is_open(before.text)
-        can_end, opens = before.safe and is_closed and words > 0, draft.passage.isspace()
+        can_end, opens = before.safe and is_closed and words > 0, branch.passage.isspace()
         drawn, *spares = [int(log_probs.argmax())] if is_bound else draw(scores, self.settings, self.rng)
         # Made to take an unlikely stand-in, a model pads or misspells; but another whole word for a word does no harm.
         floor = _IMPLAUSIBLE if has_wording else scores.max() - _LEEWAY - pull / 2
@@ -111,13 +113,13 @@ class PassageSampler:
             if token != drawn and scores[token] < floor:
                 continue
             piece, surprisal = vocabulary.pieces[token], -float(log_probs[token])
-            strained = replace(draft, strain=draft.strain + max(surprisal - _UNSURPRISING, 0))
+            strained = replace(branch, strain=branch.strain + max(surprisal - _UNSURPRISING, 0))
             if token in vocabulary.end_tokens or not piece.strip(b"\n"):
                 if can_end:
                     return strained
                 continue
             if can_end and not cue.is_last and words >= _LONG_ENOUGH * cue.words and piece[:2].strip()[:1].isupper():
-                return draft
+                return branch
             if b"\n" in piece:  # if it read one after its full stop, it would write the next cue itself
                 piece = piece.replace(b"\n", b"")
                 if (plain := vocabulary.token_of(piece)) is None:
@@ -126,7 +128,7 @@ class PassageSampler:
             piece = (piece.lstrip() if opens else piece) or b" "
             if opens and piece[:1] in b".,;:":  # it would carry on a sentence that has ended
                 continue
-            if not (after := policy.guard.advance(before, draft.passage + piece if opens else piece)):
+            if not (after := policy.guard.advance(before, branch.passage + piece if opens else piece)):
                 continue
             is_word = opens or piece[:1].isspace()
             if is_word and after.must_grow and not has_wording:
@@ -137,8 +139,8 @@ class PassageSampler:
             if policy.jams(after.text):
                 return None
             if after.owed != before.owed or policy.reads_well(after.text, piece):
-                grown = replace(strained, unread=(token,), progress=after, passage=draft.passage + piece)
-                return replace(grown, tokens=draft.tokens + 1, surprisal=draft.surprisal + surprisal)
+                grown = replace(strained, unread=(token,), progress=after, passage=branch.passage + piece)
+                return replace(grown, tokens=branch.tokens + 1, surprisal=branch.surprisal + surprisal)
         return None
 
 
@@ -156,15 +158,15 @@ def _misses_by_a_form(policy: Policy, before: Progress, after: Progress) -> bool
     return False
 
 
-def _pulled(log_probs: np.ndarray, policy: Policy, draft: Draft, pull: float) -> np.ndarray:
-    if not (pull and draft.missed and draft.progress.safe):
+def _pulled(log_probs: np.ndarray, policy: Policy, branch: Branch, pull: float) -> np.ndarray:
+    if not (pull and branch.missed and branch.progress.safe):
         return log_probs
-    rules, cued = policy.moves.layout.rules, (*draft.cue.using, *draft.cue.some_of)
+    rules, cued = policy.moves.layout.rules, (*branch.cue.using, *branch.cue.some_of)
     asked = {text.lower() for text in cued}
     if rules.language != ENGLISH:  # drawn toward the listed form alone, a model writes "Ana comprar"
         forms = (own for keyword, own in zip(rules.keywords, rules.forms, strict=True) if keyword.text in cued)
         asked = {form.lower() for own in forms for form in own}
-    moves = policy.moves.keywords(draft.progress)
+    moves = policy.moves.keywords(branch.progress)
     scores = log_probs.copy()
     scores[[move.tokens[0] for move in moves if move.piece.decode().strip().lower() in asked]] += pull
     return scores

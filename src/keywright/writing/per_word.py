@@ -12,8 +12,8 @@ from keywright.rules.languages import ENGLISH
 from keywright.rules.lemmas import without_lead
 from keywright.rules.planning import Plan
 from keywright.rules.text import normalize
-from keywright.writing.assistant import LocalAssistant, Pulse
 from keywright.writing.jobs import Job
+from keywright.writing.responder import LocalResponder, Pulse
 from keywright.writing.settings import Settings
 from keywright.writing.style import is_prose
 
@@ -25,7 +25,7 @@ _TOKENS_PER_WORD = 2
 
 
 def best_sentences(
-    assistant: LocalAssistant,
+    responder: LocalResponder,
     plan: Plan,
     earlier: Collection[str],
     settings: Settings,
@@ -41,7 +41,7 @@ def best_sentences(
         asked = [per_word.sentence_for(request, bank[number]) for number in wanted]
         hotter = replace(settings, temperature=settings.temperature * (1.2 + round_ / 5))
         count, most_tokens = max(settings.beams // 2, 1), _TOKENS_PER_WORD * plan.lengths[1] + 8
-        answers = yield from assistant.replies(asked, count, most_tokens, hotter, rng, pulse)
+        answers = yield from responder.replies(asked, count, most_tokens, hotter, rng, pulse)
         gapped = {
             (number, sentence): with_blank
             for number, replies in zip(wanted, answers, strict=True)
@@ -50,13 +50,13 @@ def best_sentences(
             if (with_blank := _gapped(plan.parts[number], sentence))
         }
         questions = [per_word.gap_fill(request, bare, own) for own in gapped.values()]
-        odds = yield from assistant.odds(questions, bare, pulse)
+        odds = yield from responder.odds(questions, bare, pulse)
         for (number, sentence), own in zip(gapped, odds, strict=True):
             # Words that open with the same token cannot be told apart by it.
             scores[number][sentence] = own[number] - np.logaddexp.reduce(own[own != own[number]])
     clearest = [sorted(own, key=own.__getitem__, reverse=True)[:_PROOFREAD] for own in scores]
     read = [sentence for own in clearest if len(own) > 1 for sentence in own] * (request.language_code == ENGLISH)
-    correct = dict(zip(read, (yield from assistant.leanings(list(map(is_correct, read)), pulse)), strict=True))
+    correct = dict(zip(read, (yield from responder.leanings(list(map(is_correct, read)), pulse)), strict=True))
     return [
         max(own, key=lambda one: min(clarity[one], _PLAIN) + min(correct.get(one, 0), _SOUND), default=None)
         for own, clarity in zip(clearest, scores, strict=True)

@@ -1,4 +1,4 @@
-"""The assistant that an endpoint makes."""
+"""The responder that an endpoint makes."""
 
 import time
 from collections.abc import Hashable, Sequence
@@ -13,8 +13,8 @@ from keywright.engines.remote.dialect import Call
 from keywright.engines.remote.replies import Reply
 from keywright.errors import ModelError
 from keywright.stopping import stepping_aside
-from keywright.writing.assistant import Conversation, Pulse
 from keywright.writing.jobs import Job
+from keywright.writing.responder import Conversation, Pulse
 from keywright.writing.settings import Settings
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ class Usage:
     completion_tokens: int = 0
 
 
-class RemoteAssistant:
+class RemoteResponder:
     """Serves one request."""
 
     def __init__(self, client: "Client") -> None:

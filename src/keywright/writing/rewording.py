@@ -8,7 +8,7 @@ from keywright.rules.items import set_out
 from keywright.rules.manuscript import Manuscript
 from keywright.rules.planning import Plan
 from keywright.writing.claims import tester_for
-from keywright.writing.digest import is_long
+from keywright.writing.condensing import is_long
 from keywright.writing.fitting import Fitter
 from keywright.writing.jobs import Job
 from keywright.writing.settings import guided_settings
@@ -23,13 +23,13 @@ def rewordings(plan: Plan, team: Team, offset: int) -> Job[list[str]]:
         return (yield from _of_part(plan, team, offset))
     script = Manuscript(plan)
     number = script.sentence_at(offset)
-    if (assistant := team.assistant()) is None:
+    if (responder := team.responder()) is None:
         raise ModelError(f'"{team.name}" takes no instructions, and so cannot reword a sentence; choose a chat model')
     request, rng = plan.request, np.random.default_rng(plan.seed)
     source, tester = None if is_long(request.source or "") else request.source, tester_for(request, team, lambda: None)
     fitter = Fitter(script, source, team, tester, guided_settings(request), rng, lambda: None)
     asks = [Ask(number, change) for change in (REORDERED, SHORTER, LONGER)]
-    yield from fitter.gather(assistant, asks, [f"sentence {number + 1}, and no other, is to be put in other words"])
+    yield from fitter.gather(responder, asks, [f"sentence {number + 1}, and no other, is to be put in other words"])
     yield from fitter.proofread(script.with_each_wording(number))
     kept = script.with_each_wording(number)
     return kept[:: max(len(kept) // _MOST_OFFERED, 1)][:_MOST_OFFERED]

@@ -8,8 +8,8 @@ from keywright.prompts import study_aids as prompts
 from keywright.prompts.instructions import reader_of
 from keywright.rules.study_aids import Question, StudyAids, Wanted, are_alike, best_definition, is_askable, span_in
 from keywright.rules.text import count_words, lower_case, sentence_spans, split_sentences
-from keywright.writing.assistant import Assistant, Conversation, Pulse, ask
 from keywright.writing.jobs import Job
+from keywright.writing.responder import Conversation, Pulse, Responder, ask
 from keywright.writing.settings import Settings
 
 _TEXTS_IN_A_CALL = 10
@@ -21,8 +21,8 @@ _SURE, _VARIED = Settings(temperature=0), Settings(temperature=0.7)
 
 
 class AidWriter:
-    def __init__(self, assistant: Assistant, wanted: Wanted, pulse: Pulse) -> None:
-        self.assistant, self.pulse = assistant, pulse
+    def __init__(self, responder: Responder, wanted: Wanted, pulse: Pulse) -> None:
+        self.responder, self.pulse = responder, pulse
         self.texts, self.count, self.reader = wanted.texts, wanted.questions, wanted.reader
         self.glossary = dict(wanted.glossary)
         self._questions: list[Question] = []
@@ -34,7 +34,7 @@ class AidWriter:
         for settings in (_SURE, _VARIED):
             wanting = [at for at in range(len(self.texts)) if self._lacks(at) or any(self._undefined(at))]
             for first in range(0, len(wanting), _TEXTS_IN_A_CALL):
-                serve = self._all_at_once if self.assistant.is_capable else self._one_by_one
+                serve = self._all_at_once if self.responder.is_capable else self._one_by_one
                 yield from serve(wanting[first : first + _TEXTS_IN_A_CALL], settings)
         glossary = {word: definition for word, definition in self.glossary.items() if definition}
         questions = sorted(self._questions, key=lambda q: (q.passage, self.texts[q.passage].text.find(q.answer)))
@@ -73,11 +73,11 @@ class AidWriter:
                 self._confirm(question, own)
 
     def _rows(self, prompt: str, items: int, settings: Settings) -> Job[list[tuple[int, list[str]]]]:
-        replies = yield from ask(self.assistant, prompt, _ITEM_WORDS * items, settings, self._rng, self.pulse)
+        replies = yield from ask(self.responder, prompt, _ITEM_WORDS * items, settings, self._rng, self.pulse)
         return list(prompts.rows(replies))
 
     def _replies(self, asked: Sequence[Conversation], settings: Settings, count: int = 1) -> Job[list[list[str]]]:
-        return self.assistant.replies(asked, count, _ITEM_TOKENS, settings, self._rng, self.pulse)
+        return self.responder.replies(asked, count, _ITEM_TOKENS, settings, self._rng, self.pulse)
 
     def _undefined(self, at: int) -> Iterator[tuple[str, str]]:
         """Each with the sentence that first uses it."""

@@ -98,10 +98,12 @@ class Findings:
         self.models = {name: manifest for name in MODELS if (manifest := read_manifest(out / "models" / name))}
         self.missing = {name: "not begun" for name in USUAL if name not in begun}
         self.missing |= {name: row.gaps for name, row in written.items() if row.gaps}
-        self.claims: dict[published.Claim, Difference | None] = {}
-        for claim in published.CLAIMS:
-            row, other = self.rows.get(claim.row), self.rows.get(claim.other)
-            self.claims[claim] = row.less(other, [claim.measure]).get(claim.measure) if row and other else None
+        self.conclusions: dict[published.Conclusion, Difference | None] = {}
+        for conclusion in published.CONCLUSIONS:
+            row, other = self.rows.get(conclusion.row), self.rows.get(conclusion.other)
+            self.conclusions[conclusion] = (
+                row.less(other, [conclusion.measure]).get(conclusion.measure) if row and other else None
+            )
 
     def departures(self) -> Iterator[str]:
         if sizes := [len(row.pairs) for row in self.table]:
@@ -135,12 +137,12 @@ class Findings:
         yield from _DEPARTURES
 
 
-def verdict(claim: published.Claim, difference: Difference | None) -> str:
+def verdict(conclusion: published.Conclusion, difference: Difference | None) -> str:
     if difference is None:
         return "Not tested"
-    if not claim.sign:
+    if not conclusion.sign:
         return "Did not hold" if difference.significant else "No difference found"
-    agrees = difference.value * claim.sign > 0
+    agrees = difference.value * conclusion.sign > 0
     if difference.significant:
         return "Held" if agrees else "Reversed"
     return "Same direction, not significant" if agrees else "Not seen"

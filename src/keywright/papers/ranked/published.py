@@ -30,7 +30,7 @@ CASES = {
 }
 
 
-class Claim(NamedTuple):
+class Conclusion(NamedTuple):
     """That a measure is higher in one row than in another (1), lower (-1), or no different (0)."""
 
     statement: str
@@ -42,20 +42,20 @@ class Claim(NamedTuple):
 
 _COVERAGE, _TUNED, _LOW = "coverage_paper", "fine-tuned", "low-resource"
 _WEIGHTED, _POP, _SYNONYMS = (f"{_TUNED}-{attribute}" for attribute in ("weighted", "pop", "synonyms"))
-CLAIMS = (
-    Claim("Fine-tuning uses more keywords than PPLM alone", _COVERAGE, _TUNED, "zero-shot-weighted", 1),
-    Claim("Fine-tuning uses more keywords than 200 examples do", _COVERAGE, _TUNED, _LOW, 1),
-    Claim("PPLM does not help the zero-shot model", _COVERAGE, "zero-shot-weighted", "zero-shot", 0),
-    Claim("PPLM helps the low-resource model use keywords", _COVERAGE, f"{_LOW}-synonyms", _LOW, 1),
-    Claim("PPLM costs the low-resource model fluency", "perplexity", f"{_LOW}-synonyms", _LOW, 1),
-    Claim("PPLM helps the fine-tuned model use keywords", _COVERAGE, _SYNONYMS, _TUNED, 1),
-    Claim("PPLM raises the fine-tuned model's RBO", "rbo_paper", _SYNONYMS, _TUNED, 1),
-    Claim("PPLM costs the fine-tuned model fluency", "perplexity", _WEIGHTED, _TUNED, 1),
-    Claim("PPLM makes the fine-tuned model repeat itself", "repeat4", _WEIGHTED, _TUNED, 1),
-    Claim("Popping lessens repetition", "repeat4", _POP, _WEIGHTED, -1),
-    Claim("Popping raises coverage", _COVERAGE, _POP, _WEIGHTED, 1),
-    Claim("Synonyms raise coverage", _COVERAGE, _SYNONYMS, _POP, 1),
-    Claim("Synonyms lower perplexity", "perplexity", _SYNONYMS, _POP, -1),
-    Claim("The Bi-LSTM's RBO is above the chosen system's", "rbo_paper", "seq2seq", _SYNONYMS, 1),
-    Claim("The Bi-LSTM repeats itself more", "repeat4", "seq2seq", _TUNED, 1),
+CONCLUSIONS = (
+    Conclusion("Fine-tuning uses more keywords than PPLM alone", _COVERAGE, _TUNED, "zero-shot-weighted", 1),
+    Conclusion("Fine-tuning uses more keywords than 200 examples do", _COVERAGE, _TUNED, _LOW, 1),
+    Conclusion("PPLM does not help the zero-shot model", _COVERAGE, "zero-shot-weighted", "zero-shot", 0),
+    Conclusion("PPLM helps the low-resource model use keywords", _COVERAGE, f"{_LOW}-synonyms", _LOW, 1),
+    Conclusion("PPLM costs the low-resource model fluency", "perplexity", f"{_LOW}-synonyms", _LOW, 1),
+    Conclusion("PPLM helps the fine-tuned model use keywords", _COVERAGE, _SYNONYMS, _TUNED, 1),
+    Conclusion("PPLM raises the fine-tuned model's RBO", "rbo_paper", _SYNONYMS, _TUNED, 1),
+    Conclusion("PPLM costs the fine-tuned model fluency", "perplexity", _WEIGHTED, _TUNED, 1),
+    Conclusion("PPLM makes the fine-tuned model repeat itself", "repeat4", _WEIGHTED, _TUNED, 1),
+    Conclusion("Popping lessens repetition", "repeat4", _POP, _WEIGHTED, -1),
+    Conclusion("Popping raises coverage", _COVERAGE, _POP, _WEIGHTED, 1),
+    Conclusion("Synonyms raise coverage", _COVERAGE, _SYNONYMS, _POP, 1),
+    Conclusion("Synonyms lower perplexity", "perplexity", _SYNONYMS, _POP, -1),
+    Conclusion("The Bi-LSTM's RBO is above the chosen system's", "rbo_paper", "seq2seq", _SYNONYMS, 1),
+    Conclusion("The Bi-LSTM repeats itself more", "repeat4", "seq2seq", _TUNED, 1),
 )

@@ -65,7 +65,7 @@ def _build(findings: Findings) -> tuple[list[str], dict[str, Any]]:
             f"two-sided paired randomization test of {RESAMPLES:,} draws, with no correction for the number of tests. "
             "A small sample can miss a real difference, so read the interval beside the paper's figure. "
             '"Not seen" is no difference, or one that goes the other way and is not significant.',
-            _claims(findings),
+            _conclusions(findings),
         ),
         *section(
             "## Added methods",
@@ -86,8 +86,8 @@ def _build(findings: Findings) -> tuple[list[str], dict[str, Any]]:
         "missing": findings.missing,
         "rows": {name: {"measures": row.scores, "origin": row.origin} for name, row in rows.items()},
         "findings": [
-            claim._asdict() | {"verdict": verdict(claim, found), "difference": found}
-            for claim, found in findings.claims.items()
+            conclusion._asdict() | {"verdict": verdict(conclusion, found), "difference": found}
+            for conclusion, found in findings.conclusions.items()
         ],
         "models": findings.models,
         "departures": list(findings.departures()),
@@ -115,15 +115,19 @@ def _less(title: str, row: Written, other: Written) -> list[object]:
     return [title, min(len(row.pairs), len(other.pairs)), *(found.get(name, NO_FIGURE) for name in _COMPARED)]
 
 
-def _claims(findings: Findings) -> list[str]:
+def _conclusions(findings: Findings) -> list[str]:
     rows = []
-    for claim, found in findings.claims.items():
-        title, spec = TEXT_MEASURES[claim.measure]
-        paper = [published.TABLE_2[name][claim.measure] for name in (claim.row, claim.other) if claim.sign]
+    for conclusion, found in findings.conclusions.items():
+        title, spec = TEXT_MEASURES[conclusion.measure]
+        paper = [
+            published.TABLE_2[name][conclusion.measure]
+            for name in (conclusion.row, conclusion.other)
+            if conclusion.sign
+        ]
         here = [f"{found:+{spec}}", f"{found.p:.3f}", found.n] if found else [NO_FIGURE] * 3
         there = f"{paper[0] - paper[1]:+{spec}}" if paper else NO_FIGURE
-        test = f"{title}: `{claim.row}` less `{claim.other}`"
-        rows.append([claim.statement, f"**{verdict(claim, found)}**", test, *here, there])
+        test = f"{title}: `{conclusion.row}` less `{conclusion.other}`"
+        rows.append([conclusion.statement, f"**{verdict(conclusion, found)}**", test, *here, there])
     counts = " ".join(f"{said}: {count}." for said, count in Counter(row[1] for row in rows).most_common())
     return [counts, *grid(["The paper's finding", "Here", "Test", "Difference", "p", "n", "Paper"], rows)]
 

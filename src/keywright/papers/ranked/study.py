@@ -96,7 +96,7 @@ def reproduce(
         for system, most in chosen.values():
             request = parse_request({"keywords": []} | system.fields)  # refuses a swept value that is out of range
             if not system.model:
-                runner.claim(journal(out, "rows", system).path)
+                runner.reserve(journal(out, "rows", system).path)
             elif request.method == "pplm" and len(list(journal(out, "rows", system))) < len(drawn[:most]):
                 pplm.check(request)
         runner.admit([assignment for assignments in work.values() for assignment in assignments])

@@ -1,4 +1,4 @@
-"""The models that a writer calls on: which they are, and loading each when it is first needed."""
+"""Loading a writer's models, each once and only when it is needed. A request's `Team` says what each does."""
 
 import logging
 import os
@@ -25,7 +25,7 @@ _loading = threading.RLock()  # transformers and the Hub's client change setting
 _TOGETHER = 8  # requests
 
 
-class Roster:
+class Loader:
     def __init__(
         self,
         model: Any,
@@ -96,15 +96,15 @@ class Roster:
         return min(asked, 4 if self._endpoint else 1) if is_gguf(self._model) else asked
 
     def team(self, request: Request) -> "Team":
-        from keywright.writing.remote import RemoteAssistant
+        from keywright.writing.remote import RemoteResponder
         from keywright.writing.team import Team
 
-        testing, together = (self._tester, bool(named_tester())), self.most_together(None)
+        together = self.most_together(None)
         if self._endpoint:
             finisher = partial(self._finisher, request.language_code)
-            return Team(self.name, finisher, *testing, RemoteAssistant(self._client), together)
+            return Team(self.name, finisher, self._tester, RemoteResponder(self._client), together)
         tuned = self._tuned and request.method != "pplm"  # packed weights pass no gradient
-        return Team(self.name, lambda: self._engine(self._model, tuned), *testing, together=together)
+        return Team(self.name, lambda: self._engine(self._model, tuned), self._tester, together=together)
 
     @cached_property
     def _client(self) -> "Client":

@@ -8,8 +8,8 @@ import numpy as np
 from keywright.keywords.passages import select_passages
 from keywright.prompts.rewording import noting
 from keywright.rules.text import count_words, split_sentences
-from keywright.writing.assistant import Assistant
 from keywright.writing.jobs import Job, Watcher
+from keywright.writing.responder import Responder
 from keywright.writing.settings import Settings
 
 LONGEST_READ_AT_ONCE = 1500  # words
@@ -20,7 +20,7 @@ _QUOTED_WORDS = 400  # of the lead and the keywords' own passages, which stand b
 _RUN = re.compile(rf"(?:\S{{1,20}}\s*){{1,{_PART_WORDS // 4}}}")
 
 
-def digest(assistant: Assistant, document: str, keywords: Sequence[str], watch: Watcher) -> Job[str]:
+def condense(responder: Responder, document: str, keywords: Sequence[str], watch: Watcher) -> Job[str]:
     """Notes that are still too long are read in their turn; each round is a fraction of the last."""
     notes = document
     while is_long(notes):
@@ -28,7 +28,7 @@ def digest(assistant: Assistant, document: str, keywords: Sequence[str], watch: 
         for first in range(0, len(parts), _PARTS_TOGETHER):
             batch = parts[first : first + _PARTS_TOGETHER]
             line = f"reading part {first + 1} of {len(parts)}"
-            replies = yield from assistant.replies(
+            replies = yield from responder.replies(
                 [noting(part) for part in batch],
                 1,
                 _NOTE_TOKENS,

@@ -16,7 +16,7 @@ from keywright.files.workbooks import TypedCell
 from keywright.rules.result import Result
 
 Outcome = list[Result] | KeywrightError
-Answer = list[dict[str, Any]] | str  # each draft as a layout records it, or the reason why there is none
+Answer = list[dict[str, Any]] | str  # each draft as a recorder holds it, or the reason why there is none
 
 RESULT_COLUMNS = (
     *("keywords", "prompt", "draft", "text", "words", "satisfied", "error", "positions", "remarks"),
@@ -25,7 +25,7 @@ RESULT_COLUMNS = (
 _PLAIN_NUMBER = re.compile(r"(0|-?[1-9][0-9]{0,8})(\.[0-9]{0,2}[1-9])?")  # reads the same once it is a number
 
 
-class Layout(ABC):
+class Recorder(ABC):
     """An answer holds nothing of its row but the request, so it stays good when the rows around it change."""
 
     def answer(self, outcome: Outcome) -> Answer:
@@ -48,7 +48,7 @@ class Layout(ABC):
     def _draft(self, result: Result) -> dict[str, Any]: ...
 
 
-class JsonLayout(Layout):
+class JsonRecorder(Recorder):
     def placed(self, entry: Entry, answer: Answer) -> list[Any]:
         own = {name: cell.json if isinstance(cell, TypedCell) else cell for name, cell in entry.carried.items()}
         records = [{"id": entry.id, "error": answer}] if isinstance(answer, str) else answer
@@ -61,7 +61,7 @@ class JsonLayout(Layout):
         return result.to_dict()
 
 
-class SheetLayout(Layout):
+class SheetRecorder(Recorder):
     def __init__(self, requests: RequestFile, suffix: str) -> None:
         self.header = ["id", *_distinct(requests.carried_names), *RESULT_COLUMNS]
         self._defaults = requests.flags
@@ -95,8 +95,8 @@ class SheetLayout(Layout):
         return {name: cells[name] for name in RESULT_COLUMNS if name in cells and name != "keywords"}
 
 
-def layout_for(requests: RequestFile, suffix: str) -> Layout:
-    return SheetLayout(requests, suffix) if suffix in SHEET_SUFFIXES else JsonLayout()
+def recorder_for(requests: RequestFile, suffix: str) -> Recorder:
+    return SheetRecorder(requests, suffix) if suffix in SHEET_SUFFIXES else JsonRecorder()
 
 
 def _distinct(carried_names: Sequence[str]) -> Iterator[str]:

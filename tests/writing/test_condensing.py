@@ -4,12 +4,12 @@ import pytest
 from writing.babbler import Babbler
 from writing.scripted import Scripted
 
-from keywright.writing.digest import digest, is_long
+from keywright.writing.condensing import condense, is_long
 from keywright.writing.jobs import run_alone
 
 
 class Noter:
-    """An assistant whose notes on a part are its first words."""
+    """A responder whose notes on a part are its first words."""
 
     def __init__(self, words):
         self.read, self._words = [], words
@@ -30,7 +30,7 @@ def test_every_sentence_is_read_in_parts_with_work_that_grows_with_the_length(wo
     work = []
     for sentences in (500, 5000):
         noter = Noter(words)
-        notes = run_alone(digest(noter, document(sentences), ["number321"], lambda *_: None))
+        notes = run_alone(condense(noter, document(sentences), ["number321"], lambda *_: None))
         assert set(re.findall(r"number(\d+) ", " ".join(noter.read))) >= set(map(str, range(sentences)))
         assert not any(map(is_long, noter.read))
         assert "The keeper wrote down entry number321 that night." in notes
@@ -42,7 +42,7 @@ def test_every_sentence_is_read_in_parts_with_work_that_grows_with_the_length(wo
 @pytest.mark.parametrize("text", ["word " * 5000, "字" * 50_000])
 def test_a_document_without_sentences_is_read_in_parts_too(text):
     noter = Noter(20)
-    run_alone(digest(noter, text, [], lambda *_: None))
+    run_alone(condense(noter, text, [], lambda *_: None))
     assert not any(map(is_long, noter.read))
     assert "".join(noter.read).count(text[0]) >= text.count(text[0])
 
@@ -72,11 +72,11 @@ def test_notes_show_which_sentences_of_a_long_document_matter(writer_of):
 def test_a_later_draft_does_not_take_notes_on_the_notes(writer_of, monkeypatch):
     read = []
 
-    def long_digest(assistant, source, *_):
+    def long_notes(responder, source, *_):
         yield from ()
         read.append(source)
         return document(200)
 
-    monkeypatch.setattr("keywright.writing.loop.digest", long_digest)
+    monkeypatch.setattr("keywright.writing.loop.condense", long_notes)
     writer_of(Babbler(chats=True)).summarize(document(300), words=(6, 12), n=5, beams=1, allow_new=True, seed=0)
     assert read == [document(300)]

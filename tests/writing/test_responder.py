@@ -5,8 +5,8 @@ from writing.scripted import Scripted
 
 from keywright import ModelError
 from keywright.engines.protocol import Message
-from keywright.writing.assistant import LocalAssistant
 from keywright.writing.jobs import run_alone
+from keywright.writing.responder import LocalResponder
 from keywright.writing.settings import Settings
 
 
@@ -15,7 +15,7 @@ def asking(*questions):
 
 
 def replies(engine, conversations, count, most_tokens):
-    job = LocalAssistant(engine).replies(conversations, count, most_tokens, Settings(), np.random.default_rng(0), bool)
+    job = LocalResponder(engine).replies(conversations, count, most_tokens, Settings(), np.random.default_rng(0), bool)
     return run_alone(job)
 
 
@@ -25,15 +25,15 @@ def test_questions_asked_together_get_the_answers_of_each_read_whole():
     conversations = asking(*(f"{source}{line}" for source in ("One.\n", "Two.\n", "") for line in lines))
     yes, no = engine.encode("YesNo")
     whole = [engine.start(engine.encode(engine.chat(conversation))).logits for conversation in conversations]
-    assert run_alone(LocalAssistant(engine).leanings(conversations, bool)) == [row[yes] - row[no] for row in whole]
+    assert run_alone(LocalResponder(engine).leanings(conversations, bool)) == [row[yes] - row[no] for row in whole]
 
 
 def test_a_source_is_read_once_however_many_questions_follow(monkeypatch):
     engine, source, started = FakeEngine(chats=True), "x" * 2000, []
     monkeypatch.setattr(engine, "start", lambda *given, start=engine.start: started.append(given[0]) or start(*given))
-    assistant = LocalAssistant(engine)
+    responder = LocalResponder(engine)
     for round_ in range(3):
-        run_alone(assistant.leanings(asking(*(f"{source}\n{round_} {number}?" for number in range(10))), bool))
+        run_alone(responder.leanings(asking(*(f"{source}\n{round_} {number}?" for number in range(10))), bool))
     assert sum(map(len, started)) + sum(map(sum, engine.passes)) < 1.5 * len(source)
 
 

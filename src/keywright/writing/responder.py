@@ -22,7 +22,7 @@ _MOST_ROWS = 32  # at once; each holds a row of logits and its share of the cach
 _WORTH_A_PASS = 16  # tokens saved by reading a shared stretch once
 
 
-class Assistant(Protocol):
+class Responder(Protocol):
     name: str
     is_capable: bool  # of following a whole request; any other is led a sentence and a question at a time
 
@@ -39,7 +39,7 @@ class Assistant(Protocol):
 
 
 def ask(
-    assistant: Assistant,
+    responder: Responder,
     prompt: str,
     words: int,
     settings: Settings,
@@ -48,16 +48,16 @@ def ask(
     count: int = 1,
 ) -> Job[list[str]]:
     """With room for a text of so many words in several wordings."""
-    (replies,) = yield from assistant.replies([[Message("user", prompt)]], count, 9 * words + 200, settings, rng, pulse)
+    (replies,) = yield from responder.replies([[Message("user", prompt)]], count, 9 * words + 200, settings, rng, pulse)
     return replies
 
 
-def no_use(assistant: Assistant, replies: Sequence[str]) -> ModelError:
+def no_use(responder: Responder, replies: Sequence[str]) -> ModelError:
     said = f'says "{textwrap.shorten(replies[0], 200)}"' if replies else "gives replies that are empty or cut off"
-    return ModelError(f'"{assistant.name}" does not answer what it is asked, but {said}; see to it, or choose another')
+    return ModelError(f'"{responder.name}" does not answer what it is asked, but {said}; see to it, or choose another')
 
 
-class LocalAssistant:
+class LocalResponder:
     """Serves one job. It remembers the last source that it read: all of a conversation but its last line."""
 
     def __init__(self, engine: Engine) -> None:
