@@ -73,6 +73,7 @@ def test_a_doubtful_cell_is_not_guessed_at(field, cell):
 def test_every_field_can_be_a_column():
     cells = dict.fromkeys(REQUEST_FIELDS, "1") | dict.fromkeys(("keep", "items", "form", "each", "per_word", "end"), "")
     cells |= {"task": "Summary", "method": "PPLM", "effort": "Fast", "attribute": "Pop", "level": "a2", "facts": ""}
+    cells |= {"language": "English", "tense": "Past"}
     request = parse_request(Columns(list(cells), {}).record(Row(2, list(cells.values()))))
     assert (request.headline, request.max_chars, request.begin, request.perturbation.fusion) == (True, 1, "1", 1)
 

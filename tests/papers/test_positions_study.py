@@ -9,6 +9,7 @@ from training.toys import NOUNS, save_base, write_rows
 from keywright.cli.main import run
 from keywright.engines.manifest import read_manifest, write_manifest
 from keywright.errors import ModelError
+from keywright.evaluation.drawing import draw_requests
 from keywright.files.journal import Journal
 from keywright.files.lock import locked
 from keywright.papers.positions import published
@@ -162,6 +163,23 @@ def test_the_papers_method_answers_a_request_that_no_text_can_meet(again, out, m
     assert again()[0] == 0
     (sampled,), (guided,) = (read_journal(out / f"stories/run-1/{name}-cases.jsonl") for name in ("pos+len", "guided"))
     assert (sampled["satisfied"], guided["error"].startswith("impossible")) == (False, True)
+
+
+def test_only_a_guided_row_draws_a_request_again_whose_phrases_have_no_room(again, out, monkeypatch):
+    def crowded(*arguments):
+        (first, *others), skipped = draw_requests(*arguments)
+        keywords = [keyword | {"position": [0, 1]} for keyword in first["keywords"]]
+        return [first | {"keywords": keywords}, *others], skipped
+
+    monkeypatch.setattr("keywright.papers.positions.study.draw_requests", crowded)
+    assert again()[0] == 0
+    drawn, redrawn = (read_journal(out / f"stories/requests-3{ending}.jsonl")[0] for ending in ("", "-redrawn"))
+    assert (redrawn["reference"], len(redrawn["keywords"])) == (drawn["reference"], 3)
+    guided, sampled = (read_journal(out / f"stories/run-1/{name}-3.jsonl") for name in ("guided", "pos+len"))
+    assert (guided[-1]["id"], sampled[0]["id"], len(sampled)) == (redrawn["id"], drawn["id"], 3)
+    row = rows_of(out)["guided-3"]
+    assert (row["failed"], row["contract_counting"]["position"]["value"]) == (0, 100)
+    assert "since their phrases had no room: 2." in (out / "report.md").read_text()
 
 
 def test_a_refused_request_is_a_counted_miss(again, out, monkeypatch):

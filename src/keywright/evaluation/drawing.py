@@ -1,16 +1,20 @@
 """Test requests from a corpus, by the keyword-positions paper's sampler."""
 
+import contextlib
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from random import Random
 from typing import Any
 
-from keywright.errors import InputError
+from keywright.errors import ImpossibleRequestError, InputError, TooTightError
 from keywright.evaluation.locating import aimed_at_reference
 from keywright.files.corpus import Corpus, Record, flowing_text
 from keywright.keywords.phrases import PhraseSampler
 from keywright.rules.parsing import parse_request
+from keywright.rules.planning import plan
+
+_MOST_REDRAWS = 20
 
 
 def draw_requests(
@@ -41,6 +45,29 @@ def draw_requests(
             "use other texts, or lower --frequent-limit"
         )
     return drawn, skipped
+
+
+def redrawn(corpus: Corpus, sampler: PhraseSampler, request: dict[str, Any]) -> dict[str, Any] | None:
+    """Other phrases of the same text, if those of a drawn request have no room, as when two of them share a word."""
+    if not _has_no_room(request):
+        return None
+    number, keywords = request["seed"], len(request["keywords"])
+    record = corpus[number - 1]
+    for attempt in range(_MOST_REDRAWS):
+        draw = sampler.draw(flowing_text(record), keywords, Random(f"{request['id']}/{attempt}"))
+        with contextlib.suppress(InputError):
+            other = reference_request(record, [phrase.text for phrase in draw.phrases], number)
+            if len(draw.phrases) == keywords and not _has_no_room(other):
+                return other | {"id": f"{request['id']}-again"}
+    return None
+
+
+def _has_no_room(request: dict[str, Any]) -> bool:
+    try:
+        plan(parse_request(request))
+    except InputError as error:
+        return isinstance(error, ImpossibleRequestError | TooTightError)
+    return False
 
 
 def reference_request(record: Record, phrases: list[str], number: int) -> dict[str, Any]:

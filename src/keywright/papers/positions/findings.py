@@ -11,7 +11,7 @@ from keywright.evaluation.scoring import pairs_aimed_at_references
 from keywright.files.journal import Journal
 from keywright.papers.models import with_defaults
 from keywright.papers.positions import published
-from keywright.papers.positions.systems import GUIDED, SHARED_SETTINGS, TITLES, Study, System
+from keywright.papers.positions.systems import GUIDED, KEYWORD_COUNTS, SHARED_SETTINGS, TITLES, Study, System
 from keywright.papers.reports import changes
 from keywright.rules.parsing import parse_request
 from keywright.rules.request import Request
@@ -31,7 +31,7 @@ class Findings:
         self.rows: dict[System, dict[str, Any]] = {}
         self.cases: dict[System, list[tuple[Request, dict[str, Any]]]] = {}
         for system in sorted({system for _, system in work}, key=lambda s: (s[1] or 0, list(TITLES).index(s[0]))):
-            requests = list(map(parse_request, Journal(study.requests(system.keywords))))[: study.most(system)]
+            requests = list(map(parse_request, study.asked(system)))
             complete: dict[int, _Results] = {}
             for run in (run for run, other in work if other == system):
                 written = {result.get("id"): result for result in Journal(study.results(run, system))}
@@ -56,6 +56,8 @@ class Findings:
             yield f"A row has {study.size:,} of the test file's {study.test_records:,} texts (paper: all)."
         if study.guided_size < min(study.size, study.test_records):
             yield f"A guided row has the first {study.guided_size:,}." if study.guided_size else "No guided rows."
+        if again := sum(len(list(Journal(study.redrawn(count)))) for count in KEYWORD_COUNTS):
+            yield f"Guided requests that were drawn again, since their phrases had no room: {again:,}."
         if not (model := next(iter(self.models.values()), None)):
             return
         paper = with_defaults("positions", PositionsRecipe.preset("paper", model.task))

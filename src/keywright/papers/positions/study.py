@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 
 from keywright.engines.manifest import read_manifest
 from keywright.errors import InputError
-from keywright.evaluation.drawing import draw_requests, reference_request
+from keywright.evaluation.drawing import draw_requests, redrawn, reference_request
 from keywright.evaluation.locating import aimed_at_reference
 from keywright.extras import require
 from keywright.files.corpus import Corpus
@@ -61,20 +61,17 @@ def reproduce(
         for study in parts:
             save_json(study.folder / "study.json", {k: v for k, v in asdict(study).items() if k != "folder"})
 
-        def write(study: Study, system: System, assignment: Assignment) -> bool:
-            return runner.write(assignment, list(Journal(study.requests(system.keywords)))[: study.most(system)])
-
         for study, work in parts.items():
             for _, assignment in work:
                 runner.train(assignment)
             _draw(study, work[0][1].model)
             for system, assignment in work:
                 if system.control != GUIDED:
-                    write(study, system, assignment)
+                    runner.write(assignment, study.asked(system))
             report = write_report(out)
         for study, work in parts.items():
             for system, assignment in work:
-                if system.control == GUIDED and write(study, system, assignment):
+                if system.control == GUIDED and runner.write(assignment, study.asked(system)):
                     write_report(out)
     return report
 
@@ -148,6 +145,8 @@ def _draw(study: Study, model: Trainee) -> None:
         for reason, texts in skipped.items():
             log.info(f"{study.source.title}, {count} keywords: passed over {texts:,} test texts: {reason}")
         Journal(study.requests(count)).replace(requests)
+        again = (redrawn(test, sampler, request) for request in requests[: study.guided_size])
+        Journal(study.redrawn(count)).replace(filter(None, again))
         if count == 1 and study.folder.name in published.CASES:
             cases = ({**case, "id": f"case-{n}"} for n, case in enumerate(_cases(study, test, requests[0]), 1))
             Journal(study.requests(None)).replace(cases)

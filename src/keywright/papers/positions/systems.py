@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from keywright.files.journal import Journal
 from keywright.papers.positions import published
 from keywright.training.positions import PositionsSettings
 from keywright.training.settings import TrainerSettings
@@ -73,6 +74,16 @@ class Study:
 
     def requests(self, keywords: int | None) -> Path:
         return self.folder / f"requests-{keywords or 'cases'}.jsonl"
+
+    def redrawn(self, keywords: int | None) -> Path:
+        return self.folder / f"requests-{keywords or 'cases'}-redrawn.jsonl"
+
+    def asked(self, system: System) -> list[dict[str, Any]]:
+        """The requests of its row. A drawn request's seed is its text's number."""
+        again = {
+            record["seed"]: record for record in Journal(self.redrawn(system.keywords)) if system.control == GUIDED
+        }
+        return [again.get(own["seed"], own) for own in Journal(self.requests(system.keywords))][: self.most(system)]
 
     def results(self, run: int, system: System) -> Path:
         return self.folder / f"run-{run}" / f"{system.name}.jsonl"
