@@ -1,4 +1,4 @@
-"""The commands and Python in the README and the teachers' page, run on a tiny model."""
+"""The commands and Python in the README and the teachers' page, run on a tiny model; and every page's links."""
 
 import re
 import shlex
@@ -47,3 +47,14 @@ def test_command(command, tiny_folder):
 def test_python(program, capsys):
     exec(program, {"word_list": WORDS, "my_own_text": "A violin in a storm."})
     assert "violin" in capsys.readouterr().out.lower()
+
+
+def test_links():
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]:
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+            target = page.parent / name if name else page
+            assert target.exists(), f"{page.name} links to {name}"
+            if anchor:
+                headings = re.findall(r"^#+ (.+)", target.read_text(encoding="utf-8"), re.M)
+                anchors = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+                assert anchor in anchors, f"{page.name} links to {name}#{anchor}"

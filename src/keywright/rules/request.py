@@ -1,7 +1,7 @@
 """What a user asks for.
 
 Each field is defined here alone: its parsing, flag, spreadsheet column, record and API description follow from its
-`Spec`. A new rule is a field here, a check in the checker and, to be guaranteed, a limit in the guard.
+`Spec`. A rule must also be known to the checker, planning, the guard, the prompts, `options.py` and the page.
 """
 
 from collections.abc import Mapping
