@@ -62,15 +62,6 @@ class Evidence:
         """Its words that may claim something, and are nowhere in the source."""
         return new_words(sentence, self._given)
 
-    def is_cut(self, sentence: str) -> bool:
-        """Whether it is one passage with words left out, and no other change but a name put in."""
-        nearest = self._ranked(set(stems(sentence)))[:1]
-        passage = [stem for number in nearest for stem in stems(self._passage(number))]
-        names, following = set(stems(" ".join(re.findall(r"\b[A-Z]\w*", sentence)))), iter(passage)
-        return bool(passage) and all(
-            stem in following for stem in stems(sentence) if stem in passage or stem not in names
-        )
-
     def _passage(self, number: int) -> str:
         return self.source[slice(*self._spans[number])]
 

@@ -121,9 +121,9 @@ class Tester:
             self._scores[part] = min(self._scores[part], leaning + _FEW_FACTS_OFFSET)
 
     def _shown_by_words(self, sentence: str) -> float:
-        """Log odds to add: the model doubts many a sentence in its source's words, and passes many a mild quality."""
+        """Log odds to add: the model doubts many a sentence in its facts' own words, and passes many a mild quality."""
         if not self.evidence.is_few:
-            return _OWN_WORDS * self.evidence.is_cut(sentence)
+            return 0
         is_plain = not self.evidence.strays(sentence)
         return _FEW_FACTS_OFFSET + _OWN_WORDS * is_plain - _NEW_QUALITY * self._new_qualities(sentence)
 
