@@ -153,7 +153,7 @@ def test_a_choice_that_fails_its_trial_leaves_the_last_one(server, services, cap
     assert run(["use", "ollama:big"]) == 0
     assert run(["use", "big", "--endpoint", server.url.replace("//", "//ann:secret@")]) == 2
     assert run(["use", "--endpoint", server.url]) == run(["use", "ollama:other", "--reset"]) == 2
-    for answer in (refusal(404, "No such model"), completion("")):
+    for answer in (refusal(404, "No such model"), completion(""), "<html>Bad gateway</html>", "GGGG GGGG"):
         server.answer = lambda _, answer=answer: answer
         assert run(["use", "ollama:other"]) == 1
     assert saved_model() == ("ollama:big", None)

@@ -15,10 +15,14 @@ from keywright.cli.model_options import ENDPOINT_HELP, MODEL_HELP
 from keywright.cli.output import note, printable, progress_notes
 from keywright.cli.saved_model import SavedModel, save_model, saved_model, saved_model_path
 from keywright.engines.defaults import DEFAULT_MODEL, MODEL_VARIABLE
+from keywright.engines.protocol import Message
 from keywright.engines.remote.endpoint import KEY_VARIABLE, Endpoint
 from keywright.engines.remote.services import service_of
 from keywright.errors import InputError, ModelError
 from keywright.writer import Writer
+
+_TRIAL_WORD = "violin"
+_TRIAL = f'Write one short sentence with the word "{_TRIAL_WORD}".'
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -50,12 +54,19 @@ def _tried(model: str, url: str | None) -> SavedModel:
         return SavedModel(str(path.absolute()) if path.exists() else model, None)
     if endpoint.login:
         raise InputError(f"a login in the URL would be saved with it; use {KEY_VARIABLE}, or --endpoint on each call")
-    from keywright.engines.remote.client import GREETING, Client
-
-    if not (hello := Client(endpoint, model).submit(GREETING).result().text):
-        raise ModelError(f'"{model}" answered a trial call with no text; choose a chat model')
-    note(f'Asked to say hello, it said: "{" ".join(hello.split())[:200]}"')
+    _try_remote(endpoint, model)
     return SavedModel(model, url and endpoint.shown)
+
+
+def _try_remote(endpoint: Endpoint, model: str) -> None:
+    from keywright.engines.remote.client import Call, Client
+
+    said = Client(endpoint, model).submit(Call([Message("user", _TRIAL)], 64)).result().text
+    quoted = " ".join(said.split())[:200]
+    outcome = f'Asked for a sentence with "{_TRIAL_WORD}", the model "{model}" wrote: "{quoted}"'
+    if _TRIAL_WORD not in said.lower() or _TRIAL in said:
+        raise ModelError(f"{outcome}. So it is not saved; check the server's address, and choose a chat model")
+    note(outcome)
 
 
 def _show(saved: SavedModel | None) -> None:
