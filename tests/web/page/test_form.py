@@ -242,3 +242,10 @@ def test_the_reference_page_describes_and_tries_the_calls(visit):
     button(call, "Check a text").click()
     button(call, "Send").click()
     expect(call.locator("pre")).to_contain_text('"satisfied": true')
+
+
+def test_more_options_fit_a_phones_screen(visit):
+    page = visit(**PHONE | {"viewport": {"width": 375, "height": 720}})
+    page.get_by_role("button", name="More options").tap()
+    options, bar = (page.locator(part).bounding_box() for part in ("#options", ".submit"))
+    assert 0 <= options["y"] < options["y"] + options["height"] <= bar["y"]

@@ -65,6 +65,7 @@ export class RequestForm extends FormFields {
   async #plan(request, values, signal) {
     const answer = await call("api/page/plan", { request, per_story: number(values.per_story) }, signal);
     if (answer.error) throw new Refusal(answer, 422);
+    [this.fields.shortest.placeholder, this.fields.longest.placeholder] = answer.words ?? ["", ""];
     return answer;
   }
 
@@ -80,8 +81,7 @@ export class RequestForm extends FormFields {
     try {
       const { request } = await this.order(values);
       if (needed(values)) request.task = "story"; // the rest can still clash
-      const { words = ["", ""] } = await this.#plan(request, values, signal);
-      [this.fields.shortest.placeholder, this.fields.longest.placeholder] = words;
+      await this.#plan(request, values, signal);
       this.#showRefusal(null);
     } catch (error) {
       if (!signal.aborted) this.#showRefusal(error);
