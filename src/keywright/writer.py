@@ -20,6 +20,7 @@ from keywright.rules.result import Result, Step, Verdict
 from keywright.rules.study_aids import StudyAids, Wanted
 from keywright.rules.text import count_words, normalize
 from keywright.stopping import checked_limit, taking_turn, within
+from keywright.writing.fact_shares import refuse_too_few_facts
 
 if TYPE_CHECKING:
     from keywright.engines.protocol import Card
@@ -237,6 +238,7 @@ def checked_plan(asked: Asked) -> Plan:
             raise InputError(f'the method "{request.method}" enforces nothing, and so cannot fit a text; leave it out')
     if method := plugins.find("method", request.method):
         method.check(request)
+    refuse_too_few_facts(request)
     planned = asked if isinstance(asked, Plan) else plan(request)
     if request.text is not None and planned.rules.avoided_spans(normalize(request.text)):
         from keywright.rules.manuscript import Manuscript

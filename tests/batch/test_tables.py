@@ -237,3 +237,19 @@ def test_the_manual_s_job(batch):
     done = batch(*shlex.split(command)[2:])
     assert (done.status, [request.words for request in done.asked]) == (0, [(30, 40), (36, 40), (45, 50)])
     assert done.asked[1].prompt == "Describe this product: oak café table."
+
+
+@pytest.mark.parametrize("into", [[], ["-o", "out.csv", "--into", "Body", "--avoid", "{avoid}"]])
+def test_a_styles_bans_and_keywords_count_beside_a_rows(batch, into):
+    Path("shop.toml").write_text('avoid = ["best"]\nkeywords = ["Quay"]')
+    Path("in.csv").write_text("keywords,avoid,Body\ntote,cheap,\nmug,,\n")
+    asked = batch("in.csv", "--style", "shop.toml", "--keywords", "{keywords}", *into).asked
+    assert [request.avoid for request in asked] == [("cheap", "best"), ("best",)]
+    assert [[word.text for word in request.keywords] for request in asked] == [["tote", "Quay"], ["mug", "Quay"]]
+
+
+@pytest.mark.parametrize("shape", [["--per-word"], ["--items", "{Count}", "--each", "--form", "lines"]])
+def test_a_list_may_take_its_words_and_its_count_from_columns(batch, shape):
+    Path("in.csv").write_text('Words,Count,Text\n"kite, windy",2,\n')
+    (request,) = batch("in.csv", "-o", "out.csv", "--into", "Text", "--keywords", "{Words}", *shape).asked
+    assert (request.item_count, request.is_each) == (2, True)

@@ -60,3 +60,16 @@ def test_a_style_fills_an_html_column_with_a_real_list(saved, tmp_path):
     assert run(["batch", table, "-o", str(tmp_path / "out.csv"), "--into", "Body", "--style", style]) == 0
     filled = (tmp_path / "out.csv").read_text()
     assert (filled.count("<ul><li>"), filled.count("</li><li>"), filled.count(" Try it.</li></ul>")) == (1, 1, 1)
+
+
+def test_facts_add_up_over_flags_and_a_file(saved, capsys):
+    command, file = ["write", "Sell it.", "--ask"], saved("facts.txt", "hand wash only")
+    assert run([*command, "--facts", "steel", "--facts", "750 ml", "--facts-file", file]) == 0
+    assert "steel\n750 ml\nhand wash only" in capsys.readouterr().out
+    assert run([*command, "--facts", file]) == 2
+    assert "--facts-file" in capsys.readouterr().err
+
+
+def test_a_word_list_with_a_tense_counts_inflections(saved, capsys):
+    assert run(["story", "--keywords-file", saved("words.txt", "forgive\nswim"), "--tense", "past", "--ask"]) == 0
+    assert "in any inflection" in capsys.readouterr().out

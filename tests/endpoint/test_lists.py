@@ -1,5 +1,7 @@
 """A capable model is asked for a whole list at once: on a server, or in a chat window."""
 
+import pytest
+
 import keywright
 
 HEADLINES = {"items": 3, "each": True, "headline": True, "max_chars": 22, "end": "| Quay"}
@@ -61,3 +63,19 @@ def test_a_chat_window_gives_a_whole_list_or_a_sentence_for_each_word():
     reply = "1. The dog began to bark at me.\n2. The cat ran from a big dog."
     follow_up = keywright.answer(reply, ["cat", "dog"], per_word=True).follow_up
     assert 'For each of "cat", write' in follow_up
+
+
+def test_more_bullets_than_facts_are_refused_but_headlines_may_repeat_one(server, remote):
+    request = {"facts": "Quay tote; cotton; 18 litres", "items": 3}
+    with pytest.raises(keywright.InputError, match=r"2 facts cannot fill 3 bullets.*ask for 2"):
+        remote().write("Sell a bag.", [], **request)
+    assert not server.bodies
+    for other in ({"items": 2}, {"headline": True}, {"form": "lines"}, {"allow_new": True}):
+        assert "Give exactly" in keywright.ask(prompt="Sell a bag.", **request | other)
+
+
+@pytest.mark.parametrize("shape", [{}, {"words": (20, 22)}, {"items": 2}, {"per_word": True}])
+def test_the_language_and_the_tense_are_asked_for(shape):
+    prompt = keywright.ask(["comprar"], language="es", tense="past", **shape)
+    assert "natural Spanish" in prompt
+    assert "in the past tense" in prompt

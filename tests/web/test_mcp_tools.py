@@ -95,6 +95,9 @@ def test_an_assistants_own_wordings_need_no_model_and_nothing_is_downloaded_unas
             assert (loose["text"], loose["advice"]) == ("Mara found a violin.\n\nShe played it.", [])
             sourced = await answer("choose", sentences=["It holds 750 ml."], facts="steel; 750 ml", words=4)
             assert "only the Source rule" in sourced["notes"][0]
+            listed = await answer("choose", sentences=["Steel", "750 ml"], facts='["steel", "750 ml"]', items=2)
+            assert (listed["items"], listed["request"]["facts"]) == (["Steel", "750 ml"], "steel\n750 ml")
+            assert not (await answer("check", text="A big dog.", known='["a", "dog"]'))["satisfied"]
             for wrong in (None, [], [[]], [[1]], "It rained."):
                 assert '"sentences"' in await answer("choose", sentences=wrong)
             assert "limits" in await answer("choose", sentences=[["Go."]] * 301)

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from keywright.batch.columns import Columns, header_marks, without_slots
 from keywright.batch.html_cells import is_html, spans_to_keep
 from keywright.batch.own_table import OwnTable, discard
+from keywright.batch.slots import slot_names
 from keywright.errors import InputError
 from keywright.files.records import parse_json_line, read_json_lines
 from keywright.files.tables import is_table, is_workbook, open_table
@@ -19,6 +20,7 @@ from keywright.files.text import Source
 from keywright.files.workbooks import Row, TypedCell
 from keywright.rules.parsing import parse_id, parse_request
 from keywright.rules.request import TASK_INPUTS, Request
+from keywright.rules.styles import with_style
 
 
 class Into(NamedTuple):
@@ -49,7 +51,8 @@ class Entry:
 class RequestFile:
     """The entries wait in a temporary file: memory stays flat, and the original may change or be a pipe.
 
-    `flags` are the fields that are set for every request. `reader` reads a table's rows.
+    `flags` are the fields that are set for every request. `reader` reads a table's rows. The keywords and avoided
+    words of a `style`, which are among the flags, count even for a request that has its own.
     """
 
     def __init__(
@@ -59,9 +62,15 @@ class RequestFile:
         into: Into | None = None,
         most_rows: int | None = None,
         reader: type[Columns] = Columns,
+        style: Mapping[str, Any] | None = None,
     ) -> None:
         self.name, self.flags, self.into = str(source), flags, into
         self.defaults = without_slots(flags) if is_table(source) else flags
+        self._style = {
+            name: [item for item in value if not any(slot_names(item))]
+            for name, value in (style or {}).items()
+            if name in ("keywords", "avoid")
+        }
         parse_request({}, {"keywords": [], **_stand_ins(self.defaults), **self.defaults, "keep": None})
         if into and (self.defaults.get("n") or 1) > 1:
             raise InputError("a cell holds one text; leave out the number of drafts")
@@ -101,7 +110,9 @@ class RequestFile:
             yield Entry(**fields | {"carried": carried})
 
     def request(self, entry: Entry) -> Request:
-        return parse_request(entry.record, self.defaults)
+        record = with_style(entry.record)
+        shared = {name: value for name, value in self._style.items() if record.get(name) is not None}
+        return parse_request(record | {"style": shared}, self.defaults)
 
     def requests(self) -> Iterator[Request]:
         """Those of the entries that have no error."""
@@ -171,7 +182,11 @@ def digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
-def _stand_ins(defaults: Mapping[str, Any]) -> dict[str, str]:
+def _stand_ins(defaults: Mapping[str, Any]) -> dict[str, Any]:
     """What the flags may leave to each request, so that they can be checked alone."""
     needed = TASK_INPUTS.get(defaults.get("task", "story"))
-    return {needed: "A text."} if needed else {}
+    stand_ins: dict[str, Any] = {needed: "A text."} if needed else {}
+    if defaults.get("per_word"):
+        return stand_ins | {"keywords": ["word"]}
+    is_list = defaults.get("each") or defaults.get("form") not in (None, "message")
+    return stand_ins | ({"items": 1} if is_list else {})

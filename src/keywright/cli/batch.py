@@ -102,10 +102,10 @@ def _requests(args: argparse.Namespace) -> RequestFile:
             raise InputError("--into needs the name of the column to fill")
         table = OwnTable(args.file, [args.into, *named_columns(flags)])
         into = Into(table, args.into.strip())
-        return RequestFile(args.file, with_likely_flags(flags, into), into)
+        return RequestFile(args.file, with_likely_flags(flags, into), into, style=args.style)
     if args.log:
         raise InputError("--log goes with --into; without that, the log is the file that -o names")
-    requests = RequestFile(args.file, flags)
+    requests = RequestFile(args.file, flags, style=args.style)
     if own := [name for name in requests.carried_names if name not in requests.field_names]:
         note(f"note: carried through, and not read as fields: {', '.join(own)}")
     return requests

@@ -3,20 +3,24 @@
 import argparse
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from keywright.cli.model_options import add_model_flags
 from keywright.cli.output import note
 from keywright.errors import InputError
-from keywright.files.styles import with_style_file
+from keywright.files.records import read_document
+from keywright.files.styles import read_style
 from keywright.files.word_lists import WordList, parse_word_list, read_word_list
 from keywright.rules.checking import Rules
 from keywright.rules.parsing import parse_request
 from keywright.rules.request import REQUEST_SCHEMA, parse_keyword
 from keywright.rules.schema import Section, Spec
+from keywright.rules.styles import with_style
 
 _LIST_FLAGS = [name for name, spec in REQUEST_SCHEMA.items() if spec.is_list and spec.section]
 _NEARLY_A_POSITION = re.compile(r"\w@(?:\d|(?:start|begin|beginning|middle|end)\b(?!\.\w))", re.IGNORECASE)
+_FILE_NAME = re.compile(r"[ -~]{1,200}\.[A-Za-z]{2,4}")
 _UNSPACED_LIST = re.compile(r"[^\W\d],[^\W\d]")
 
 
@@ -43,6 +47,10 @@ def add_flags(group: Any, *names: str) -> None:
     for name in names:
         spec = REQUEST_SCHEMA[name]
         flags = spec.flags_for(name)
+        if name == "facts":
+            group.add_argument(*flags, action="append", metavar="TEXT", help=f"{spec.help}; part them with ;")
+            group.add_argument("--facts-file", metavar="FILE", help="more of them, from a text, Word or PDF file")
+            continue
         group.add_argument(*flags, dest=name, help=_help(spec), **_form(spec))
         if spec.is_list:
             more = "more of them, listed as for --keywords-file"
@@ -76,7 +84,7 @@ def request_fields(args: argparse.Namespace) -> dict[str, Any]:
     """The request fields that the flags set. A list file's words, however many, follow those that were typed."""
     given = {name: value for name, value in vars(args).items() if value is not None}
     fields = {name: value for name, value in given.items() if name in REQUEST_SCHEMA}
-    files = ["file", "source", "keywords_file", "style_file", *(f"{name}_file" for name in _LIST_FLAGS)]
+    files = ["file", "source", "keywords_file", "style_file", "facts_file", *(f"{name}_file" for name in _LIST_FLAGS)]
     if [*map(given.get, files), *given.get("answer", ())].count("-") > 1:
         raise InputError("only one file can be -, standard input; give the others by name")
     if "keywords_file" in given:
@@ -87,7 +95,7 @@ def request_fields(args: argparse.Namespace) -> dict[str, Any]:
         fields["keywords"] = [*fields.get("keywords", ()), *listed]
         if len(listed) > 1 and all(word[0].isupper() for word in listed) and not {"any_case", "language"} & {*fields}:
             note("note: every listed word has a capital, and keeps it as a name would; if not names, add --any-case")
-        is_for_a_class = not given.keys().isdisjoint(("per_word", "level", "known", "known_file"))
+        is_for_a_class = not given.keys().isdisjoint(("per_word", "level", "known", "known_file", "tense"))
         if is_for_a_class and "keywords" in given:  # a table's rows have no KEYWORD arguments
             fields.setdefault("inflect", True)
     for name in _LIST_FLAGS:
@@ -95,9 +103,12 @@ def request_fields(args: argparse.Namespace) -> dict[str, Any]:
             fields[name] = [item for typed in given[name] for item in _typed_items(name, typed, fields)]
         if f"{name}_file" in given:
             fields[name] = [*fields.get(name, ()), *_listed_words(given[f"{name}_file"])]
+    if "facts" in given or "facts_file" in given:
+        fields["facts"] = _facts(given.get("facts", []), given.get("facts_file"))
     for slip in _likely_slips(fields):
         note(f"note: {slip}")
-    fields = with_style_file(fields | {"style": given.get("style_file")})
+    args.style = read_style(args.style_file) if "style_file" in given else {}
+    fields = with_style(fields | {"style": args.style})
     if added := _grammar_words_added(fields):
         note(f"note: the known words lack the commonest grammar words, so these count too: {', '.join(added)}")
     return fields
@@ -133,6 +144,13 @@ def _typed_items(name: str, typed: list[str], fields: dict[str, Any]) -> Iterato
         )
     for text in typed:
         yield from _noted(parse_word_list(text), flag) or [text]  # an empty one is kept, to be refused
+
+
+def _facts(typed: list[str], file: str | None) -> str:
+    for text in typed:
+        if _FILE_NAME.fullmatch(text) and Path(text).is_file():
+            raise InputError(f'--facts takes the facts themselves, and "{text}" is a file; give it to --facts-file')
+    return "\n".join(typed if file is None else [*typed, read_document(file)])
 
 
 def _has_position(text: str) -> bool:

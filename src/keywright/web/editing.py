@@ -8,7 +8,7 @@ from keywright.errors import InputError
 from keywright.files.styles import read_style
 from keywright.keywords.finding import find_keywords
 from keywright.rules.parsing import parse_keyword, parse_request
-from keywright.rules.planning import Plan, plan
+from keywright.rules.planning import Plan
 from keywright.rules.request import MAX_KEYWORDS, Request
 from keywright.rules.text import sentence_spans
 from keywright.spreading import spread
@@ -16,6 +16,7 @@ from keywright.web.judging import planned, verdict
 from keywright.web.lists import placed, refuse_long_list
 from keywright.web.replies import Refusal
 from keywright.web.uploads import SentFile
+from keywright.writer import checked_plan
 
 _SUGGESTIONS = 10
 
@@ -34,7 +35,7 @@ def form_requests(request: dict[str, Any], per_story: Any = None) -> dict[str, A
         return {"error": f"one story holds at most {MAX_KEYWORDS} keywords; set per_story to share them out"}
     parsed = parse_request(request)
     try:
-        return {"words": plan(parsed).lengths}
+        return {"words": checked_plan(parsed).lengths}
     except InputError as error:
         return Refusal.of(error).record | {"fields": list(_limits_at_fault(parsed))}
 
@@ -65,7 +66,7 @@ def _limits_at_fault(request: Request) -> Iterator[str]:
     for name in ("words", "min_chars", "max_chars"):
         if getattr(request, name):
             try:
-                plan(replace(request, **{name: None}))  # type: ignore[arg-type]
+                checked_plan(replace(request, **{name: None}))  # type: ignore[arg-type]
             except InputError:
                 continue
             yield name

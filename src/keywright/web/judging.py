@@ -6,11 +6,12 @@ from typing import Any
 from keywright.errors import InputError
 from keywright.rules.checking import Rules
 from keywright.rules.parsing import parse_request
-from keywright.rules.planning import Plan, plan
+from keywright.rules.planning import Plan
 from keywright.rules.request import Request
 from keywright.rules.result import Verdict
 from keywright.rules.text import count_words
 from keywright.web.replies import Refusal
+from keywright.writer import checked_plan
 
 MAX_CHECKED_WORDS = 10_000
 MAX_CHECKED_CHARACTERS = 200_000
@@ -26,7 +27,7 @@ class SourcedText:
 
 
 def planned(record: Any) -> Plan:
-    return plan(parse_request(record))
+    return checked_plan(parse_request(record))
 
 
 def judge(record: Any) -> dict[str, Any] | SourcedText:
@@ -53,7 +54,7 @@ def verdict(request: Request, text: str) -> Verdict:
 
 def _feasibility(request: Request) -> dict[str, Any]:
     try:
-        return {"feasible": True, "words": plan(request).lengths}
+        return {"feasible": True, "words": checked_plan(request).lengths}
     except InputError as error:
         return {"feasible": False, **Refusal.of(error).record}
 

@@ -77,7 +77,7 @@ TOOLS = {
             "Change a text as little as will meet every rule, with Keywright's own model. Pass on the text that it "
             "gives unchanged. May give a `handle` to `wait` on. For a draft of your own, `choose` is quicker.",
             ["text"],
-            ["facts", "allow_new", "seed"],
+            ["facts", "voice", "allow_new", "seed"],
             download=_DOWNLOAD,
         ),
         _tool(
@@ -85,7 +85,7 @@ TOOLS = {
             "Write a story, a summary of a `document`, or a text to a `prompt`, with Keywright's own model. "
             "It is certain to meet every rule. May give a `handle` to `wait` on.",
             ["task"],
-            ["prompt", "document", "facts", "allow_new", "n", "seed", "effort"],
+            ["prompt", "document", "facts", "voice", "allow_new", "n", "seed", "effort"],
             task={"type": "string", "enum": ["story", "summary", "text"]},
             download=_DOWNLOAD,
         ),
@@ -162,9 +162,10 @@ class _Calls:
 def _record(arguments: dict[str, Any]) -> dict[str, Any]:
     """Some clients fill each argument that they do not need with null or "", and some send a list as its JSON."""
     record = {name: value for name, value in arguments.items() if value not in (None, "")}
-    for name in record.keys() & {"sentences", "keywords", "words", "avoid"}:
+    for name in record.keys() & {"sentences", "keywords", "words", "avoid", "known", "facts"}:
         with contextlib.suppress(TypeError, ValueError, RecursionError):
-            record[name] = json.loads(record[name])
+            if isinstance(value := json.loads(record[name]), list | dict) or name == "words":
+                record[name] = value
     return {"keywords": [], **record}
 
 

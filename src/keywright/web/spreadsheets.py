@@ -18,10 +18,10 @@ from keywright.batch.slots import listed, lone_slot, slot_for
 from keywright.errors import InputError, NoTextError
 from keywright.files.tables import column_key
 from keywright.files.workbooks import Row, shown
-from keywright.rules.planning import plan
 from keywright.rules.request import REQUEST_SCHEMA, Task
 from keywright.rules.result import Result
 from keywright.web.uploads import SentFile
+from keywright.writer import checked_plan
 
 MAX_ROWS = 2_000
 _MAX_SETTINGS_CHARACTERS = 20_000  # every row gets a copy
@@ -175,7 +175,7 @@ def _row(read: RequestFile, entry: Entry) -> dict[str, Any]:
     if entry.error is None:
         row["request"] = (request := read.request(entry)).to_dict()
         try:
-            plan(request)
+            checked_plan(request)
         except InputError as error:
             row["error"] = str(error)
     return row

@@ -3,9 +3,24 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from keywright.keywords.facts import is_limit
+from keywright.errors import InputError
+from keywright.keywords.facts import is_limit, named_facts
+from keywright.rules.items import form_of
 from keywright.rules.planning import Plan
+from keywright.rules.request import Request
 from keywright.rules.text import normalize, sentence_spans
+
+
+def refuse_too_few_facts(request: Request) -> None:
+    """Bullets and paragraphs are read together, so each needs a fact of its own. Lines and headlines stand alone."""
+    may_repeat = request.headline or form_of(request) == "lines" or request.per_word or request.allow_new
+    if not request.items or not request.facts or request.text is not None or may_repeat:
+        return
+    if (count := len(named_facts(request.facts)[1])) < request.items:
+        raise InputError(
+            f"{count} fact{'s' * (count != 1)} cannot fill {request.items} {form_of(request)} without repeating; "
+            f"ask for {count}, or give more facts, with a semicolon between each two. Headlines may repeat a fact"
+        )
 
 
 def fact_shares(parts: Sequence[Plan], name: str | None, facts: list[str]) -> list[str]:

@@ -47,3 +47,15 @@ def test_a_style_file_fills_the_form_and_names_what_it_cannot(visit):
     request = sent(page)
     assert (request["end"], request["items"], request["avoid"]) == ("| Quay", 2, ["cheap", "best, ever"])
     assert request["keywords"][0]["text"] == "tote"
+
+
+def test_the_form_says_how_many_bullets_the_facts_can_fill(visit):
+    page = visit()
+    page.get_by_label("Free text").check()
+    page.get_by_label("What to write", exact=True).last.fill("Advertise it.")
+    page.locator("#facts").fill("cotton; navy")
+    page.get_by_label("Items", exact=True).fill("5")
+    expect(page.locator("#form-problem")).to_contain_text("2 facts cannot fill 5 bullets")
+    page.get_by_label("Items", exact=True).fill("2")
+    assert sent(page)["items"] == 2
+    expect(page.get_by_label("Most words")).to_have_attribute("placeholder", "40")
