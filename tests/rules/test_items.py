@@ -102,3 +102,11 @@ def test_what_cannot_be_is_refused_without_a_model(fields, message):
 
 def _text(**fields):
     return {"task": "text", "prompt": "Describe it.", "keywords": [], **fields}
+
+
+def test_a_closing_that_leaves_too_few_characters_gets_no_misleading_figure():
+    request = {"keywords": ["rucksack"], "end": "| Fellside"}
+    with pytest.raises(InputError, match="the closing has 10 characters"):
+        plan(parse_request(request | {"max_chars": 5}))
+    with pytest.raises(InputError, match=r"raise max_chars(?! to)"):
+        plan(parse_request(request | {"max_chars": 14, "items": 2, "each": True}))

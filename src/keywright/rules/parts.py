@@ -4,6 +4,7 @@ Each part is a small request of its own, so the guard needs to know nothing of t
 """
 
 import contextlib
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
@@ -116,6 +117,7 @@ def _plan_shares(whole: "Plan", parts: list[Request], frame: list[str], plan_par
     around = f"{len(parts)} items" if request.item_count else "the text and its fixed opening or closing words"
     each = "; if the rules are for every item, set each (--each)" * bool(request.item_count)
     reason = reason.removeprefix("impossible: ").removeprefix("too tight: ")
+    reason = re.sub(r"(?<=raise max_chars) to about [\d,]*\d", "", reason)  # that figure is for one part alone
     raise TooTightError(f"too tight: the rules cannot be shared out over {around}: {reason}{each}")
 
 
@@ -190,6 +192,10 @@ def _check_closing(request: Request) -> None:
     for fault in alone.check(request.end).faults:
         if fault.rule in ("avoid", "headline", *alone.wording):
             raise ImpossibleRequestError(f"impossible: in the closing (end), {fault.message}; change one or the other")
+    if request.max_chars and len(request.end.strip()) > request.max_chars:
+        raise ImpossibleRequestError(
+            f"impossible: the closing has {len(request.end.strip()):,} characters; shorten it, or raise max_chars"
+        )
     if request.words and count_words(request.end) > request.words[1]:
         raise ImpossibleRequestError(
             f"impossible: the closing has {count_words(request.end):,} words, and the whole text may have "
