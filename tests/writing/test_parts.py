@@ -132,16 +132,16 @@ def shares(facts, keywords=(), **fields):
 
 def test_every_fact_goes_whole_to_one_bullet_and_a_keyword_goes_with_its_fact():
     assert shares(FACTS, ["zip", "pocket", "cotton"], items=3) == [
-        "inside zip pocket\nnot machine washable",
-        "cotton canvas",
-        "18 litres",
+        "Name: Quay tote\ninside zip pocket\n18 litres",
+        "Name: Quay tote\ncotton canvas",
+        "Name: Quay tote\nnot machine washable",
     ]
 
 
 def test_a_headline_has_the_name_and_one_fact_that_is_no_limit():
     facts = {"Weight": "900 g", "Name": "Ridge 28", "Waterproof": False, "Colours": ["red", "blue"]}
     assert shares(facts, items=3, headline=True) == [
-        f"Ridge 28\n{fact}" for fact in ("Weight: 900 g", "Colours: red, blue", "Weight: 900 g")
+        f"Name: Ridge 28\n{fact}" for fact in ("Weight: 900 g", "Colours: red, blue", "Weight: 900 g")
     ]
 
 

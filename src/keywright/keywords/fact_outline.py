@@ -10,7 +10,7 @@ from keywright.keywords.qualities import is_quality, new_words, stems
 from keywright.rules.inflection import analyse
 from keywright.rules.planning import Plan
 from keywright.rules.request import Keyword
-from keywright.rules.text import capitalize, ends_sentence
+from keywright.rules.text import capitalize, count_words, ends_sentence
 
 _FACT, _LIMIT = 20, 100  # what each is worth, beside a wording's costs of a few points
 _MOST = {"max", "maxim"}  # stems, for which "up to" will do
@@ -49,12 +49,13 @@ class FactOutline:
         )
         self._given = {*stems(f"{self._keywords} {unstated_prompt(request)} {self._facts[0]}"), *_MOST}
         self._name = set(stems(" ".join([name, *(own.text for own in request.keywords[:1])]))) if name else set()
+        self._is_line = request.headline or request.form in ("bullets", "lines")
         noun = (name or "it").lower().split()[-1]
         self._is_plural = noun.endswith("s") and not noun.endswith(("ss", "us", "is")) and noun in (name or "")
 
     def points(self, attempt: int) -> list[Point]:
-        if self._request.headline:
-            return [Point(tuple(self._facts[:3]), self._request.keywords)]
+        if self._is_line:
+            return [Point(tuple(self._facts[bool(self._name) :][:3]), self._request.keywords)]
         first, *others = self._groups(size=2 - attempt % 2)
         worths = (_LIMIT if is_limit(own[0]) else max(_FACT * len(own) - at, 10) for at, own in enumerate(others))
         points = [Point(first), *(Point(own, worth=worth) for own, worth in zip(others, worths, strict=True))]
@@ -73,8 +74,9 @@ class FactOutline:
             return {own: 4 for own in _COURTESIES[point] if is_bad_news or "understanding" not in own}
         if reply is None:
             is_prose, text = all(map(ends_sentence, point.told)), capitalize(", ".join(point.told))
-            text = text.removesuffix(".") if self._request.headline else text + "." * (not is_prose)
-            return {text: 1 if is_prose else 14} if point.told else {}
+            if self._request.headline:
+                return self._plain_headlines(point)
+            return {text + "." * (not is_prose): 1 if is_prose else 14} if point.told else {}
         versions = [reply, _COMMENT.sub("", reply) if point.told else reply]
         if not point.opens:
             versions += list(map(self._with_pronoun, versions))
@@ -84,26 +86,33 @@ class FactOutline:
             f"Please note that {own[0].lower()}{own[1:]}": costs[own] + 1 for own in notes if not point.opens
         }
 
+    def _plain_headlines(self, point: Point) -> dict[str, int]:
+        fact, name = without_label(point.told[0]).removesuffix("."), self.context
+        named = {f"{name}: {fact}": 4, name: 5, f"Discover the {name}": 6} if self._name else {}
+        costs = {fact: 7 if count_words(fact) > 1 and fact[0].isalpha() else 12} | named
+        return {re.sub(r"\b[a-z]{4,}|^[a-z]", lambda word: capitalize(word[0]), own): costs[own] for own in costs}
+
     def _cost(self, point: Point, wording: str) -> int | None:
-        said, told, is_headline = set(stems(wording)), " ".join(point.told), self._request.headline
+        said, told = set(stems(wording)), " ".join(point.told)
         new = new_words(wording, self._given.union(stems(told)))
         if len(new) > 1 or any(map(is_quality, new)) or _STUTTER.search(wording) or not self._tells(point, wording):
             return None
         asked = set(stems(" ".join([told, *(keyword.text for keyword in point.using)])))
-        repeated = set() if point.opens else said.intersection(stems(" ".join([*self._facts, self._keywords]))) - asked
+        may_name = point.opens and (point.using or self._request.form != "bullets")
+        repeated = set() if may_name else said.intersection(stems(" ".join([*self._facts, self._keywords]))) - asked
         if len(repeated - self._name) > 2 or not (point.told or said & asked):
             return None
         untold = set(stems(" ".join(map(without_label, point.told)))) - said - _MOST
         cost = 5 * len(new) + 2 * len(untold) + len(repeated) ** 2 + 2 * (len(stems(wording)) - len(said))
         cost += 8 * bool(self._is_plural and _IT.match(wording))
-        return cost + 8 * (not is_headline and not _has_verb(wording)) + (not point.told)
+        return cost + 8 * (not self._is_line and not _has_verb(wording)) + (not point.told)
 
     def _tells(self, point: Point, wording: str) -> bool:
         """Each fact, apart from the other, with no number, negation or limit lost or added."""
         said, is_brief = set(stems(wording)), self._request.headline or self._request.max_chars
         if not marks(wording) <= marks(" ; ".join([*point.told, self._keywords])) | marks(self._facts[0]) - {"not"}:
             return False
-        if len(point.told) > 1 and not point.opens and not re.search(",| and ", wording):
+        if len(point.told) > 1 and not (point.opens and not self._request.form) and not re.search(",| and ", wording):
             return False  # "glass marbles made of plastic"
         if point.told and said.isdisjoint(stems(" ".join(point.told))):
             return False

@@ -32,7 +32,15 @@ _TOLD = (
     ("Later sentence, full. Tell: Children cannot use the gym.", "Please also bear in mind that children cannot use the gym."),
     (f"{_LAMP}Later sentence, full. Tell: 30 cm tall.", "The lamp stands 30 cm tall."),
     ("Later sentence, short. Tell: bulb not included.", "The bulb is not included."),
-    ("Headline, short. Tell: Nook lamp; brass.", "Meet the Nook Brass Lamp"),
+    ("Bullet, short. Tell: 800 g.", "Weighs just 800 g."),
+    ('Bullet, full. Tell: brass. Use "desk lamp".', "A classic desk lamp, made of brass."),
+    ("Bullet, full. Tell: linen shade; green or cream.", "Features a linen shade, and comes in green or cream."),
+    ("Bullet, short. Tell: indoor use only.", "For indoor use only."),
+    ("Headline, full. Tell: brass.", "Meet the Brass Nook Lamp"),
+    ("Headline, short. Tell: 30 cm tall.", "Stands 30 cm Tall"),
+    ("Headline, full. Tell: linen shade.", "Lamp With a Linen Shade"),
+    ("Headline, short. Tell: 800 g.", "Weighs Just 800 g"),
+    ("Headline, short. Tell: made in Kent.", "Shop Lamps Made in Kent"),
 )  # fmt: skip
 
 _CUTTER = (
@@ -63,8 +71,9 @@ def telling(request: Request, context: str, point: Point, is_full: bool) -> list
     """All but its last line is the same for every sentence of a text, and so is read once."""
     is_cut = request.task == "summary"
     part = "First sentence" if point.opens else "Later sentence"
+    part = "Headline" if request.headline else "Bullet" if request.form in ("bullets", "lines") else part
     told = "; ".join(point.told)
-    asked = [f"{'Headline' if request.headline else part}, {'full' if is_full else 'short'}."]
+    asked = [f"{part}, {'full' if is_full else 'short'}."]
     asked += [f"{'Cut' if is_cut else 'Tell'}: {told.removesuffix('.')}."] * bool(told)
     asked += [
         f'End with "{keyword.text}".' if is_late(keyword) else f'Use "{keyword.text}"{" early" * is_early(keyword)}.'

@@ -51,7 +51,9 @@ def default_ranges(layout: Layout, most_words: int = MAX_WORDS) -> list[tuple[in
         most_words, limit = min(most_words, fillable), min(limit, fillable) if request.document else limit
     filled = opening.words + math.ceil(_SHARE_FILLED * (most_words - opening.words))
     if request.text is None and request.facts and not request.allow_new:
-        filled = min(filled, opening.words + count_words(request.facts))  # so that the length follows from the facts
+        filled = min(
+            filled, opening.words + (2 if request.headline else count_words(request.facts))
+        )  # so that the length follows from the facts
 
     if request.text is not None:
         ranges = [(min(shortest, max(filled, 1)), longest) for shortest, longest in _around(layout, request.text)]
@@ -63,7 +65,7 @@ def default_ranges(layout: Layout, most_words: int = MAX_WORDS) -> list[tuple[in
 
 
 def _fillable(request: Request) -> int:
-    words = count_words(request.source or "")
+    words = count_words(request.document or (request.facts or "").replace(";", " "))
     # Each fact needs a few words around it, and so does each keyword; a line may open the text, and one close it.
     return words if request.document else 2 * words + 3 * (len(request.keywords) + request.item_count) + 12
 

@@ -114,7 +114,8 @@ class Composer:
 
     def _wordings(self, point: Point) -> dict[str, int]:
         costs = self.outline.wordings(point, None) | self._costs[point.told or point.using]
-        avoids = self.plan.rules.avoided_spans
+        avoids, most = self.plan.rules.avoided_spans, self.plan.request.max_chars or math.inf
+        costs = {own: cost for own, cost in costs.items() if len(own) <= most}
         return {own: cost for own, cost in costs.items() if own not in self._false and not avoids(normalize(own))}
 
     def _slot(self, number: int, point: Point, before: Point | None) -> Slot:

@@ -24,18 +24,26 @@ def refuse_too_few_facts(request: Request) -> None:
 
 
 def fact_shares(parts: Sequence[Plan], name: str | None, facts: list[str]) -> list[str]:
-    """A fact is never cut, so a limit keeps its "not". A headline has the name and one fact that is no limit."""
+    """A fact is never cut, so a limit keeps its "not", and has one of the last items to itself.
+
+    A headline has one fact that is no limit.
+    """
     is_headline = parts[0].request.headline
     facts = [fact for fact in facts if not (is_headline and is_limit(fact))] or facts
     shares = [_with_keywords(part, facts) for part in parts]
     if all(share == shares[0] for share in shares):  # a keyword that every item has is no one's subject
         shares = [[] for _ in parts]
-    for fact in (fact for fact in facts if not any(fact in share for share in shares)):
-        if not (emptiest := min(shares, key=len)) or not is_headline:
+    left = [fact for fact in facts if not any(fact in share for share in shares)]
+    last = [share for share in shares if not share][::-1]
+    for limit, share in zip(list(filter(is_limit, left)), last[: len(shares) - 1], strict=False):
+        share.append(left.pop(left.index(limit)))
+    for fact in left:
+        emptiest = min(shares, key=lambda share: (any(map(is_limit, share)), len(share)))
+        if not (emptiest and is_headline):
             emptiest.append(fact)
     for number, share in enumerate(share for share in shares if not share):
         share.append(facts[number % len(facts)])
-    return ["\n".join([name, *share] if name and is_headline else share) for share in shares]
+    return ["\n".join([f"Name: {name}", *share] if name else share) for share in shares]
 
 
 def document_shares(parts: Sequence[Plan], document: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -53,7 +53,8 @@ class Fallback:
         """A text that meets every rule and is not among those `given`, from as much of `start` as can stay."""
         engine, plan, policy, taken = self.engine, self.plan, self._policy, list(map(normalize, given))
         if self.tester and engine.card.chats and (outline := outline_for(plan, self.source)):
-            tools = LocalResponder(engine), self.tester, self.settings, self.rng, lambda: self.watch("", 0.5)
+            pulse = partial(self.watch, "", 0.5)
+            tools = LocalResponder(engine), self.tester, self.settings, self.rng, pulse
             if text := (yield from Composer(plan, outline, *tools).compose(given)):
                 return Written(text, (f"draft: {engine.card.name}",))
         opening = self._opening(start.text[: (yield from self._first_false(start.text))] if start else "")

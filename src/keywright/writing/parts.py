@@ -13,7 +13,7 @@ from keywright.keywords.evidence import Evidence
 from keywright.keywords.facts import named_facts
 from keywright.prompts.listing import items_in, list_prompt, part_prompt
 from keywright.prompts.per_word import instruction_for
-from keywright.rules.items import set_out, wording_of
+from keywright.rules.items import form_of, set_out, wording_of
 from keywright.rules.planning import Plan, plan
 from keywright.rules.result import Claim
 from keywright.writing.fact_shares import document_shares, fact_shares
@@ -143,6 +143,8 @@ class PartsLoop(Loop):
                 plans.append(_told(part, prompt=part_prompt(self.plan, name)))
             with contextlib.suppress(InputError):  # a share that cannot fill the item, or lacks its keyword
                 plans[-1] = plan(replace(plans[-1].request, **share)) if share else plans[-1]
+            if request.item_count and request.facts and not self._is_capable:
+                plans[-1] = _told(plans[-1], form=form_of(request))
         return plans
 
     @cached_property
