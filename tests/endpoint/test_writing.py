@@ -238,3 +238,13 @@ def test_calls_that_make_no_sense_are_refused_before_any_is_made(server, remote)
         remote().story(KEYWORDS, method="sample")
     assert run(["story", "cat", "--parallel", "2"]) == 2
     assert not server.bodies
+
+
+def test_a_limit_that_is_left_out_is_asked_for_and_else_named(server, remote):
+    bare, whole = "The Moor scarf is made of green wool.", "The Moor scarf is green wool, and is not waterproof."
+    options = {"facts": "Moor scarf; green wool; not waterproof", "words": (5, 30)}
+    server.answer = drafting(bare, whole)
+    result = remote().write("Describe it.", **options)
+    assert (result.text, result.notes) == (whole, ())
+    server.answer = drafting(bare)
+    assert remote().write("Describe it.", **options).notes == ('the text leaves out the limit "not waterproof"',)

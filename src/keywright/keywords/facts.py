@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from keywright.keywords.qualities import stems
 from keywright.rules.meaning import facts_in
 from keywright.rules.request import Request
 from keywright.rules.text import count_words, ends_sentence, split_sentences
@@ -56,6 +57,13 @@ def named_facts(facts: str) -> tuple[str | None, list[str]]:
 
 def is_limit(fact: str) -> bool:
     return bool(_NEGATION.search(fact) or _RESTRICTION.search(fact))
+
+
+def omitted_limits(request: Request, text: str) -> list[str]:
+    """The limits among its facts that a text hardly mentions. A headline has no room for them."""
+    is_bound = request.task == "text" and not (request.headline or request.allow_new)
+    said, limits = set(stems(text)), filter(is_limit, each_fact(stated_facts(request) or "") if is_bound else ())
+    return [limit for limit in limits if 2 * len(said.intersection(stems(limit))) < len(set(stems(limit)))]
 
 
 def marks(text: str) -> set[object]:

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from keywright.errors import ModelError, NoLocalModelError
+from keywright.keywords.facts import omitted_limits
 from keywright.prompts.asking import choice_prompt, gap_prompt, is_tight, text_prompt
 from keywright.rules.foreign import language_fault
 from keywright.rules.gaps import distance
@@ -62,6 +63,9 @@ class Loop:
             choices = [choice for reply in replies if (choice := choose(plan, reply)).text]
             if valid := [choice.text for choice in choices if not choice.advice]:
                 choices = [(yield from self._checked((yield from self._best(responder, valid, rng))))]
+                if not (round_ or choices[0].advice or plan.request.max_chars):  # once: there may be no room
+                    omitted = omitted_limits(plan.request, choices[0].text)
+                    choices[0].advice.extend(f'state this limit too: "{limit}"' for limit in omitted)
                 if not choices[0].advice:
                     return Written(choices[0].text, by + (f"fit: {responder.name}",) * bool(round_))
             if round_ and replies == last and not any(map(self._is_an_attempt, replies)):
