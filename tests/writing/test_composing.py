@@ -4,7 +4,7 @@ import pytest
 from writing.scripted import Scripted
 
 from keywright import InputError, KeywrightError
-from keywright.keywords.article_outline import ArticleOutline
+from keywright.keywords.article_outline import ArticleOutline, stands_alone
 from keywright.keywords.fact_outline import FactOutline
 from keywright.writer import checked_plan
 
@@ -116,3 +116,23 @@ def test_a_pronoun_may_give_way_to_a_name_in_full():
 def test_a_keyword_that_only_a_bent_fact_could_place_fails_and_says_so(writer_of):
     with pytest.raises(KeywrightError, match="without bending a fact"):
         writer_of(Scripted(window=4096)).summarize(ARTICLE, ["jailed@0-5", "mayor@95-100"], words=(30, 34), seed=0)
+
+
+def test_a_word_that_is_also_a_surname_is_left_as_it_is():
+    article = "Domenico Dolce spoke on Monday. Ann Roe will boycott the Dolce & Gabbana line. The fee is £5."
+    outline = ArticleOutline(checked_plan({"task": "summary", "document": article, "keywords": ["boycott@start"]}))
+    assert list(wordings(outline, "boycott", None)) == ["Ann Roe will boycott the Dolce & Gabbana line."]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "alone"),
+    [("After the war, he founded a club.", False), ("Ann Roe said that she had left.", True), ("They left.", False)],
+)
+def test_a_sentence_stands_alone_if_it_names_whom_it_speaks_of(sentence, alone):
+    assert stands_alone(sentence) == alone
+
+
+def test_a_bullet_is_one_line_without_the_name(writer_of):
+    reply = "- Ridge pump, glass gauge."
+    result = writer_of(Scripted(lambda _: reply, knows=reply)).write("List it.", facts=FACTS, items=4, seed=0)
+    assert result.items == ("Steel barrel.", "120 psi.", "Glass gauge.", "No frame mount.")

@@ -20,12 +20,13 @@ from keywright.rules.trimming import without_asides
 _SPOKEN = re.compile(r"""^\W*["“]|\?|: ["“]|\b(?:I|[Ww]e|[Yy]ou|[Mm]y|[Oo]ur)\b""")
 _LINK = re.compile(r"^(?:But|And|However|Meanwhile|Plus|Yet|Still|Also|Finally|Now),? ")
 _NARROWING = re.compile(
-    r"\b(?:one of|part of|former|attempt\w*|tried|if|unless|almost|nearly|some of|most of|deni\w+)\b"
+    r"\b(?:one of|(?:an)?other|part of|former|attempt\w*|tried|if|unless|almost|nearly|some of|most of|deni\w+)\b"
 )
 _TITLE = "(?:Mrs?|Ms|Miss|Dr)"
 _BACK_REFERENCE = re.compile(r"\b(?:the|s?he|they|it)\b", re.IGNORECASE)
 _FULL_NAME = re.compile(rf"\b(?!{_TITLE}\b)([A-Z][a-z]+) (?=([A-Z][\w-]+)\b(?! [A-Z]))")
 _NAMELESS = re.compile(r"The [a-z\d]|The \S+ [a-z]+,|(?:It|He|She|They)\b")
+_NEAR = 5  # sentences from the lead on
 _MOST_NEW_WORDS = 4  # that say who or what is meant
 
 
@@ -37,6 +38,7 @@ class ArticleOutline:
         self._sentences = list(dict.fromkeys(" ".join(sentence.split()) for sentence in sentences))
         self._stems = [set(stems(sentence)) for sentence in self._sentences]
         self._holds = [set(plan.rules.keyword_finder.find(normalize(own))) for own in self._sentences]
+        self._is_news = notes is None
         self._weights = self._weigh(notes)
         self._first_names = defaultdict[str, set[str]](set)
         for first, last in _FULL_NAME.findall(" ".join(self._sentences)):
@@ -46,7 +48,11 @@ class ArticleOutline:
     def points(self, attempt: int) -> list[Point]:
         using = self._homes(attempt)
         lead, room = next(iter(using)), (1.3 + attempt / 3) * self._plan.lengths[1]
-        for at in sorted(range(len(self._sentences)), key=lambda at: -self._weights[at]):
+        # A sentence from further on is apt to speak of another time or place, and seem to speak of the lead's.
+        near = {*range(min(lead + _NEAR, len(self._sentences))), *(at - 1 for at in using if at)}
+        for at in sorted(
+            range(len(self._sentences)), key=lambda at: (at not in near and self._is_news, -self._weights[at])
+        ):
             if sum(count_words(self._sentences[own]) for own in using) > room:
                 break
             using.setdefault(at, [])
@@ -116,13 +122,12 @@ class ArticleOutline:
 
     def _with_full_names(self, point: Point, wording: str) -> str:
         """ "Mr Voss" becomes "Carl Voss", unless the lead has named him, or the article has two of that name."""
-        for last in dict.fromkeys(re.findall(r"\b[A-Z][\w-]+", wording)):
-            if len(firsts := self._first_names.get(last, set())) != 1 or (last in self._lead and not point.opens):
-                continue
-            (first,) = firsts
-            if not re.search(rf"\b(?!{_TITLE}\b)[A-Z]\w+ {last}|{last} [A-Z]|{first}", wording):
-                wording = re.sub(rf"\b(?:{_TITLE}\.? )?{last}\b", f"{first} {last}", wording, count=1)
-        return wording
+
+        def full(titled: re.Match[str]) -> str:
+            firsts, is_known = self._first_names.get(titled[1], set()), titled[1] in self._lead and not point.opens
+            return titled[0] if is_known or len(firsts) != 1 else f"{min(firsts)} {titled[1]}"
+
+        return re.sub(rf"\b{_TITLE}\.? ([A-Z][\w-]+)\b(?! [A-Z])", full, wording, count=1)
 
     def _weigh(self, notes: str | None) -> list[float]:
         """News comes first. A sentence also counts for its keywords, and for words that the rest comes back to."""
@@ -145,6 +150,12 @@ class ArticleOutline:
         """With the sentence before each, and the first, so that a model can tell who is who."""
         shown = {0, *chosen, *(at - 1 for at in chosen if at and _BACK_REFERENCE.search(self._sentences[at][:30]))}
         return " ".join(self._sentences[at] for at in sorted(shown))
+
+
+def stands_alone(sentence: str) -> bool:
+    """Not if it speaks of "he" or "they" before it has named anyone."""
+    before = re.split(r"\b(?:s?he|they|his|her|their)\b", sentence, maxsplit=1)[0]
+    return not points_back(sentence) and (before == sentence or any(own.kind == "name" for own in facts_in(before)))
 
 
 def _keeps_limits(sentence: str, wording: str) -> bool:

@@ -10,7 +10,7 @@ from keywright.keywords.qualities import is_quality, new_words, stems
 from keywright.rules.inflection import analyse
 from keywright.rules.planning import Plan
 from keywright.rules.request import Keyword
-from keywright.rules.text import capitalize, count_words, ends_sentence
+from keywright.rules.text import LIST_MARK, capitalize, count_words, ends_sentence
 
 _FACT, _LIMIT = 20, 100  # what each is worth, beside a wording's costs of a few points
 _MOST = {"max", "maxim"}  # stems, for which "up to" will do
@@ -76,8 +76,13 @@ class FactOutline:
             is_prose, text = all(map(ends_sentence, point.told)), capitalize(", ".join(point.told))
             if self._request.headline:
                 return self._plain_headlines(point)
-            return {text + "." * (not is_prose): 1 if is_prose else 14} if point.told else {}
+            is_bullet = self._is_line and text[:1].isalpha() and count_words(text) > 1  # "Two doors", but not "2 kg"
+            return {text + "." * (not is_prose): 1 if is_prose else 3 if is_bullet else 14} if point.told else {}
         versions = [reply, _COMMENT.sub("", reply) if point.told else reply]
+        if self._is_line:
+            name = rf"^(?:{LIST_MARK})?(?:(?:The )?{re.escape(self.context)}[,:]? (?!is\b|are\b))?"
+            bare = [capitalize(re.sub(name, "", own, flags=re.IGNORECASE)) for own in versions]
+            versions = [*bare, *(re.sub(f"^(?:{LIST_MARK})", "", own) for own in versions)]
         if not point.opens:
             versions += list(map(self._with_pronoun, versions))
         costs = {own: cost for own in map(self._agreeing, versions) if (cost := self._cost(point, own)) is not None}

@@ -9,7 +9,7 @@ from itertools import count
 import numpy as np
 
 from keywright.errors import NoTextError
-from keywright.keywords.article_outline import ArticleOutline
+from keywright.keywords.article_outline import ArticleOutline, stands_alone
 from keywright.keywords.fact_outline import FactOutline
 from keywright.keywords.facts import stated_facts
 from keywright.keywords.outline import Outline, Point, orders
@@ -72,9 +72,8 @@ class Composer:
                 false = [own for own, score in zip(sentences, scores, strict=True) if score < SUPPORTED]
                 if not false:
                     return text
-                self._false |= {own for own in wordings if any(own in part or part in own for part in false)} or {
-                    *wordings
-                }
+                blamed = {own for own in wordings if any(own in part or part in own for part in false)}
+                self._false.update(blamed or wordings)
         if self.plan.request.task == "summary":
             raise NoTextError(
                 f"the document's own sentences cannot be made to meet the rules without bending a fact "
@@ -124,7 +123,7 @@ class Composer:
         if point.after and before and point.after in before.told:
             leans = points_back(point.told[0]) or point.told[0].startswith("The ")
         elif point.after:
-            costs = {own: cost + 1 + 3 * own.startswith("The ") for own, cost in costs.items() if not points_back(own)}
+            costs = {own: cost + 2 + 8 * own.startswith("The ") for own, cost in costs.items() if stands_alone(own)}
         elif number % 2 == 0:  # or every sentence would begin alike
             costs = {own: cost + 2 * own.startswith(("It ", "They ")) for own, cost in costs.items()}
         return Slot(" ", costs if point.worth is None else costs | {"": point.worth}, math.inf if leans else 0)
