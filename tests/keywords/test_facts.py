@@ -27,6 +27,8 @@ def test_facts_are_parted_with_their_meaning_kept(facts, each):
         ("Quay tote; cotton; navy", "Quay tote"),
         ("Colour: navy\nName: Quay tote", "Quay tote"),
         ("Colour: navy\nSize: large", None),
+        ("Name: Quay tote\ncotton", "Quay tote"),
+        ("Colour: navy; cotton", None),
         ("cotton; navy", None),
         ("Not for pets; navy", None),
     ],

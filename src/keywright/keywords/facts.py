@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from keywright.keywords.qualities import stems
+from keywright.rules.capitals import in_dictionary
 from keywright.rules.meaning import facts_in
 from keywright.rules.request import Request
 from keywright.rules.text import count_words, ends_sentence, split_sentences
@@ -40,7 +41,8 @@ def each_fact(facts: str) -> list[str]:
     if len(found) > len(sentences) or len(parts) > 1:
         found = [fact.removesuffix(".") if count_words(fact) < 5 else fact for fact in found]
     labelled = [match for fact in found if (match := _LABEL.fullmatch(fact))]
-    if len(found) > 1 and [match[0] for match in labelled] == found[:1] and not is_limit(found[0]):
+    is_alone = len(found) > 1 and [match[0] for match in labelled] == found[:1] and not is_limit(found[0])
+    if is_alone and not (_NAME_LABEL.match(found[0]) or in_dictionary(labelled[0][1].lower())):
         return [*labelled[0].groups(), *found[1:]]  # "Quay tote: cotton; navy" opens with a name, not a label
     return found
 
