@@ -141,7 +141,7 @@ def test_the_command(tmp_path, capsys):
     assert json.loads(call(STORY, "--json", "--ranking", "paper").out) == find_keywords(STORY, ranking="paper")
     assert json.loads(call(STORY, "--request").out) == find_request(STORY)
     assert call("It is what it is.", "--json") == ("[]\n", "note: no keywords: only stop words\n")
-    assert "sentence punctuation" in call(STORY + " By Mara", "--request").err
+    assert call(STORY + " By Mara", "--request").err == ""  # a signature needs no full stop
 
 
 def test_a_name_with_an_ampersand_is_whole():

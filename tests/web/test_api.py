@@ -208,7 +208,7 @@ def test_a_silent_stream_is_kept_alive(serve, writer, monkeypatch):
 
 def test_a_request_is_planned_once(client, monkeypatch):
     plans = []
-    monkeypatch.setattr(judging, "plan", lambda request: plans.append(plan(request)) or plans[-1])
+    monkeypatch.setattr(judging, "checked_plan", lambda request: plans.append(plan(request)) or plans[-1])
     monkeypatch.setattr(FakeWriter, "run", lambda self, given, progress: plans.append(given) or [])
     client.post("/api/generate/stream", json=REQUEST)
     assert len(plans) == 2 and plans[0] is plans[1]
@@ -231,7 +231,7 @@ def test_a_slow_check_holds_up_nothing_else(client, monkeypatch):
             release.wait(30)
         return plan(request)
 
-    monkeypatch.setattr(judging, "plan", slow_plan)
+    monkeypatch.setattr(judging, "checked_plan", slow_plan)
     with send_and_hold(client, "/api/check", REQUEST | {"id": "slow"}):
         assert begun.wait(30)
         assert client.post("/api/check", json=REQUEST, timeout=20).json()["feasible"]
