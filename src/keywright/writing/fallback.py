@@ -55,8 +55,8 @@ class Fallback:
         if self.tester and engine.card.chats and (outline := outline_for(plan, self.source)):
             pulse = partial(self.watch, "", 0.5)
             tools = LocalResponder(engine), self.tester, self.settings, self.rng, pulse
-            if text := (yield from Composer(plan, outline, *tools).compose(given)):
-                return Written(text, (f"draft: {engine.card.name}",))
+            if composed := (yield from Composer(plan, outline, *tools).compose(given)):
+                return Written(composed, (f"draft: {engine.card.name}",))
         opening = self._opening(start.text[: (yield from self._first_false(start.text))] if start else "")
         by = dict.fromkeys(start.by if start and opening[1].words > policy.start.words else ())
         brief = brief_for(plan.request, self.source, self.rng)
