@@ -1,5 +1,6 @@
 import pytest
 
+import keywright
 from keywright.keywords.facts import each_fact, named_facts, stated_facts
 from keywright.rules.parsing import parse_request
 
@@ -44,3 +45,9 @@ def test_a_prompt_states_facts_only_after_naming_them():
     assert stated("Use only these facts. Two glasses.").strip() == "Two glasses."
     assert not stated("Use these facts to write a cheerful advert")
     assert stated("Explain rain.") is None
+
+
+def test_a_pasted_reply_that_leaves_out_a_limit_says_so():
+    facts = "Moor scarf; wool; not waterproof"
+    (result,) = keywright.answer("The Moor scarf is made of wool.", prompt="Describe it.", facts=facts).results
+    assert 'the text leaves out the limit "not waterproof"' in result.notes

@@ -68,6 +68,10 @@ def omitted_limits(request: Request, text: str) -> list[str]:
     return [limit for limit in limits if 2 * len(said.intersection(stems(limit))) < len(set(stems(limit)))]
 
 
+def limit_notes(request: Request, text: str) -> list[str]:
+    return [f'the text leaves out the limit "{limit}"' for limit in omitted_limits(request, text)]
+
+
 def marks(text: str) -> set[object]:
     """What a telling may neither lose nor add: a negation, an "only", an "up to", and each number with its bound."""
     numbers = [fact for fact in facts_in(_MOST.sub("", text)) if fact.kind == "number"]
