@@ -43,6 +43,7 @@ def test_a_prompt_states_facts_only_after_naming_them():
         return stated_facts(parse_request({"task": "text", "keywords": [], "prompt": prompt}))
 
     assert stated("Use only these facts. Two glasses.").strip() == "Two glasses."
+    assert stated("Write it from these facts only. Oak.").strip() == "Oak."
     assert not stated("Use these facts to write a cheerful advert")
     assert stated("Explain rain.") is None
 

@@ -146,3 +146,11 @@ def test_a_sentence_that_joins_two_passages_is_tested_claim_by_claim(writer_of):
     engine = Scripted(approves=lambda line: "Roe" in line, window=4096)
     (claim,) = writer_of(engine).check("Ann Roe was fined, and got two years in jail.", source=article).claims
     assert not claim.supported
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_summary_tells_the_news_of_its_lead(writer_of, seed):
+    news, aside = "The mayor resigned over the missing pension money.", "The mayor owns a grey cat and two goldfish."
+    article = f"{news} {'Nothing much happened on that day. ' * 15}{aside}"
+    engine = Scripted(lambda _: aside, lambda _: news, knows=f"{news} {aside}", window=4096)
+    assert writer_of(engine).summarize(article, ["mayor"], words=(8, 9), seed=seed).text == news

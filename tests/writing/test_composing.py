@@ -1,10 +1,9 @@
-"""Writing from facts and articles on a small model, a point at a time."""
+"""Writing from facts on a small model, a point at a time."""
 
 import pytest
 from writing.scripted import Scripted
 
-from keywright import InputError, KeywrightError
-from keywright.keywords.article_outline import ArticleOutline, stands_alone
+from keywright import InputError
 from keywright.keywords.fact_outline import FactOutline
 from keywright.writer import checked_plan
 
@@ -14,10 +13,6 @@ TOLD = {
     "120 psi": "It offers 120 psi, and has a glass gauge.",
     "no frame mount": "There is no frame mount.",
 }
-LEAD = "The mayor of Eastmere, Ann Roe, resigned on Monday over missing pension money."
-SECOND = "She is accused of hiding about £4m, which auditors found in May, from the council."
-LAST = "Carl Voss, a former clerk, was jailed for two years."
-ARTICLE = f"(CNN){LEAD} {SECOND} {'Rain fell on that day. ' * 15}{LAST}"
 
 
 def telling(replies):
@@ -34,10 +29,6 @@ def wordings(outline, told, reply):
 
 def of_facts(facts):
     return FactOutline(checked_plan({"task": "text", "prompt": "Describe it.", "facts": facts, "keywords": []}))
-
-
-def of_article():
-    return ArticleOutline(checked_plan({"task": "summary", "document": ARTICLE, "keywords": ["jailed"], "words": 45}))
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -79,57 +70,6 @@ def test_a_length_that_the_facts_cannot_fill_is_refused_before_a_model_loads(wri
     with pytest.raises(InputError, match="ask for 34 words or fewer"):
         writer_of(Scripted()).write("Describe it.", facts=FACTS, words=(50, 60))
     assert loaded == []
-
-
-def test_a_summary_is_made_of_the_articles_own_sentences(writer_of):
-    merged = "Ann Roe and Carl Voss were convicted and jailed for two years."
-    result = writer_of(Scripted(lambda _: merged, knows=merged, window=4096)).summarize(
-        ARTICLE, ["jailed@end"], words=(30, 34), seed=0
-    )
-    assert result.text == f"{LEAD} She is accused of hiding about £4m from the council. {LAST}"
-
-
-@pytest.mark.parametrize(
-    ("sentence", "reply"),
-    [
-        (SECOND, "Ann Roe hid about £4m from the council."),
-        (SECOND, "Ann Roe is accused of hiding £4m."),
-        (LAST, "Carl Voss, a clerk, was jailed for two years."),
-        (LAST, "Carl Voss was jailed for three years."),
-        (LAST, "Carl Voss was not jailed for two years."),
-        (LAST, "Carl Voss resigned and was jailed for two years."),
-    ],
-)
-def test_a_cut_keeps_its_hedges_and_takes_no_event_from_another_sentence(sentence, reply):
-    assert wordings(of_article(), sentence, reply) == {}
-
-
-def test_a_pronoun_may_give_way_to_a_name_in_full():
-    assert list(wordings(of_article(), SECOND, "Ms Roe is accused of hiding about £4m.")) == [
-        "Ms Roe is accused of hiding about £4m."
-    ]
-    assert list(wordings(of_article(), LAST, "Mr Voss, a former clerk, was jailed.")) == [
-        "Carl Voss, a former clerk, was jailed."
-    ]
-
-
-def test_a_keyword_that_only_a_bent_fact_could_place_fails_and_says_so(writer_of):
-    with pytest.raises(KeywrightError, match="without bending a fact"):
-        writer_of(Scripted(window=4096)).summarize(ARTICLE, ["jailed@0-5", "mayor@95-100"], words=(30, 34), seed=0)
-
-
-def test_a_word_that_is_also_a_surname_is_left_as_it_is():
-    article = "Domenico Dolce spoke on Monday. Ann Roe will boycott the Dolce & Gabbana line. The fee is £5."
-    outline = ArticleOutline(checked_plan({"task": "summary", "document": article, "keywords": ["boycott@start"]}))
-    assert list(wordings(outline, "boycott", None)) == ["Ann Roe will boycott the Dolce & Gabbana line."]
-
-
-@pytest.mark.parametrize(
-    ("sentence", "alone"),
-    [("After the war, he founded a club.", False), ("Ann Roe said that she had left.", True), ("They left.", False)],
-)
-def test_a_sentence_stands_alone_if_it_names_whom_it_speaks_of(sentence, alone):
-    assert stands_alone(sentence) == alone
 
 
 def test_a_bullet_is_one_line_without_the_name(writer_of):

@@ -55,18 +55,10 @@ def test_a_summary_is_drafted_from_notes_on_the_whole_document(writer_of):
 
     writer, steps = writer_of(engine := Scripted(reply, knows=f"{note} {summary} {document(1)}")), []
     text = f"{document(200)} Then a heron landed. {document(100)}"
-    (result,) = writer.run(
-        {"task": "summary", "document": text, "keywords": [], "words": [8, 10], "prompt": "Retell it."}, steps.append
-    )
+    (result,) = writer.run({"task": "summary", "document": text, "keywords": [], "words": [8, 10]}, steps.append)
     assert result.text == summary
     assert any(note in message and "New summary" in message for message in engine.asked)
     assert steps[0].fraction == 0
-
-
-def test_notes_show_which_sentences_of_a_long_document_matter(writer_of):
-    news, note = "Then a heron from Ely landed on the crane.", "A heron from Ely landed on a crane."
-    engine = Scripted(lambda message: note * (news in message), knows=note, window=8192)
-    assert "heron" in writer_of(engine).summarize(f"{document(200)} {news} {document(99)}", words=(8, 9)).text
 
 
 def test_a_later_draft_does_not_take_notes_on_the_notes(writer_of, monkeypatch):

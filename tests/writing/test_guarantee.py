@@ -62,8 +62,8 @@ def test_no_false_success_and_no_dead_end(writer_of, chats):
                 assert all(claim.supported for claim in result.claims)
                 seen.update([record.get("task", "story"), *("by " + by.partition(":")[0] for by in result.written_by)])
         except (KeywrightError, AssertionError) as error:
-            # A tester may doubt every try, a request may have just one text, and neither a fit nor a summary retells.
-            excuses = ("keeps to its source", "distinct texts", "cannot be fitted", "bending a fact")
+            # A tester may doubt every try, a request may have just one text, and a fit never retells.
+            excuses = ("keeps to its source", "distinct texts", "cannot be fitted")
             if excuse := next((text for text in excuses if text in str(error)), None):
                 seen[excuse] += 1
             if not excuse or "only 0" in str(error):

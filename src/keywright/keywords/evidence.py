@@ -18,6 +18,7 @@ class Evidence:
     def __init__(self, source: str, also_given: str = "") -> None:
         self.source = source
         self.is_few = count_words(source) <= _MOST_WORDS_OF_FEW_FACTS
+        self._also_given = also_given
         self._given = set(stems(f"{also_given} {source}"))
         self._spans = [
             (match.start(), match.start() + len(match.group().rstrip()))
@@ -61,6 +62,13 @@ class Evidence:
     def strays(self, sentence: str) -> set[str]:
         """Its words that may claim something, and are nowhere in the source."""
         return new_words(sentence, self._given)
+
+    def beyond_passages(self, sentence: str) -> set[str]:
+        """Its strays, if only the two nearest passages of a longer source count: more have been crossed."""
+        nearest = " ".join(self.source[start:end] for start, end in self.spans(sentence)[:2])
+        return (
+            self.strays(sentence) if self.is_few else new_words(sentence, set(stems(f"{self._also_given} {nearest}")))
+        )
 
     def _passage(self, number: int) -> str:
         return self.source[slice(*self._spans[number])]

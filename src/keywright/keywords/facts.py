@@ -9,7 +9,9 @@ from keywright.rules.meaning import facts_in
 from keywright.rules.request import Request
 from keywright.rules.text import count_words, ends_sentence, split_sentences
 
-_NAMED_FACTS = re.compile(r"\b(?:(?:these|following|given) facts\b|facts(?=:))(?:[.:](.*))?", re.IGNORECASE | re.DOTALL)
+_NAMED_FACTS = re.compile(
+    r"\b(?:(?:these|following|given) facts\b(?: only| alone)?|facts(?=:))(?:[.:](.*))?", re.IGNORECASE | re.DOTALL
+)
 _NEGATION = re.compile(r"\b(?:no|not|never|none|nor|without|cannot|excluded|excludes)\b|n['’]t\b", re.IGNORECASE)
 _RESTRICTION = re.compile(
     r"\b(?:only|except|must|needs?|requires?|required|up to|max(?:imum)?|contains?|within|keep out|separately)\b",

@@ -1,9 +1,8 @@
-"""A plan for a text that is written from a source: what each sentence is to tell, and in what order."""
+"""A plan for a text that is written from facts: what each sentence is to tell, and in what order."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, product
-from typing import Protocol
 
 from keywright.rules.request import Keyword
 
@@ -14,10 +13,9 @@ _MOST_ORDERS = 12
 class Point:
     """What one sentence is to tell."""
 
-    told: tuple[str, ...]  # a fact or two, or a sentence of an article; none for a closing line
+    told: tuple[str, ...]  # a fact or two; none for a closing line
     using: tuple[Keyword, ...] = ()
     worth: int | None = None  # the cost of leaving it out; None if it opens the text
-    after: str | None = None  # the article's sentence before it
 
     @property
     def opens(self) -> bool:
@@ -37,19 +35,6 @@ class Point:
         if self.opens or self.using or len(self.told) < 2:
             return [self]
         return [Point((fact,), worth=(self.worth or 0) // len(self.told)) for fact in self.told]
-
-
-class Outline(Protocol):
-    context: str  # what a model is shown of the source
-
-    def points(self, attempt: int) -> list[Point]:
-        """In their natural order. A later attempt divides the source in another way."""
-
-    def wordings(self, point: Point, reply: str | None) -> dict[str, int]:
-        """Those to be had from a model's reply, or else from the source itself, each with a cost for being poorer.
-
-        None is given whose words show that it fails to tell the point, or tells more.
-        """
 
 
 def is_early(keyword: Keyword) -> bool:

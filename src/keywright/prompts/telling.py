@@ -1,4 +1,4 @@
-"""Asking a small chat model for one sentence of a text that keeps to a source. Everything in the examples is made up."""
+"""Asking a small chat model for one sentence of a text that keeps to its facts. Everything in the examples is made up."""
 
 from keywright.engines.protocol import Message
 from keywright.keywords.facts import unstated_prompt
@@ -43,46 +43,22 @@ _TOLD = (
     ("Headline, short. Tell: made in Kent.", "Shop Lamps Made in Kent"),
 )  # fmt: skip
 
-_CUTTER = (
-    "You shorten one sentence of an article for a summary. Keep its own words, and cut side clauses and details. "
-    "Make it clear by itself: say who or what is meant by he, she, it, they or the firm. Add nothing from other "
-    "sentences, and keep words of doubt."
-)
-_BRIDGE = (
-    "The town's only bridge will close in June for repairs costing about $4 million, the council said on Monday, after months of talks.",
-    "It was built in 1931, and engineers who inspected it last winter found cracks in two of its pillars.",
-    "She said that a free ferry, which can take twelve cars, may run until the work ends, probably in October.",
-    "However, shop owners on both banks of the river fear that they will lose much of their summer trade.",
-)
-_ARTICLE = f"Article: {_BRIDGE[0]} {_BRIDGE[1]} The mayor of Eastmere, Ann Roe, called it safe for now. {_BRIDGE[2]} {_BRIDGE[3]}\n"
-_FIRM = "The toy maker reported a loss of £3m for the year to March, compared with a profit of £1m a year earlier."
-_MAN = "Mr Voss, who joined in 2019, is accused of hiding debts from the board, but he denies the charge and has not resigned."
-_CUT = (
-    (f'{_ARTICLE}First sentence, full. Cut: {_BRIDGE[0]} Use "Eastmere" early.', "Eastmere's only bridge will close in June for repairs costing about $4 million, the council said."),
-    (f"Later sentence, short. Cut: {_BRIDGE[1]}", "Engineers found cracks in two of the bridge's pillars."),
-    (f'Later sentence, full. Cut: {_BRIDGE[2]} End with "ferry".', "Mayor Ann Roe said that until the work ends, there may be a free ferry."),
-    (f"Later sentence, short. Cut: {_BRIDGE[3]}", "Shop owners fear that they will lose summer trade."),
-    (f"Article: {_FIRM} Shares in Kitewell fell by 9%. Its finance chief, Carl Voss, was questioned on Friday. {_MAN}\nLater sentence, full. Cut: {_MAN}", "Finance chief Carl Voss is accused of hiding debts from the board, but denies the charge."),
-    (f"First sentence, short. Cut: {_FIRM}", "Toy maker Kitewell reported a loss of £3m for the year."),
-)  # fmt: skip
-
 
 def telling(request: Request, context: str, point: Point, is_full: bool) -> list[Message]:
     """All but its last line is the same for every sentence of a text, and so is read once."""
-    is_cut = request.task == "summary"
     part = "First sentence" if point.opens else "Later sentence"
     part = "Headline" if request.headline else "Bullet" if request.form in ("bullets", "lines") else part
     told = "; ".join(point.told)
     asked = [f"{part}, {'full' if is_full else 'short'}."]
-    asked += [f"{'Cut' if is_cut else 'Tell'}: {told.removesuffix('.')}."] * bool(told)
+    asked += [f"Tell: {told.removesuffix('.')}."] * bool(told)
     asked += [
         f'End with "{keyword.text}".' if is_late(keyword) else f'Use "{keyword.text}"{" early" * is_early(keyword)}.'
         for keyword in point.using
     ]
     never = f"Never say: {', '.join(request.avoid[:12])}." * bool(request.avoid)
     brief = " ".join(filter(None, [unstated_prompt(request), reader_of(request), never]))
-    source = f"Article: {context}" if is_cut else f"Brief: {brief}" + f"\nAbout: {context}" * bool(context)
-    messages = [Message("system", _CUTTER if is_cut else _TELLER)]
-    for question, answer in _CUT if is_cut else _TOLD:
+    source = f"Brief: {brief}" + f"\nAbout: {context}" * bool(context)
+    messages = [Message("system", _TELLER)]
+    for question, answer in _TOLD:
         messages += [Message("user", question), Message("assistant", answer)]
     return [*messages, Message("user", f"{source}\n{' '.join(asked)}")]

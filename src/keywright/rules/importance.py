@@ -51,11 +51,6 @@ def importances(sentences: Sequence[str]) -> list[float]:
     return found
 
 
-def points_back(sentence: str) -> bool:
-    """As one does that begins with "She" or "However"."""
-    return bool(_POINTS_BACK.match(sentence))
-
-
 def leanings(sentences: Sequence[str]) -> Iterator[float]:
     """How much each needs the one before it.
 

@@ -13,7 +13,7 @@ from keywright.prompts.answers import verdicts_in
 from keywright.rules.meaning import SourceWords
 from keywright.rules.request import Request
 from keywright.rules.result import Claim, Fault
-from keywright.rules.text import capitalize, count_words, normalize, sentence_spans
+from keywright.rules.text import capitalize, count_words, normalize, sentence_spans, split_sentences
 from keywright.writing.condensing import is_long
 from keywright.writing.jobs import Job
 from keywright.writing.responder import LocalResponder, Pulse, Responder, ask, no_use
@@ -59,6 +59,8 @@ class Tester:
         self._is_lenient = request.source is None and facts is None and not responder.is_capable
         self._is_strict = self.evidence.is_few and not (self._is_lenient or responder.is_capable)
         self._limits = list(filter(is_limit, each_fact(facts or source))) if self._is_strict else []
+        # What a text should tell: all of a few facts, or an article's lead.
+        self._main = set(stems((facts or source) if self.evidence.is_few else " ".join(split_sentences(source)[:2])))
         self._scores: dict[str, float] = {}
 
     def scores(self, texts: Sequence[str]) -> Job[list[float]]:
@@ -77,6 +79,22 @@ class Tester:
             if self._new_qualities(sentence) or not (claim.supported or (yield from self._may_stand(sentence))):
                 return claim.start
         return None
+
+    def drift(self, passage: str, after: str) -> float:
+        """In nats, by its words alone: for those that the source lacks or the text has, less those that it must say.
+
+        Inventing and repeating are the two ways to fill a length without telling more of the source.
+        """
+        if self._is_lenient:
+            return 0
+        own = stems(passage)
+        fresh, strays = set(own) - set(stems(after)), self.evidence.beyond_passages(passage)
+        return (
+            0.8 * len(strays)
+            + 0.6 * (len(own) - len(fresh))
+            - 0.7 * len(fresh & self._main)
+            + 3 * self._new_qualities(passage)
+        )
 
     def claims(self, text: str) -> Job[tuple[Claim, ...]]:
         spans = sentence_spans(text)

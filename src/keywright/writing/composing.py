@@ -1,4 +1,4 @@
-"""A small model's way with a source: it words each point by itself, and code picks the wordings that meet the rules."""
+"""A small model's way with facts: it words each point by itself, and code picks the wordings that meet the rules."""
 
 import math
 from collections import defaultdict
@@ -8,18 +8,14 @@ from itertools import count
 
 import numpy as np
 
-from keywright.errors import NoTextError
-from keywright.keywords.article_outline import ArticleOutline, stands_alone
 from keywright.keywords.fact_outline import FactOutline
-from keywright.keywords.facts import stated_facts
-from keywright.keywords.outline import Outline, Point, orders
-from keywright.prompts.instructions import reader_of
+from keywright.keywords.facts import each_fact, stated_facts
+from keywright.keywords.outline import Point, orders
 from keywright.prompts.telling import telling
-from keywright.rules.gaps import advice
-from keywright.rules.importance import points_back
 from keywright.rules.languages import ENGLISH
 from keywright.rules.lattice import Slot, cheapest
 from keywright.rules.planning import Plan
+from keywright.rules.request import Request
 from keywright.rules.text import count_words, ends_sentence, normalize, split_sentences
 from keywright.writing.claims import SUPPORTED, Tester
 from keywright.writing.jobs import Job
@@ -31,18 +27,10 @@ _ATTEMPTS = 4
 _POOR = 7  # a wording's cost
 
 
-def outline_for(plan: Plan, source: str | None) -> Outline | None:
-    """None for a summary in a form or for a reader of its own, which needs other words than its article's.
-
-    `source` is as much of it as a prompt holds: for a long one, notes.
-    """
-    request = plan.request
-    if request.language_code != ENGLISH or (request.begin and not ends_sentence(request.begin.strip())):
-        return None
-    if request.task == "summary":
-        is_plain = not (request.headline or request.prompt or reader_of(request))
-        return ArticleOutline(plan, None if source == request.source else source) if is_plain else None
-    return FactOutline(plan) if request.task == "text" and stated_facts(request) else None
+def can_compose(request: Request) -> bool:
+    """The words that claim nothing are English, and half a sentence leaves a model no free start."""
+    is_free = request.language_code == ENGLISH and (not request.begin or ends_sentence(request.begin.strip()))
+    return is_free and request.task == "text" and bool(each_fact(stated_facts(request) or ""))
 
 
 @dataclass
@@ -50,7 +38,7 @@ class Composer:
     """Serves one draft."""
 
     plan: Plan
-    outline: Outline
+    outline: FactOutline
     responder: Responder
     tester: Tester
     settings: Settings
@@ -63,7 +51,7 @@ class Composer:
         """A text that meets every rule and is not among those `given`. Only the wordings that it uses are tested."""
         for attempt in range(_ATTEMPTS):
             points = self.outline.points(attempt)
-            yield from self._gather([own for own in points if attempt or not self._will_do(own)], attempt)
+            yield from self._gather(points, attempt)
             points = [part for own in points for part in (own.parted() if self._is_wanting(own) else [own])]
             yield from self._gather([own for own in points if self._is_wanting(own)], attempt + 1)
             while text := self._cheapest(points, given):
@@ -74,12 +62,6 @@ class Composer:
                     return text
                 blamed = {own for own in wordings if any(own in part or part in own for part in false)}
                 self._false.update(blamed or wordings)
-        if self.plan.request.task == "summary":
-            raise NoTextError(
-                f"the document's own sentences cannot be made to meet the rules without bending a fact "
-                f"({'; '.join(self._gaps(points))}); loosen the keywords' places or the length, choose a stronger "
-                "model, or set allow_new (--allow-new)"
-            )
         return None
 
     def _gather(self, points: list[Point], attempt: int) -> Job[None]:
@@ -102,14 +84,9 @@ class Composer:
         """Whether the text needs it, and it has no good wording yet."""
         cheap = [wording for wording, cost in self._wordings(point).items() if cost < _POOR]
         if not point.using:
-            return not cheap and bool(point.told) and (point.opens or self.plan.request.task != "summary")
+            return not cheap and bool(point.told)
         wanted = {self.plan.request.keywords.index(keyword) for keyword in point.using}
         return not any(wanted.issubset(self.plan.rules.keyword_finder.find(normalize(own))) for own in cheap)
-
-    def _will_do(self, point: Point) -> bool:
-        """An article's own sentence will do, if it is short and stands by itself."""
-        own = self.outline.wordings(point, None) if self.plan.request.task == "summary" and not point.using else {}
-        return any(cost < 2 and count_words(text) < 20 and not points_back(text) for text, cost in own.items())
 
     def _wordings(self, point: Point) -> dict[str, int]:
         costs = self.outline.wordings(point, None) | self._costs[point.told or point.using]
@@ -117,22 +94,11 @@ class Composer:
         costs = {own: cost for own, cost in costs.items() if len(own) <= most}
         return {own: cost for own, cost in costs.items() if own not in self._false and not avoids(normalize(own))}
 
-    def _slot(self, number: int, point: Point, before: Point | None) -> Slot:
-        """A wording that begins "She" may follow only the sentence that it follows in the article."""
-        costs, leans = self._wordings(point), False
-        if point.after and before and point.after in before.told:
-            leans = points_back(point.told[0]) or point.told[0].startswith("The ")
-        elif point.after:
-            costs = {own: cost + 2 + 8 * own.startswith("The ") for own, cost in costs.items() if stands_alone(own)}
-        elif number % 2 == 0:  # or every sentence would begin alike
+    def _slot(self, number: int, point: Point) -> Slot:
+        costs = self._wordings(point)
+        if number % 2 == 0:  # or every sentence would begin alike
             costs = {own: cost + 2 * own.startswith(("It ", "They ")) for own, cost in costs.items()}
-        return Slot(" ", costs if point.worth is None else costs | {"": point.worth}, math.inf if leans else 0)
-
-    def _gaps(self, points: list[Point]) -> list[str]:
-        """What the best wordings of the sentences with keywords lack."""
-        costs = (self._wordings(point) for point in next(orders(points)) if point.opens or point.using)
-        nearest = " ".join(min(own, key=own.__getitem__, default="") for own in costs)
-        return advice(self.plan, self.plan.check(nearest)) or ["none that does is new"]
+        return Slot(" ", costs if point.worth is None else costs | {"": point.worth})
 
     def _cheapest(self, points: list[Point], given: Collection[str]) -> str | None:
         opening = [Slot("", {begin.strip(): 0})] if (begin := self.plan.request.begin) else []
@@ -140,7 +106,7 @@ class Composer:
             (cost, text)
             for order in dict.fromkeys(map(tuple, orders(points)))
             for text, cost in cheapest(
-                self.plan, [*opening, *map(self._slot, count(), order, [None, *order])], len(given) + 1, self.pulse
+                self.plan, [*opening, *map(self._slot, count(), order)], len(given) + 1, self.pulse
             )
             if text not in given
         ]

@@ -11,6 +11,7 @@ from keywright.prompts.building import chat_prompt, next_turn, opening_tokens, s
 from keywright.rules.guard import Progress
 from keywright.rules.planning import Plan
 from keywright.rules.text import count_words
+from keywright.writing.claims import SUPPORTED, Tester
 from keywright.writing.cues import is_cramped, next_cue
 from keywright.writing.jobs import Job, Watcher, advance
 from keywright.writing.passages import Branch, PassageSampler
@@ -29,6 +30,7 @@ class Drafter:
     plan: Plan
     policy: Policy
     brief: turns.Brief
+    tester: Tester | None
     settings: Settings
     rng: np.random.Generator
     watch: Watcher
@@ -63,7 +65,7 @@ class Drafter:
         sampler, candidates = PassageSampler(self.engine, self.policy, self.settings, self.rng), list[Branch]()
         for pull in _PULLS:
             candidates += yield from sampler.sample(branch, pull, self._show)
-            best = min(candidates, key=self._cost, default=None)
+            best = yield from self._truest(sorted(candidates, key=self._cost))
             if best and best.is_as_asked and not self._is_stuck(best):
                 break
         return best
@@ -71,7 +73,21 @@ class Drafter:
     def _cost(self, branch: Branch) -> float:
         ends_off_cue = self._is_over(branch) != branch.cue.is_last
         off_cue = branch.missed + max(branch.surplus - 1, 0) / 2 + ends_off_cue + 2 * self._is_stuck(branch)
-        return _FLUENCY * branch.surprisal / max(branch.tokens, 1) + branch.strain + _OFF_CUE * off_cue
+        cost = _FLUENCY * branch.surprisal / max(branch.tokens, 1) + branch.strain + _OFF_CUE * off_cue
+        return cost + (self.tester.drift(branch.passage.decode(), branch.text) if self.tester else 0)
+
+    def _truest(self, ranked: list[Branch]) -> Job[Branch | None]:
+        """The first that is supported; failing that, the first that may stand."""
+        if not self.tester:
+            return ranked[0] if ranked else None
+        ranked = ranked[: max(self.settings.beams // 2, 3)]
+        for branch in ranked:
+            if (yield from self.tester.scores([branch.passage.decode()]))[0] >= SUPPORTED:
+                return branch
+        for branch in ranked:
+            if (yield from self.tester.first_false(branch.passage.decode())) is None:
+                return branch
+        return None
 
     def _cued(self, branch: Branch) -> Branch:
         text, progress, request = branch.whole.rstrip(), branch.progress, self.plan.request

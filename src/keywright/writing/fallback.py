@@ -8,6 +8,7 @@ import numpy as np
 
 from keywright.engines.protocol import Engine
 from keywright.errors import NoTextError
+from keywright.keywords.fact_outline import FactOutline
 from keywright.prompts.building import build_prompt
 from keywright.prompts.turns import brief_for
 from keywright.rules.guard import Progress
@@ -15,7 +16,7 @@ from keywright.rules.planning import Plan
 from keywright.rules.result import Claim
 from keywright.rules.text import count_words, normalize, sentence_spans, split_sentences
 from keywright.writing.claims import Tester
-from keywright.writing.composing import Composer, outline_for
+from keywright.writing.composing import Composer, can_compose
 from keywright.writing.cues import is_cramped
 from keywright.writing.drafting import Drafter
 from keywright.writing.jobs import Job, Watcher
@@ -52,15 +53,15 @@ class Fallback:
     def write(self, start: Written | None, given: Collection[str]) -> Job[Written]:
         """A text that meets every rule and is not among those `given`, from as much of `start` as can stay."""
         engine, plan, policy, taken = self.engine, self.plan, self._policy, list(map(normalize, given))
-        if self.tester and engine.card.chats and (outline := outline_for(plan, self.source)):
+        if self.tester and engine.card.chats and can_compose(plan.request):
             pulse = partial(self.watch, "", 0.5)
             tools = LocalResponder(engine), self.tester, self.settings, self.rng, pulse
-            if composed := (yield from Composer(plan, outline, *tools).compose(given)):
+            if composed := (yield from Composer(plan, FactOutline(plan), *tools).compose(given)):
                 return Written(composed, (f"draft: {engine.card.name}",))
         opening = self._opening(start.text[: (yield from self._first_false(start.text))] if start else "")
         by = dict.fromkeys(start.by if start and opening[1].words > policy.start.words else ())
         brief = brief_for(plan.request, self.source, self.rng)
-        drafter = Drafter(engine, plan, policy, brief, self.settings, self.rng, self.watch)
+        drafter = Drafter(engine, plan, policy, brief, self.tester, self.settings, self.rng, self.watch)
         for _ in range(_TRIES):
             for _ in range(_TRIES * engine.card.chats):
                 text, progress = yield from drafter.draft(opening)
