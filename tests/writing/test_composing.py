@@ -76,3 +76,9 @@ def test_a_bullet_is_one_line_without_the_name(writer_of):
     reply = "- Ridge pump, glass gauge."
     result = writer_of(Scripted(lambda _: reply, knows=reply)).write("List it.", facts=FACTS, items=4, seed=0)
     assert result.items == ("Steel barrel.", "120 psi.", "Glass gauge.", "No frame mount.")
+
+
+def test_a_short_text_may_leave_a_fact_out_but_not_its_hedge():
+    request = {"task": "text", "prompt": "Describe it.", "keywords": [], "max_chars": 99}
+    outline = FactOutline(checked_plan(request | {"facts": "Tolley Cycles does repairs, usually the same day."}))
+    assert wordings(outline, "repairs", "Tolley Cycles does repairs the same day.") == {}

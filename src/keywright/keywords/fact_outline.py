@@ -123,7 +123,7 @@ class FactOutline:
             return False
         for fact in map(without_label, point.told):
             due = set(stems(fact)) - _MOST
-            may_go = is_brief and not (is_limit(fact) and due & said - self._name)
+            may_go = is_brief and not ((is_limit(fact) or "usually" in marks(fact)) and due & said - self._name)
             is_told = len(due & said) >= (0.75 if ends_sentence(fact) else 0.6) * len(due) and marks(fact) <= marks(
                 wording
             )

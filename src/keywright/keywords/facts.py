@@ -18,6 +18,7 @@ _RESTRICTION = re.compile(
     re.IGNORECASE,
 )
 _ONLY = re.compile(r"\bonly\b", re.IGNORECASE)
+_USUALLY = re.compile(r"\b(?:usually|normally|typically|generally|often|sometimes)\b", re.IGNORECASE)
 _MOST = re.compile(r"\b(?:up to|at most|(?:a )?max(?:imum)?(?: of)?)\b", re.IGNORECASE)
 _NAME_LABEL = re.compile("(?:product(?: name)?|name|title|item|model):", re.IGNORECASE)
 _LABEL = re.compile(r"([^:]{1,40}): +(.+)", re.DOTALL)
@@ -75,9 +76,9 @@ def limit_notes(request: Request, text: str) -> list[str]:
 
 
 def marks(text: str) -> set[object]:
-    """What a telling may neither lose nor add: a negation, an "only", an "up to", and each number with its bound."""
+    """What a telling may neither lose nor add: a negation, "only", "up to", "usually", and a number or its bound."""
     numbers = [fact for fact in facts_in(_MOST.sub("", text)) if fact.kind == "number"]
-    words = {"not": _NEGATION, "only": _ONLY, "at most": _MOST}
+    words = {"not": _NEGATION, "only": _ONLY, "at most": _MOST, "usually": _USUALLY}
     return {
         *((re.sub(r"[^\d.]", "", fact.words).strip(".") or fact.value, fact.bound) for fact in numbers),
         *(name for name, pattern in words.items() if pattern.search(text)),
