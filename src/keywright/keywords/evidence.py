@@ -65,10 +65,10 @@ class Evidence:
 
     def beyond_passages(self, sentence: str) -> set[str]:
         """Its strays, if only the two nearest passages of a longer source count: more have been crossed."""
+        if self.is_few:
+            return self.strays(sentence)
         nearest = " ".join(self.source[start:end] for start, end in self.spans(sentence)[:2])
-        return (
-            self.strays(sentence) if self.is_few else new_words(sentence, set(stems(f"{self._also_given} {nearest}")))
-        )
+        return new_words(sentence, set(stems(f"{self._also_given} {nearest}")))
 
     def _passage(self, number: int) -> str:
         return self.source[slice(*self._spans[number])]
