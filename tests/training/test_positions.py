@@ -125,13 +125,28 @@ ARTICLE = Record(
 @pytest.mark.parametrize(
     ("changes", "source"), [({"reordered": 1.0}, ARTICLE.text), ({"extracts": 1.0}, ARTICLE.document)]
 )
-def test_practice_pairs_vary_their_order_and_hide_no_control(tokenizer, changes, source):
-    drawn = examples(tokenizer, ARTICLE, 40, **changes)
+def test_practice_pairs_vary_their_order_and_show_each_position(tokenizer, changes, source):
+    drawn = examples(tokenizer, ARTICLE, 40, all_positions_dropout=0.0, position_dropout=0.5, **changes)
     texts = [split_sentences(tokenizer.decode(example.target, skip_special_tokens=True)) for example in drawn]
     assert len({sentences[0] for sentences in texts}) == 3
     assert all(sentence[:-1] in source and "which" not in sentence for sentences in texts for sentence in sentences)
     prompts = [tokenizer.decode(example.prompt) for example in drawn]
-    assert all("<keyword>" in prompt and "_none>" not in prompt for prompt in prompts)
+    assert all("<keyword>" in prompt and "<position_none>" not in prompt for prompt in prompts)
+
+
+@pytest.mark.parametrize("changes", [{"reordered": 1.0}, {"extracts": 1.0}])
+def test_practice_leaves_its_full_share_of_examples_with_positions_hidden_and_in_order(tokenizer, changes):
+    drawn = examples(tokenizer, ARTICLE, 200, all_positions_dropout=0.3, **changes)
+    hidden = [example for example in drawn if "<position_none>" in tokenizer.decode(example.prompt)]
+    assert 40 < len(hidden) < 80
+    assert all(tokenizer.decode(example.target).startswith("<s>A comet fell") for example in hidden)
+
+
+def test_a_summary_of_one_sentence_is_never_replaced_by_several(tokenizer):
+    record = Record("A comet sank six boats.", ARTICLE.document)
+    drawn = examples(tokenizer, record, 40, extracts=1.0, reordered=1.0)
+    assert {tokenizer.decode(example.target, skip_special_tokens=True) for example in drawn} == {record.text}
+    assert any("<keyword>" not in tokenizer.decode(example.prompt) for example in drawn)
 
 
 def test_a_model_that_is_told_no_positions_gets_no_practice_pairs(tokenizer):

@@ -11,7 +11,7 @@ from keywright.keywords.counting import Counting, paper_words
 from keywright.keywords.passages import select_passages
 from keywright.keywords.phrases import FREQUENT_WORDS, Phrase, PhraseSampler, frequent_words
 from keywright.prompts.control_tokens import CONDITIONS, CONTROL_TOKENS, control_prompt_ids, text_ids
-from keywright.rules.text import count_words
+from keywright.rules.text import count_words, split_sentences
 from keywright.training import practice
 from keywright.training.fitting import opening_sentences, token_weights
 from keywright.training.recipe import Example, Recipe
@@ -59,6 +59,7 @@ _PRESETS: dict[tuple[str, str], dict[str, Any]] = {
         "valid_size": 16,
         "extracts": 0.5,
         "reordered": 0.5,
+        "all_positions_dropout": 0.3,
     },
     ("paper", "story"): _PAPER | {"epochs": 30, "text_tokens": 80},
     ("paper", "summary"): _PAPER
@@ -140,11 +141,12 @@ class PositionsRecipe(Recipe):
 
     def example(self, record: Record, tokenizer: Any, window: int, random: Random) -> Example:
         settings, notes = self.settings, []
-        document, whole, is_practice = self._pair(record, random)
+        shows_positions = not _happens(settings.all_positions_dropout, random)
+        document, whole, is_practice = self._pair(record, random, shows_positions)
         text = whole
         if settings.shorten == "sentences":
             text = opening_sentences(whole, tokenizer, min(settings.text_tokens, window - _control_room(window)) - 2)
-        phrases, keywords, length = self._draw_controls(text, random, is_practice)
+        phrases, keywords, length = self._draw_controls(text, random, is_practice, shows_positions)
 
         if document is not None and settings.shorten == "sentences":
             budget = self.source_tokens(window) or window
@@ -172,31 +174,30 @@ class PositionsRecipe(Recipe):
             notes.append("texts shortened")
         return Example(prompt, _cut(target, room), _cut(weights, room), tuple(notes))
 
-    def _pair(self, record: Record, random: Random) -> tuple[str | None, str, bool]:
-        """The document, the text, and whether they were made up to teach positions."""
+    def _pair(self, record: Record, random: Random, shows_positions: bool) -> tuple[str | None, str, bool]:
+        """The document, the text, and whether they were made up. Only shown positions can explain a shuffled text."""
         settings, document, text = self.settings, record.document, flowing_text(record)
-        if document is None or "position" not in CONDITIONS[settings.condition]:
+        if document is None or "position" not in CONDITIONS[settings.condition] or len(split_sentences(text)) < 2:
             return document, text, False
-        if _happens(settings.extracts, random) and (pair := practice.extract(document, count_words(text), random)):
+        if _happens(settings.extracts, random) and (
+            pair := practice.extract(document, count_words(text), random, shuffled=shows_positions)
+        ):
             return *pair, True
-        if _happens(settings.reordered, random):
+        if shows_positions and _happens(settings.reordered, random):
             return document, practice.reordered(text, random), True
         return document, text, False
 
     def _draw_controls(
-        self, text: str, random: Random, is_practice: bool
+        self, text: str, random: Random, is_practice: bool, shows_positions: bool
     ) -> tuple[list[Phrase], list[tuple[str, int | None]], int | None]:
         settings = self.settings
         as_paper = settings.layout == "paper"
         count = random.choices(range(4), _KEYWORD_COUNT_ODDS[settings.keyword_counts])[0]
         count = max(count, is_practice)
         draw = self._sampler.draw(text, 0 if settings.condition == "none" else count, random, refill=not as_paper)
-        if is_practice:  # with a control hidden, it would teach disorder to the other conditions
-            return draw.phrases, [(phrase.text, phrase.position) for phrase in draw.phrases], draw.length
-        hide_all = random.random() < settings.all_positions_dropout
         keywords: list[tuple[str, int | None]] = []
         for phrase in draw.phrases:
-            hidden = hide_all or random.random() < settings.position_dropout
+            hidden = not shows_positions or (not is_practice and random.random() < settings.position_dropout)
             keywords.append((phrase.text, None if hidden else phrase.drawn_position if as_paper else phrase.position))
         return draw.phrases, keywords, None if random.random() < settings.length_dropout else draw.length
 

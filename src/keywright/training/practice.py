@@ -20,13 +20,14 @@ def reordered(summary: str, random: Random) -> str:
     return " ".join(random.sample(sentences, len(sentences)))
 
 
-def extract(document: str, words: int, random: Random) -> tuple[str, str] | None:
-    """A passage from anywhere in the document, and about `words` words of its clauses in a random order."""
+def extract(document: str, words: int, random: Random, shuffled: bool) -> tuple[str, str] | None:
+    """A passage from anywhere in the document, and about `words` words of its clauses."""
     sentences = split_sentences(normalize(document))
     first = random.randrange(max(1, len(sentences) - _PASSAGE_SENTENCES + 1))
     passage = sentences[first : first + _PASSAGE_SENTENCES]
     clauses = [random.choice(found) for sentence in passage if (found := _clauses(sentence))]
-    random.shuffle(clauses)
+    if shuffled:
+        random.shuffle(clauses)
     while len(clauses) > 2 and count_words(" ".join(clauses[:-1])) >= words:
         clauses.pop()
     if len(clauses) < 2:
