@@ -15,7 +15,8 @@ from keywright.errors import InputError
 from keywright.files.sheets import write_sheet
 from keywright.files.text import Upload
 from keywright.files.workbooks import Row
-from keywright.rules.parsing import REQUEST_FIELDS, parse_request
+from keywright.rules.parsing import parse_request
+from keywright.rules.request import REQUEST_SCHEMA
 from keywright.rules.result import Change, Claim, Result
 
 EXPECTED = parse_request(
@@ -71,7 +72,7 @@ def test_a_doubtful_cell_is_not_guessed_at(field, cell):
 
 
 def test_every_field_can_be_a_column():
-    cells = dict.fromkeys(REQUEST_FIELDS, "1") | dict.fromkeys(("keep", "items", "form", "each", "per_word", "end"), "")
+    cells = dict.fromkeys(REQUEST_SCHEMA, "1") | dict.fromkeys(("keep", "items", "form", "each", "per_word", "end"), "")
     cells |= {"task": "Summary", "method": "PPLM", "effort": "Fast", "attribute": "Pop", "level": "a2", "facts": ""}
     cells |= {"language": "English", "tense": "Past"}
     request = parse_request(Columns(list(cells), {}).record(Row(2, list(cells.values()))))

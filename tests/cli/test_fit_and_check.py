@@ -152,3 +152,9 @@ def test_check_makes_a_worksheet_of_any_text_without_a_model(keywright):
     assert (status, out) == (1, DRAFT.replace("cat", "**cat**") + "\n")
     assert "dog" in err
     assert keywright("check", "draft.txt", "--format", "gapfill")[0] == 2
+
+
+def test_plain_text_is_not_written_under_the_name_of_a_word_file(keywright):
+    Path("draft").write_text(DRAFT)
+    status, _, err = keywright("fit", "draft", "-o", "new.docx", *NO_MODEL)
+    assert (status, "does not end in .docx" in err, Path("new.docx").exists()) == (2, True, False)

@@ -43,6 +43,9 @@ def test_a_web_page_gives_its_article(name):
         '<div style="color: red; DISPLAY : none"><p>resign</p></div><span style="font-size:0px">resign</span>',
         '<p style="position:absolute;left:-9999px">resign</p><p style="opacity: 0">resign</p>',
         '<style>/* { */ p.a, #b { display: none }</style><p class="z a">resign</p><p id="b">resign</p>',
+        '<style>div.a > p, .b i { display: none }</style><div class="a b"><p>resign</p><u><i>resign</i></u></div>',
+        '<p style="font-size: 1px">resign</p><p style="color: rgba(0, 0, 0, 0)">resign</p>',
+        '<p style="color: hsl(0, 0%, 100%)">resign</p><ruby><rt>resign</rt></ruby>',
         '<img src="a.png" alt="resign" title="resign">\U000e0072\U000e0065',
     ],
 )
@@ -55,6 +58,18 @@ def test_what_is_hidden_only_on_some_screens_is_read():
     style = "<style>@media print { .a { display: none } } .b { display: none } @media screen { .b { display: block } }"
     page = f'{style}</style><p class="a">One.</p><p class="b">Two.</p><p class="hidden md:block" style="opacity:0.9">3.'
     assert read("a.html", page) == "One.\n\nTwo.\n\n3."
+
+
+def test_the_style_rule_that_wins_says_whether_a_text_is_hidden():
+    style = ".tab.open { display: block } .tab { display: none } .a > p { display: none } .off{display:none !important}"
+    style += ".a p { opacity: 0 }"
+    tabs = '<p class="tab open">One.</p><p class="tab">no</p><p class="tab open off">no</p>'
+    assert read("a.html", f'<style>{style}</style>{tabs}<div class="a"><div><p>Two.</p></div></div>') == "One.\n\nTwo."
+
+
+def test_a_footnote_of_one_word_is_no_link_in_markdown():
+    text = "A [cure][1] was found.[^a]\n\n[^a]: Unconfirmed.\n\n[1]: b.html"
+    assert read("a.md", text) == "A cure was found.[^a]\n\n[^a]: Unconfirmed."
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
@@ -184,6 +199,19 @@ def test_words_that_typesetting_split_are_joined():
     assert (
         read("a.txt", copied) == "The first reservoir is a well-known, longing, pre- and post-war Anglo-Saxon office."
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("Send the re-\nsigned lease, and re-\ncover the sofa.", "Send the re-signed lease, and re-cover the sofa."),
+        ("He re-\nsigned from the com-\nmittee.", "He resigned from the committee."),
+        ("He re-\nsigned, and she resigned too.", "He resigned, and she resigned too."),
+        ("We re-\nceived it.", "We received it."),
+    ],
+)
+def test_a_hyphen_that_changes_a_word_stays_unless_the_text_was_typeset(text, meant):
+    assert read("a.txt", text) == read("a.pdf", pdf(lines(700, *text.splitlines()))) == meant
 
 
 def packed(name, content):

@@ -64,6 +64,10 @@ def test_a_superscript_does_not_run_into_its_word(before, above, text):
         ("a.md", "Now ~~$20~~ $15."),
         ("a.html", "<p>Now <s><del>$20 </del></s>$15."),
         ("a.html", '<style>.was { text-decoration: line-through }</style><p>Now <b class="was">$20</b> $15.'),
+        (
+            "a.html",
+            '<style>.cost b{text-decoration:line-through}</style><b>Now</b> <i class="cost"><b>$20</b></i> $15.',
+        ),
         ("a.docx", word_file(paragraph(run("Now "), run("$20", "<w:strike/>"), run(" $15.", '<w:strike w:val="0"/>')))),
         ("a.pdf", pdf(lines(700, "Now $20 $15.") + "99 703 20 1 re f 122 698 20 1 re f 20 703 500 0.5 re f")),
     ],
@@ -246,3 +250,9 @@ def test_running_heads_may_alternate():
 def test_the_items_of_a_list_in_a_pdf_stay_apart(bullets):
     items = [f"{'' if bullets else '• '}{item}" for item in ("a red bag", "a warm coat")]
     assert read("a.pdf", pdf(lines(700, *items) + bullets)) == "\n\n".join(items)
+
+
+def test_a_taller_line_does_not_end_its_sentence():
+    opening = ["The ferry leaves at noon on most days", "of the week, and it costs no more than"]
+    page = lines(700, *opening) + lines(664, "a bus would, if there were still one.")
+    assert "\n" not in read("a.pdf", pdf(page))

@@ -37,8 +37,3 @@ def test_a_rare_word_passes_only_as_a_keyword_or_name_or_at_a_higher_level():
 def test_an_opening_above_the_level_is_refused():
     with pytest.raises(InputError, match='in the opening, "ubiquitous" is too rare'):
         plan(parse_request({"keywords": [], "level": "A1", "begin": "The ubiquitous cat"}))
-
-
-def test_the_room_left_in_the_last_sentence():
-    level = plan(parse_request({"keywords": [], "level": "A1"})).rules.level
-    assert [level.sentence_room(text) for text in ("", "We go. " * 40 + "Dr. Lee ran", "We go! we ran")] == [12, 9, 10]

@@ -113,7 +113,9 @@ def test_what_an_avoided_entry_bans(avoid, text, banned):
     assert keywright.check(text, avoid=[avoid]).satisfied != banned
 
 
-@pytest.mark.parametrize("avoid", ["*ly", "*ice*", "gr*y", "gr?y", "top* rated"])
+@pytest.mark.parametrize(
+    "avoid", ["*ly", "*ice*", "gr*y", "gr?y", "top* rated", "-ly", "gr[ae]y", "nic.*", "nice|fly", "/fly/"]
+)
 def test_a_wildcard_that_would_ban_nothing_is_refused(avoid):
     with pytest.raises(InputError, match="wildcard"):
         keywright.check("A nice grey fly.", avoid=[avoid])

@@ -36,3 +36,8 @@ def test_a_paragraph_ends_a_sentence_and_a_wrapped_line_does_not():
     lines = ["a big red bag for all of your books", "a warm coat for the rain."]
     assert keywright.check("\n\n".join(lines), level="A1").satisfied
     assert not keywright.check("\n".join(lines), level="A1").satisfied
+
+
+def test_a_line_of_your_own_text_may_wrap_before_a_name():
+    text = "We all like to walk to the big park with little\nTom and his old dog after school."
+    assert [fault.rule for fault in keywright.check(text, level="A1").faults] == ["level"]

@@ -10,8 +10,8 @@ from web.fakes import FakeWriter, eventually, send_and_hold, serving
 
 import keywright
 from keywright.errors import ModelError
-from keywright.rules.parsing import REQUEST_FIELDS
 from keywright.rules.planning import plan
+from keywright.rules.request import REQUEST_SCHEMA
 from keywright.web import judging, queueing
 from keywright.web.exchange import MAX_BODY_BYTES
 
@@ -177,7 +177,7 @@ def test_the_description_names_every_field(client):
         *("/api/generate", "/api/generate/stream", "/api/check", "/health", "/v1/chat/completions", "/v1/models"),
         *("/api/ask", "/api/answer", "/api/worksheet"),
     }
-    assert described["Request"] == set(REQUEST_FIELDS)
+    assert described["Request"] == set(REQUEST_SCHEMA)
     assert described["Keyword"] == {field.name for field in fields(keywright.Keyword)}
     assert (described["Result"], described["Placement"]) == (
         {*result, "usage", "items", "language"},

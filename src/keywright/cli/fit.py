@@ -69,13 +69,15 @@ def _check_output(args: argparse.Namespace, format: str, document: Document | No
         raise InputError("-o writes one document in its own format; leave out --format and -n, or leave out -o")
     if suffix and _format_named(path) != _format_named(Path(args.file)):
         raise InputError(f"the output is {format}, as {args.file} is; give it a name that ends in {suffix}")
+    if not suffix and (named := _format_named(path)) in ("DOCX", "PDF") and named != format:
+        raise InputError(f"the output is {format}, as the input is; give it a name that does not end in {path.suffix}")
     refuse_overwriting(path, args.overwrite, args.file)
     if (path.exists() and not path.is_file()) or not os.access(path.parent, os.W_OK):
         raise InputError(f"cannot write {path}; name a file in a folder that exists, and that you may write in")
 
 
 def _format_named(path: Path) -> str:
-    return suffix_of(path) if suffix_of(path) in (".docx", ".pdf") else document_format(b"", path.name)
+    return suffix_of(path)[1:].upper() if suffix_of(path) in (".docx", ".pdf") else document_format(b"", path.name)
 
 
 def _put(args: argparse.Namespace, document: Document, result: Result) -> None:

@@ -2,33 +2,33 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from keywright.files.notes import note_left_out
+from keywright.files.selectors import Cascade, Rule, names_of, plain_style, rules_in
 
 _UNSEEN_TAGS = {
     *("title", "script", "style", "noscript", "template", "iframe", "object", "embed", "svg", "canvas"),
-    *("audio", "video", "button", "select", "textarea", "datalist", "noframes", "noembed", "rp", "xml"),
+    *("audio", "video", "button", "select", "textarea", "datalist", "noframes", "noembed", "rp", "rt", "xml"),
 }
 _HIDING_STYLE = re.compile(
     r"(?<![\w-])(?:display: ?none|visibility: ?(?:hidden|collapse)|mso-hide: ?all|clip: ?rect\([01]"
     r"|(?:left|top|text-indent): ?-\d{4})"
 )
 # A container is often given these only until a script or its children's own styles take over.
-_FADING_STYLE = re.compile(r"(?<![\w-])(?:(?:opacity|font-size): ?0(?![.\d]*[1-9])|color: ?transparent)")
+_FADING_STYLE = re.compile(
+    r"(?<![\w-])(?:(?:opacity|font-size): ?0(?![.\d]*[1-9])|font-size: ?1p[xt]"
+    r"|color: ?(?:transparent|rgba\((?:[\d ]+,){3} ?0\)))"
+)
 _HIDING_CLASSES = {"hidden", "d-none", "is-hidden", "invisible", "sr-only", "visually-hidden", "screen-reader-text"}
 _SHOWN_WHEN_WIDE = re.compile(r"(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table)")
 _STRUCK_TAGS = ("del", "s", "strike")
 _STRUCK_STYLE = re.compile(r"text-decoration(?:-line)?:[^;]*line-through")
 _COLOUR = re.compile(r"(?<![\w-])color: ?([^;!]+)")
 _BACKGROUND = re.compile(r"background(?:-color|-image)?: ?([^;!]+)")
-_WHITE = re.compile(r"white|snow|#(?:fff|(?:f[8-9a-f]){3})|rgba?\((?: ?(?:25\d|24[89])[, ]?){3}(?: ?1)?\)")
-
-
-class _Rule(NamedTuple):
-    selector: str
-    style: str
-    always: bool  # and not only on some screens
+_WHITE = re.compile(
+    r"white|snow|#(?:fff|(?:f[8-9a-f]){3})|rgba?\((?: ?(?:25\d|24[89])[, ]?){3}(?: ?1)?\)|hsl\([\d%, ]+[, ]100%\)"
+)
 
 
 def is_white(colour: str) -> bool:
@@ -39,9 +39,9 @@ def is_white(colour: str) -> bool:
 def remove_hidden(root: Any, name: str) -> None:
     """Struck-out and white text go too, with a note."""
     sheets = (sheet for sheet in root.iter("style") if sheet.get("media", "all") in ("all", "screen"))
-    rules = [rule for sheet in sheets for rule in _rules(sheet.text or "")]
-    hiding = _hiding_selectors(rules) | {f".{name}" for name in _HIDING_CLASSES}
-    for element in [part for part in root.iterdescendants() if part.tag != "body" and _is_hidden(part, hiding)]:
+    rules = [rule for sheet in sheets for rule in rules_in(sheet.text or "")]
+    showing = Cascade(filter(_decides_showing, rules))
+    for element in [part for part in root.iterdescendants() if part.tag != "body" and _is_hidden(part, showing)]:
         element.drop_tree()
     for kind, find in (("struck-out", _struck_out), ("white", _white_on_white)):
         texts = []
@@ -53,18 +53,17 @@ def remove_hidden(root: Any, name: str) -> None:
         note_left_out(name, kind, texts)
 
 
-def _struck_out(root: Any, rules: list[_Rule]) -> Iterator[Any]:
-    selectors = {rule.selector for rule in rules if rule.always and _STRUCK_STYLE.search(rule.style)} | {
-        ".line-through"
-    }
+def _struck_out(root: Any, rules: list[Rule]) -> Iterator[Any]:
+    decorations = Cascade(rule for rule in rules if rule.always and "text-decoration" in rule.style)
     for element in root.iterdescendants():
-        if element.tag in _STRUCK_TAGS or _STRUCK_STYLE.search(_style(element)) or _selectors(element) & selectors:
+        is_marked = element.tag in _STRUCK_TAGS or ".line-through" in names_of(element)
+        if is_marked or _STRUCK_STYLE.search(f"{_style(element)};{decorations.style(element)}"):
             yield element
 
 
-def _white_on_white(root: Any, rules: list[_Rule]) -> Iterator[Any]:
+def _white_on_white(root: Any, rules: list[Rule]) -> Iterator[Any]:
     """Only where nothing in the file, and no style sheet that it links to, may put a colour behind the text."""
-    colours = {rule.selector: found[1] for rule in rules if rule.always and (found := _COLOUR.search(rule.style))}
+    colours = Cascade(rule for rule in rules if rule.always and _COLOUR.search(rule.style))
     backdrops = {
         name
         for rule in rules
@@ -74,11 +73,11 @@ def _white_on_white(root: Any, rules: list[_Rule]) -> Iterator[Any]:
     has_unread_sheet = bool(root.xpath("//link[@rel='stylesheet']"))
 
     def colour(element: Any) -> str:
-        own = _COLOUR.search(_style(element))
-        return own[1] if own else element.get("color") or max(colours.get(name, "") for name in _selectors(element))
+        found = _COLOUR.search(_style(element)) or _COLOUR.search(colours.style(element))
+        return found[1] if found else element.get("color", "")
 
     def may_be_painted(element: Any) -> bool:
-        names = _selectors(element) | {"root"} if element is root else _selectors(element)
+        names = names_of(element) | {"root"} if element is root else names_of(element)
         is_painted = (
             _has_backdrop(_style(element)) or not is_white(element.get("bgcolor", "white")) or element.get("background")
         )
@@ -103,7 +102,7 @@ def _has_backdrop(style: str) -> bool:
     )
 
 
-def _is_hidden(element: Any, selectors: set[str]) -> bool:
+def _is_hidden(element: Any, showing: Cascade) -> bool:
     if element.tag in _UNSEEN_TAGS or (element.tag == "dialog" and element.get("open") is None):
         return True
     if element.get("hidden") not in (None, "until-found"):
@@ -113,41 +112,21 @@ def _is_hidden(element: Any, selectors: set[str]) -> bool:
     style, classes = _style(element), element.get("class", "")
     if _HIDING_STYLE.search(style) or (_FADING_STYLE.search(style) and not element.xpath("p|div")):
         return True
-    return bool(_selectors(element) & selectors) and "display:" not in style and not _SHOWN_WHEN_WIDE.search(classes)
+    is_named = not _HIDING_CLASSES.isdisjoint(classes.split()) or _hides(showing.style(element))
+    return is_named and "display:" not in style and not _SHOWN_WHEN_WIDE.search(classes)
 
 
-def _selectors(element: Any) -> set[str]:
-    """The simple ones that match it."""
-    names = [f".{name}" for name in element.get("class", "").split()] + [
-        f"#{name}" for name in element.get("id", "").split()
-    ]
-    return {element.tag, *names, *(element.tag + name for name in names)}
+def _hides(style: str) -> bool:
+    return bool(_HIDING_STYLE.search(style) or _FADING_STYLE.search(style))
 
 
-def _rules(sheet: str) -> Iterator[_Rule]:
-    opened = []
-    for text, brace in re.findall(r"([^{}]*+)([{}]|$)", re.sub(r"/\*.*?(?:\*/|$)", "", sheet, flags=re.DOTALL)):
-        if brace == "{":
-            opened.append(text.rpartition(";")[2])
-        elif opened:
-            selectors, style = opened.pop().split(","), _plain(text)
-            yield from (_Rule(selector.strip()[-200:], style, always=not opened) for selector in selectors)
-
-
-def _hiding_selectors(rules: list[_Rule]) -> set[str]:
-    """Of the rules that hold on every screen, and that no other rule for the same class or id undoes."""
-    hiding, showing = set(), set()
-    for selector, style, always in rules:
-        if _HIDING_STYLE.search(style) or _FADING_STYLE.search(style):
-            hiding |= {selector} if always and not selector.isalnum() else set()
-        elif re.search("display:|visibility:|opacity:", style):
-            showing.add(selector)
-    return hiding - showing
+def _decides_showing(rule: Rule) -> bool:
+    """What is shown on any screen is read. So is a kind of tag, or a container's content, that a script fades in."""
+    if _hides(rule.style):
+        is_waiting = rule.selector.isalnum() or (re.search("[ >]", rule.selector) and _FADING_STYLE.search(rule.style))
+        return rule.always and not is_waiting
+    return re.search("display:|visibility:|opacity:", rule.style) is not None
 
 
 def _style(element: Any) -> str:
-    return _plain(element.get("style", ""))
-
-
-def _plain(style: str) -> str:
-    return " ".join(style.lower().split()).replace(" :", ":")
+    return plain_style(element.get("style", ""))

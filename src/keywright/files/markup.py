@@ -73,6 +73,7 @@ def markdown_text(markdown: str, name: str) -> str:
     markdown = re.sub(r"data:image/[\w+]+;base64,[\w+/=]+", "image", markdown)
     check_length(len(markdown), name)
     parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+    parser.block.ruler.at("reference", _link_target)
     tokens = parser.parse(markdown)
     blanks = {match[0]: f"&lt;{match[0][1:]}" for match in placeholders(markdown)}
     for token in (own for block in tokens for own in (block, *(block.children or ()))):
@@ -81,6 +82,13 @@ def markdown_text(markdown: str, name: str) -> str:
         if token.type == "html_block" and _ONE_LINE_BLOCKS.fullmatch(token.content):  # emphasis is meant there too
             token.content = parser.renderInline(token.content)
     return fragment_text(parser.renderer.render(tokens, parser.options, {}), name)
+
+
+def _link_target(state: Any, line: int, *rest: Any) -> bool:
+    """The parser's own rule would take the footnote "[^1]: Ibid." for one, and hide it."""
+    from markdown_it.rules_block import reference
+
+    return not state.src.startswith("[^", state.bMarks[line] + state.tShift[line]) and reference(state, line, *rest)
 
 
 def fragment_text(markup: str, name: str) -> str:

@@ -23,16 +23,21 @@ def mend(text: str) -> str:
     """Spell out ligatures, drop invisible characters, and join the words that were split at the ends of lines."""
     text = _LIGATURE.sub(lambda ligature: unicodedata.normalize("NFKC", ligature[0]), _INVISIBLE.sub("", text))
     text = _SPLIT_AT_NUMBER.sub("", text)
-    if not _SPLIT_WORD.search(text):
+    if not (splits := _SPLIT_WORD.findall(text)):
         return text
     words, pairs = set(_WORD.findall(text.lower())), set(_PAIR.findall(text.lower()))
+
+    # People and most word processors break a line only at a hyphen that belongs there. A typesetter splits any word.
+    is_typeset = any(_is_one_word(head.lower(), tail.lower()) for head, tail in splits)
 
     def rejoin(split: re.Match[str]) -> str:
         head, tail = split[1].lower(), split[2].lower()
         if (head, tail) in pairs or (split[2].istitle() and not split[1].isupper()):
             joint = "-"
-        elif head + tail in words or is_english(head + tail):
+        elif head + tail in words:
             joint = ""
+        elif is_english(head + tail):  # but "re-signed" is not "resigned"
+            joint = "-" * (head == "re" and not is_typeset)
         elif split[2] in ("and", "or", "to") and text[split.end() : split.end() + 1] == " ":  # "pre- and post-war"
             joint = "- "
         else:  # "well-known", but "Wash-ington"
@@ -40,6 +45,11 @@ def mend(text: str) -> str:
         return split[1] + joint + split[2]
 
     return _SPLIT_WORD.sub(rejoin, text)
+
+
+def _is_one_word(head: str, tail: str) -> bool:
+    """Whether nobody would write these two parts with a hyphen."""
+    return is_english(head + tail) and not (head == "re" and is_english(tail))
 
 
 def is_english(word: str) -> bool:

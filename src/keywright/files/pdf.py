@@ -90,12 +90,14 @@ def _flowing(lines: list[Line]) -> Iterator[str]:
     full_width = sorted(line.width for line in lines)[len(lines) * 3 // 4] if lines else 0
     for above, below in pairwise(lines):
         yield above.text
-        is_apart = above.baseline - below.baseline > min(1.4 * usual_step, 4 * above.height)
+        goes_on = below.text[:1].islower() and not re.match(LIST_MARK, below.text)
+        # A raised or lowered character makes its line taller.
+        widest_step = (1.8 if goes_on and not ends_sentence(above.text) else 1.4) * usual_step
+        is_apart = above.baseline - below.baseline > min(widest_step, 4 * above.height)
         is_resized = max(above.height, below.height) > 1.2 * min(above.height, below.height)
         is_short = above.width < full_width * (0.8 if ends_sentence(above.text) else 0.5)
         if re.search(r"\w[-‐\xad]$", above.text):
             yield "\n"  # for `mend`
         else:
-            goes_on = below.text[:1].islower() and not re.match(LIST_MARK, below.text)
             yield "\n\n" if is_apart or below.has_bullet or ((is_resized or is_short) and not goes_on) else " "
     yield from (line.text for line in lines[-1:])

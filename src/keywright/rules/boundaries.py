@@ -28,7 +28,8 @@ _OPENERS = {word for word in STOP_WORDS if len(word) > 1} - {"don", "ma", "will"
 _OPENERS |= {"a", "i", *_OTHER_OPENERS.split()}
 _REACH = 40  # characters that are read before a stop
 
-_NOTE_MARK = rf"\[(?:\^?\w{{1,3}}|\d[\d,– -]{{1,20}}|[a-z]+ needed)\]|[{SUPERSCRIPTS}*†‡],?"
+_EMOJI = "\u2600-\u27bf\U0001f300-\U0001faff\ufe0f\u200d"
+_NOTE_MARK = rf"\[(?:\^?\w{{1,3}}|\d[\d,– -]{{1,20}}|[a-z]+ needed)\]|[{SUPERSCRIPTS}*†‡{_EMOJI}],?"
 _GAP = re.compile(
     rf"(?P<stop>[{STOPS}](?: \.(?!\w)){{0,3}})(?P<closers>[{re.escape(CLOSERS)}’]*+(?:[^\S\n]»)?+)"
     rf"(?P<notes>(?:{_NOTE_MARK}){{0,9}})(?P<space>[^\S\n]++)(?!\n|\.(?!\w))(?=(?P<next>\w*))|\n|(?<=\w) (?=• )"
@@ -49,7 +50,7 @@ _ABBREVIATION = re.compile(
     r"|(?P<time>[\d:.]*(?i:[ap]\.m))"
     r"|(?P<initials>St|[A-Z][a-z]+\sDr|[A-Z]|(?!e\.g|i\.e)(?:[A-Za-z]\.)+[A-Za-z])"
     rf"|(?P<title>{TITLES}|v)"
-    r"|(?P<before_number>Nos?|N°|Art|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec|pp?|ca?"
+    r"|(?P<before_number>Nos?|N°|Art|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec|Mon|Tues?|Wed|Thurs?|Fri|pp?|ca?|ft"
     r"|(?i:figs?|vols?|ch|chap|sec|para|eq|ref|tel|ext|apt|ste|approx|est|max|min|nr|núm|págs?|aprox))"
     r"|(?P<ordinal>(?<!I )(?i:am|im|vom|zum|zur|der|dem|den|die|das)\s\d{1,2})"  # German: "am 3. Mai"
     r"|(?P<after_name>Co|Corp|Inc|Ltd|Bros|Jr|Sr|Ave|Rd|Blvd|Dept|etc|al)"

@@ -17,6 +17,7 @@ from keywright.rules.levels import LevelRule
 from keywright.rules.matching import MOST_COUNTED, BanFinder, PhraseFinder, spellings
 from keywright.rules.messages import is_message
 from keywright.rules.obscenities import OBSCENITIES, is_innocent
+from keywright.rules.regions import unwrapped_lines
 from keywright.rules.request import MAX_DOCUMENT_CHARACTERS, MAX_DOCUMENT_WORDS, Keyword, Request
 from keywright.rules.result import Fault, Placement, Verdict
 from keywright.rules.source import SourceRule, in_quotation
@@ -100,7 +101,8 @@ class Rules:
         return {name: rule for name, rule in zip(("source", "level", "known", "tense"), rules, strict=True) if rule}
 
     def check(self, text: str, lengths: tuple[int, int] | None = None, is_own: bool = False) -> Verdict:
-        """A person's own text, as that of a fit is, may end in any way."""
+        """A person's own text, as that of a fit is, may end in any way, and its lines may be wrapped."""
+        is_own = is_own or self.request.task == "fit"
         plain = normalize(text[: MAX_DOCUMENT_CHARACTERS + 1])
         total = count_words(plain)
         if len(text) > MAX_DOCUMENT_CHARACTERS or total > MAX_DOCUMENT_WORDS:
@@ -119,10 +121,10 @@ class Rules:
             *self._keyword_faults(placements, total),
             *_traced(text, self._use_faults(plain)),
             *self._text_faults(plain, total, lengths or self.request.words),
-            *self._ending_faults(text, plain, is_own or self.request.task == "fit"),
+            *self._ending_faults(text, plain, is_own),
             *_traced(text, self._avoid_faults(plain)),
             *self._shape_faults(text.strip(), plain),
-            *_traced(text, self._wording_faults(text)),
+            *_traced(text, self._wording_faults(text, is_own)),
         )
         verdict = Verdict(text, total, tuple(placements), faults, language=self.language)
         if not self.request.item_count:
@@ -193,8 +195,8 @@ class Rules:
         for word, match in {match.group(): match for match in firsts.values()}.items():
             yield Fault("avoid", f'the avoided "{word}" appears', *match.span())
 
-    def _wording_faults(self, text: str) -> Iterator[Fault]:
-        lines = _normalize_lines(unwrapped(text)) if self.wording else ""
+    def _wording_faults(self, text: str, is_own: bool) -> Iterator[Fault]:
+        lines = _normalize_lines((unwrapped_lines if is_own else unwrapped)(text)) if self.wording else ""
         for name, rule in self.wording.items():
             if isinstance(rule, KnownRule):  # a teacher wants them all, in one list
                 if unknown := rule.unknown(lines):

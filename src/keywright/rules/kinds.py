@@ -15,7 +15,8 @@ from keywright.rules.text import count_words, fold_characters, has_broken_charac
 _NAMED_POSITIONS = {"start": (0, 20), "middle": (40, 60), "end": (80, 100)}
 _RANGE = re.compile(r"(\d{1,20})(?:-(\d{1,20}))?")
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f]")
-_WILDCARD = re.compile(r"\*[ -]?\w|\w\?\w")
+# "*ing", "-ing", "gr?y", "sparkl%", and the signs of a regular expression
+_WILDCARD = re.compile(r"\*[ -]?\w|^-[a-z]{2,}$|\w[?|]\w|[a-z]{2}%$|\w\[\w+]|\[\w+]\w|\.[*+]|^\^\w|\\[bw]|^/\w+/$")
 _LONGEST_MARK = len("...")
 _OLDEST_READER = 120
 _brief = reprlib.Repr()
@@ -93,7 +94,7 @@ def bannable(words: Kind) -> Kind:
         parsed = words.parse(value, name)
         if _WILDCARD.search(parsed):
             raise InputError(
-                f"the {name} {shown(value)} has a wildcard inside it, and only a last * stands for other letters, "
+                f"the {name} {shown(value)} has a wildcard, and only a last * stands for other letters, "
                 "as in sparkl*; list the words instead"
             )
         return parsed

@@ -77,11 +77,6 @@ class LevelRule:
             if end >= since and count_words(text[start:end]) > self.level.longest_sentence:
                 yield Flaw("sentence", start, end)
 
-    def sentence_room(self, text: str) -> int:
-        """How many more words the last sentence may take."""
-        start, end = [(0, 0), *_sentences(text, self._reach_back(text, len(text)))][-1]
-        return self.level.longest_sentence - count_words(text[start:end])
-
     def may_mend(self, text: str, flaw: Flaw) -> bool:
         if flaw.kind == "sentence" or text[flaw.end :] not in ("", "'"):
             return False

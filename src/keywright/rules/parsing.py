@@ -16,7 +16,6 @@ from keywright.rules.schema import from_values, reject_unknown
 from keywright.rules.styles import with_style
 from keywright.rules.tense import check_testable
 
-REQUEST_FIELDS = tuple(REQUEST_SCHEMA)
 _NEEDS = {
     "summary": 'a summary needs a "document"',
     "text": 'the task "text" needs a "prompt" that says what to write',
