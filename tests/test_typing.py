@@ -31,6 +31,12 @@ assert_type(keywright.write("Go.", **shared), Result)
 assert_type(keywright.check("A cat.", source="A cat."), Verdict)
 assert_type(writer.fit("A cat.", keep=["cat"], n=2), list[Result])
 assert_type(keywright.ask(["cat"]), str)
+assert_type(keywright.answer("A cat.", text="A dog.", keep=["A"], n=1).results, list[Result])
+assert_type(keywright.study_aids([], glossary=True, questions=2, level="A2", model=writer), keywright.StudyAids)
+keywright.ask(["cat"], per_stroy=8)  # wrong
+keywright.answer("A cat.", model="gpt2")  # wrong
+keywright.study_aids([], glosary=True)  # wrong
+writer.study_aids([], questions="two")  # wrong
 keywright.story(["cat"], wrods=50)  # wrong
 keywright.summarize("An article.", level="Z9")  # wrong
 keywright.write("Go.", avoid="best")  # wrong
@@ -68,6 +74,14 @@ def test_mypy_knows_the_results_and_catches_each_wrong_option(tmp_path, monkeypa
 def test_the_options_are_the_fields_of_a_request():
     named = {*options.StoryOptions.__annotations__, *options.FitOptions.__annotations__, "n"}
     assert named - NO_FIELDS == set(REQUEST_SCHEMA) - {"keywords", "task", "text"}
+
+
+def test_the_calls_that_need_no_model_take_the_shared_options_too(tmp_path):
+    (tmp_path / "house.toml").write_text('avoid = ["best"]')
+    shared = {"style": tmp_path / "house.toml", "time_limit": 5}
+    assert "best" in keywright.ask(["cat"], **shared)
+    aids = keywright.study_aids(keywright.check("A cat.", ["cat"]), glossary={"cat": "a pet"}, **shared)
+    assert aids.glossary == {"cat": "a pet"}
 
 
 def test_each_option_has_the_type_and_the_choices_of_its_field():

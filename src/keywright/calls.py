@@ -7,7 +7,7 @@ from typing import Any, Unpack, overload
 
 from keywright.engines.defaults import default_model
 from keywright.errors import InputError
-from keywright.options import CheckCall, FitCall, Keywords, ModelOptions, StoryCall, SummaryCall, WriteCall
+from keywright.options import AidCall, CheckCall, FitCall, Keywords, ModelOptions, StoryCall, SummaryCall, WriteCall
 from keywright.rules.result import Result, Verdict
 from keywright.rules.study_aids import StudyAids
 from keywright.writer import Writer
@@ -58,9 +58,10 @@ def check(text: str, keywords: Keywords = (), **options: Unpack[CheckCall]) -> V
     return shared_writer(rest).check(text, keywords, **rest)
 
 
-def study_aids(results: Verdict | Iterable[Verdict], **options: Any) -> StudyAids:
+def study_aids(results: Verdict | Iterable[Verdict], **options: Unpack[AidCall]) -> StudyAids:
     """A worksheet's glossary and questions: `study_aids(results, glossary=True, questions=3)`. See `Writer`."""
-    return shared_writer(options).study_aids(results, **options)
+    rest: dict[str, Any] = {**options}
+    return shared_writer(rest).study_aids(results, **rest)
 
 
 def shared_writer(options: dict[str, Any]) -> Writer:

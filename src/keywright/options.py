@@ -1,11 +1,11 @@
 """The options of the public calls, typed for editors and type checkers. `rules/request.py` says what each means."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from keywright.engines.remote.endpoint import Endpoint
-from keywright.rules.request import Attribute, Effort, Form, Keyword, Level, Method, Tense
+from keywright.rules.request import Attribute, Effort, Form, Keyword, Level, Method, Task, Tense
 
 if TYPE_CHECKING:
     from keywright.writer import Writer
@@ -80,6 +80,19 @@ class CheckOptions(SummaryOptions, total=False):
     source: str | None
 
 
+class AskOptions(StoryOptions, FitOptions, total=False):
+    task: Task | None
+    text: str | None
+    n: int | None
+    per_story: int | None
+
+
+class AidOptions(Options, total=False):
+    glossary: bool | Mapping[str, str] | None
+    questions: int | None
+    progress: Callable[[], None] | None
+
+
 class ModelOptions(TypedDict, total=False):
     """What the package's own functions take besides, since they have no `Writer` to say it."""
 
@@ -102,3 +115,6 @@ class FitCall(FitOptions, ModelOptions): ...
 
 
 class CheckCall(CheckOptions, ModelOptions): ...
+
+
+class AidCall(AidOptions, ModelOptions): ...

@@ -5,13 +5,13 @@ Nothing is kept between the two. The same request gives the same plans, so a rep
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 from keywright.engines.remote.reasoning import without_reasoning
 from keywright.errors import InputError
 from keywright.files.styles import with_style_file
 from keywright.keywords.facts import limit_notes
-from keywright.options import Keywords
+from keywright.options import AskOptions, Keywords
 from keywright.prompts.answers import parts_of
 from keywright.prompts.asking import gap_prompt, is_tight, text_prompt
 from keywright.prompts.listing import items_in, list_prompt
@@ -52,7 +52,7 @@ class Answer:
         return vars(self) | {"results": [result.to_dict() for result in self.results]}
 
 
-def ask(keywords: Keywords = (), **options: Any) -> str:
+def ask(keywords: Keywords = (), **options: Unpack[AskOptions]) -> str:
     """A request as a prompt for any chat assistant: `ask(["violin@50"], words=(50, 54))`.
 
     The options are a request's fields, and `about` and `per_story` as for `stories`. A `document` asks for a summary,
@@ -61,13 +61,14 @@ def ask(keywords: Keywords = (), **options: Any) -> str:
     return _chat_for(keywords, options).prompt()
 
 
-def answer(reply: str | Sequence[str], keywords: Keywords = (), **options: Any) -> Answer:
+def answer(reply: str | Sequence[str], keywords: Keywords = (), **options: Unpack[AskOptions]) -> Answer:
     """Read the reply to `ask` with the same request. After a follow-up, give a list of every reply so far."""
     return _chat_for(keywords, options).answer(reply)
 
 
-def _chat_for(keywords: Keywords, options: dict[str, Any]) -> "Chat":
-    options = with_style_file({**options, "keywords": keywords})
+def _chat_for(keywords: Keywords, given: AskOptions) -> "Chat":
+    options = with_style_file({**given, "keywords": keywords})
+    options.pop("time_limit", None)  # there is no model to wait for
     per_story, about = options.pop("per_story", None), options.pop("about", None)
     tasks = (task for task in ("fit", "summary", "text") if options.get(TASK_INPUTS[task]) is not None)
     return Chat({"task": next(tasks, "story"), "prompt": about, **options}, per_story)

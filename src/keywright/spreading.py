@@ -12,9 +12,9 @@ from keywright.errors import InputError, KeywrightError
 from keywright.files.styles import with_style_file
 from keywright.options import Keywords, StoryCall
 from keywright.rules.languages import ENGLISH
-from keywright.rules.parsing import parse_keyword, parse_request, without_list_capitals
+from keywright.rules.parsing import parse_request, without_list_capitals
 from keywright.rules.planning import Plan, plan
-from keywright.rules.request import MAX_KEYWORDS, Request
+from keywright.rules.request import MAX_KEYWORDS, Request, parse_keyword
 from keywright.rules.result import Result
 from keywright.stopping import within
 from keywright.writer import Writer

@@ -11,7 +11,7 @@ from keywright.engines.remote.endpoint import Endpoint, EndpointError
 from keywright.errors import InputError, KeywrightError
 from keywright.files.styles import with_style_file
 from keywright.loader import Loader
-from keywright.options import CheckOptions, FitOptions, Keywords, Options, StoryOptions, SummaryOptions
+from keywright.options import AidOptions, CheckOptions, FitOptions, Keywords, Options, StoryOptions, SummaryOptions
 from keywright.rules.checking import Rules
 from keywright.rules.parsing import parse_request
 from keywright.rules.planning import Plan, plan
@@ -115,22 +115,15 @@ class Writer:
             claims = run_alone(Tester(team.tester(), request.source, request, lambda: None).claims(text))
         return replace(verdict, claims=claims, faults=verdict.faults + claim_faults(text, claims))
 
-    def study_aids(
-        self,
-        results: Verdict | Iterable[Verdict],
-        *,
-        glossary: bool | Mapping[str, str] = False,
-        questions: int = 0,
-        progress: Callable[[], None] = lambda: None,
-        time_limit: float | None = None,
-        **options: Any,
-    ) -> StudyAids:
-        """A glossary, and up to this many questions on each text, for `render`.
+    def study_aids(self, results: Verdict | Iterable[Verdict], **options: Unpack[AidOptions]) -> StudyAids:
+        """A `glossary`, and up to this many `questions` on each text, for `render`.
 
         `glossary` is True, or the definitions that you have; the model writes the rest. An option such as `level` says
         who will read them. `progress` is called often, and may raise to abandon the work.
         """
-        wanted = Wanted.of(results, glossary, questions, options)
+        progress, time_limit = options.pop("progress", None) or (lambda: None), options.pop("time_limit", None)
+        glossary, questions = options.pop("glossary", None), options.pop("questions", None)
+        wanted = Wanted.of(results, glossary, questions, with_style_file(options))
         if not wanted.needs_model:
             return StudyAids(wanted.glossary)
         from keywright.writing.jobs import run_alone

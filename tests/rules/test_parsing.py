@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from keywright import InputError, Keyword
-from keywright.rules.parsing import parse_keyword, parse_request, parse_words
+from keywright.rules.parsing import parse_request, parse_words
+from keywright.rules.request import parse_keyword
 
 
 @pytest.mark.parametrize(

@@ -13,10 +13,11 @@ from keywright.batch.columns import named_columns
 from keywright.batch.ledger import Ledger
 from keywright.batch.recorders import Answer, JsonRecorder, Outcome, recorder_for
 from keywright.batch.requests import Entry, Into, RequestFile
-from keywright.batch.results_file import Permissions, ResultsFile, file_digest, is_filled_file
+from keywright.batch.results_file import Permissions, ResultsFile, file_digest
 from keywright.batch.slots import lone_slot, slot_for
 from keywright.errors import InputError, KeywrightError, NoTextError
 from keywright.files.atomic import replacing
+from keywright.files.records import is_filled_file
 from keywright.files.tables import column_key
 from keywright.rules.request import REQUEST_SCHEMA, TASK_INPUTS
 from keywright.rules.result import Result

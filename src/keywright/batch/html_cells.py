@@ -12,13 +12,12 @@ from keywright.rules.checking import Rules
 from keywright.rules.marked_text import MarkedText
 from keywright.rules.regions import DROPPABLE
 from keywright.rules.request import MAX_KEPT, Request
-from keywright.rules.tags import html_markup
+from keywright.rules.tags import html_markup, without_entities
 from keywright.rules.text import normalize
 
 _BLOCK = "p|div|li|[ou]l|h[1-6]|table|section|blockquote"
 _BLOCK_TAG = re.compile(rf"</(?:{_BLOCK})>|^\s*<(?:p|div|ul)[ >]", re.IGNORECASE)
 _INLINE_TAG = re.compile(r"</(?:[abiu]|em|strong|span|font|su[bp]|small)>|<(?:br|hr) ?/?>|<(?:img|iframe) ", re.I)
-_ENTITY = re.compile(r"&#?\w{2,8};")
 _BULLET = re.compile(r"[-*•] +")
 
 
@@ -32,7 +31,7 @@ def is_html(cell: str) -> bool:
 
 def shown_text(cell: str) -> str:
     if not is_html(cell):
-        return _ENTITY.sub(lambda entity: html.unescape(entity[0]), cell)
+        return without_entities(cell)
     from keywright.files.markup import fragment_text
 
     return fragment_text(cell, "a cell")

@@ -10,10 +10,10 @@ from keywright.batch.filling import FilledTable, check_output_name
 from keywright.batch.ledger import Ledger
 from keywright.batch.recorders import JsonRecorder, Outcome, recorder_for
 from keywright.batch.requests import Entry, RequestFile
-from keywright.batch.results_file import Permissions, ResultsFile, is_filled_file
+from keywright.batch.results_file import Permissions, ResultsFile
 from keywright.errors import InputError, KeywrightError
 from keywright.files.lock import locked
-from keywright.files.records import open_output, refuse_replacing
+from keywright.files.records import is_filled_file, open_output, refuse_replacing
 from keywright.files.sheets import MAX_WORKBOOK_ROWS, SHEET_SUFFIXES
 from keywright.files.tables import OTHER_SPREADSHEETS
 from keywright.version import __version__

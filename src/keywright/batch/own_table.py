@@ -15,9 +15,9 @@ from typing import IO
 from keywright.batch.html_cells import as_html, edited_html, has_blocks, is_html
 from keywright.batch.shops import COMMON_COLUMNS
 from keywright.errors import InputError
-from keywright.files.refilling import refill_text, text_encoding
+from keywright.files.refilling import refill_text
 from keywright.files.tables import Table, column_key, column_place, is_table, is_workbook, open_table
-from keywright.files.text import Source, open_bytes, suffix_of
+from keywright.files.text import Source, open_bytes, suffix_of, text_encoding
 from keywright.files.workbooks import Row
 
 Texts = Iterable[tuple[int, str]]  # each with its row's number, rising

@@ -84,9 +84,7 @@ class RequestFile:
         seen = Counter[str]()
         for entry in self._table_entries(source, reader) if is_table(source) else self._json_entries(source):
             if self.count == most_rows:
-                raise InputError(
-                    f"{source} is over the limit of {most_rows:,} rows; split it, or use `keywright batch`"
-                )
+                raise too_many_rows(source, most_rows)
             self.count += 1
             self.most_results += self._check(entry, seen)
             carried = {
@@ -176,6 +174,10 @@ class RequestFile:
         except InputError as error:
             entry.record, entry.error = columns.unread(row.cells), str(error)
         return entry
+
+
+def too_many_rows(source: Source, limit: int) -> InputError:
+    return InputError(f"{source} is over the limit of {limit:,} rows; split it, or use `keywright batch`")
 
 
 def digest(value: Any) -> str:

@@ -13,6 +13,7 @@ from keywright.batch.recorders import Answer, Outcome, Recorder
 from keywright.batch.requests import Entry, RequestFile
 from keywright.errors import InputError
 from keywright.files.atomic import replacing
+from keywright.files.records import is_filled_file
 
 _log = logging.getLogger(__name__)
 
@@ -101,10 +102,6 @@ class ResultsFile:
         names = (path.with_stem(f"{path.stem}.earlier-{number}") for number in count(1))
         copy = shutil.copy2(path, next(name for name in names if not name.exists()))
         _log.warning(f"note: {path} was edited or saved again, and is now written anew; your version is in {copy}")
-
-
-def is_filled_file(path: Path) -> bool:
-    return path.exists() and path.stat().st_size > 0
 
 
 def file_digest(path: Path) -> Any:

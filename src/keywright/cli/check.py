@@ -11,7 +11,6 @@ from keywright.cli.formatting import add_output_flags, check_output_flags, print
 from keywright.cli.model_options import add_model_flags, writer_from
 from keywright.cli.options import add_keywords, add_rule_flags, request_fields
 from keywright.cli.output import evidence_lines, note, printable
-from keywright.errors import InputError
 from keywright.files.records import json_line, read_document
 
 
@@ -26,8 +25,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.source_file == "-" and "-" in (args.file, args.keywords_file, args.avoid_file, args.known_file):
-        raise InputError("only one file can be -, standard input; give the others by name")
     fields = request_fields(args)
     check_output_flags(args, bool(fields["keywords"]))
     source = None if args.source_file is None else read_document(args.source_file)

@@ -5,8 +5,9 @@ import contextlib
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from keywright.cli.formatting import check_output_flags, print_document
+from keywright.cli.formatting import add_output_flags, check_output_flags, print_document
 from keywright.cli.model_options import writer_from
+from keywright.cli.options import add_writing_flags
 from keywright.cli.output import ProgressLine, evidence_lines, marked, note, note_changes
 from keywright.files.records import json_line
 from keywright.rules.planning import Plan
@@ -16,7 +17,8 @@ from keywright.writer import Writer
 Put = Callable[[Result], None]  # takes the place of printing a result to stdout
 
 
-def add_chat_flags(parser: argparse.ArgumentParser) -> None:
+def add_draft_flags(parser: argparse.ArgumentParser, summaries: bool = False) -> None:
+    add_output_flags(parser)
     group = parser.add_argument_group("any chat window, with no model here").add_mutually_exclusive_group()
     group.add_argument("--ask", action="store_true", help="print the request as a prompt to paste into a chat")
     group.add_argument(
@@ -25,6 +27,7 @@ def add_chat_flags(parser: argparse.ArgumentParser) -> None:
         action="append",
         help="take the text from the chat's reply; - for standard input. After a follow-up, give it for each reply",
     )
+    add_writing_flags(parser, summaries)
 
 
 def print_drafts(args: argparse.Namespace, record: dict[str, Any] | Plan, put: Put | None = None) -> int:

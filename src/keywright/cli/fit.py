@@ -11,9 +11,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from keywright.cli.drafts import add_chat_flags, print_drafts
-from keywright.cli.formatting import add_output_flags
-from keywright.cli.options import add_flags, add_keywords, add_writing_flags, request_fields
+from keywright.cli.drafts import add_draft_flags, print_drafts
+from keywright.cli.options import add_flags, add_keywords, request_fields
 from keywright.cli.output import marked, note
 from keywright.errors import InputError
 from keywright.files.atomic import replace_file
@@ -36,9 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--overwrite", action="store_true", help="replace the output if it exists")
     add("--keep", metavar="TEXT", action="append", help=f"{REQUEST_SCHEMA['keep'].help}; may be given again")
     add_flags(parser, "prompt")
-    add_output_flags(parser)
-    add_chat_flags(parser)
-    add_writing_flags(parser)
+    add_draft_flags(parser)
 
 
 def run(args: argparse.Namespace) -> int:

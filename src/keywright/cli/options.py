@@ -84,7 +84,7 @@ def request_fields(args: argparse.Namespace) -> dict[str, Any]:
     """The request fields that the flags set. A list file's words, however many, follow those that were typed."""
     given = {name: value for name, value in vars(args).items() if value is not None}
     fields = {name: value for name, value in given.items() if name in REQUEST_SCHEMA}
-    files = ["file", "source", "keywords_file", "style_file", "facts_file", *(f"{name}_file" for name in _LIST_FLAGS)]
+    files = ["file", *(f"{name}_file" for name in ("source", "keywords", "style", "facts", *_LIST_FLAGS))]
     if [*map(given.get, files), *given.get("answer", ())].count("-") > 1:
         raise InputError("only one file can be -, standard input; give the others by name")
     if "keywords_file" in given:

@@ -10,10 +10,10 @@ import argparse
 from collections.abc import Iterator
 from typing import Any
 
-from keywright.cli.drafts import add_chat_flags, print_drafts, print_from_chat, print_results
-from keywright.cli.formatting import add_output_flags, check_output_flags
+from keywright.cli.drafts import add_draft_flags, print_drafts, print_from_chat, print_results
+from keywright.cli.formatting import check_output_flags
 from keywright.cli.model_options import writer_from
-from keywright.cli.options import add_flags, add_keywords, add_writing_flags, request_fields
+from keywright.cli.options import add_flags, add_keywords, request_fields
 from keywright.cli.output import ProgressLine, note
 from keywright.errors import InputError, KeywrightError
 from keywright.rules.request import MAX_KEYWORDS
@@ -25,9 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_keywords(parser)
     parser.add_argument("--per-story", type=int, metavar="N", help="spread the keywords over stories of at most N each")
     add_flags(parser, "prompt")
-    add_output_flags(parser)
-    add_chat_flags(parser)
-    add_writing_flags(parser)
+    add_draft_flags(parser)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -5,9 +5,8 @@ keywright summarize article.txt "miracle dog@start" --words 50
 
 import argparse
 
-from keywright.cli.drafts import add_chat_flags, print_drafts
-from keywright.cli.formatting import add_output_flags
-from keywright.cli.options import add_keywords, add_writing_flags, request_fields
+from keywright.cli.drafts import add_draft_flags, print_drafts
+from keywright.cli.options import add_keywords, request_fields
 from keywright.files.records import read_document
 
 
@@ -16,9 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "file", metavar="FILE", help="the document, as plain text, Markdown, HTML, DOCX or PDF; - for standard input"
     )
     add_keywords(parser)
-    add_output_flags(parser)
-    add_chat_flags(parser)
-    add_writing_flags(parser, summaries=True)
+    add_draft_flags(parser, summaries=True)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -1,8 +1,10 @@
 """Office files are zip archives of XML, and a small one can unpack to gigabytes."""
 
 import io
+import shutil
 import zlib
-from zipfile import BadZipFile, ZipFile
+from collections.abc import Callable, Iterable, Mapping
+from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from keywright.errors import InputError
 from keywright.files.text import MEGABYTE, Source
@@ -21,3 +23,17 @@ def check_unpacked_size(data: bytes, source: Source, most_megabytes: int) -> Non
             f"{source} unpacks to {size / MEGABYTE:,.0f} MB, over the limit of {most_megabytes} MB or "
             f"{_MOST_PACKING} times its size; split it into parts, or save it as text"
         )
+
+
+def with_parts_changed(archive: ZipFile, changes: Mapping[str, Callable[[bytes], Iterable[bytes]]]) -> bytes:
+    """A copy in which each named part has gone through its function."""
+    with ZipFile(packed := io.BytesIO(), "w") as copy:
+        for part in archive.infolist():
+            like = ZipInfo(part.filename, part.date_time)
+            like.compress_type = part.compress_type
+            with archive.open(part) as before, copy.open(like, "w") as after:
+                if part.filename in changes:
+                    after.writelines(changes[part.filename](before.read()))
+                else:
+                    shutil.copyfileobj(before, after)  # a picture may unpack to more than memory holds
+    return packed.getvalue()

@@ -12,7 +12,7 @@ from itertools import accumulate
 from keywright.errors import InputError
 from keywright.files.documents import document_format, document_text
 from keywright.files.notes import collecting_notes
-from keywright.files.refilling import text_encoding
+from keywright.files.text import text_encoding
 from keywright.rules.changes import Difference, change_of, sentence_differences, untyped, word_differences
 from keywright.rules.marked_text import MarkedText, Splice, spliced
 from keywright.rules.regions import Kind, Region

@@ -1,13 +1,13 @@
 """The items on one line of a list, without what people and programs put around them."""
 
 import ast
-import html
 import json
 import re
 import warnings
 from typing import Any
 
 from keywright.errors import InputError
+from keywright.rules.tags import without_entities
 from keywright.rules.text import is_word
 
 _SEPARATOR = r"[,;|，；、•\t]"
@@ -30,7 +30,6 @@ _INVISIBLE = re.compile(
 _ODD_SPACE = re.compile(r"[\xa0\u2000-\u200a\u202f\u3000]")
 _MARKUP = re.compile(r"</?(?:[biu]|em|strong|span|font|img)(?: [^<>]{0,300})?>|\[sound:[^][]{0,200}]")
 _BREAK = re.compile(r"</?(?:br|div|p) ?/?>")
-_ENTITY = re.compile(r"&#?\w{2,8};")
 _EMPHASIS = re.compile(r"(\*\*|__|`)(\w[^*_`\n]{0,200})\1")
 _CLASS = r"(?:n|v|vb|adj|adv|prep|conj|pron|det|interj|exclam|excl|phr|phr\.?\s?v|(?:modal|auxiliary)\sv|v\.?[ti]|pl)"
 _NAMED_CLASS = r"(?:noun|(?:phrasal\s)?verb|adjective|adverb|preposition|conjunction|pronoun|idiom|phrase|[ABC][12])"
@@ -49,7 +48,7 @@ _LITERAL = re.compile(r"""\s*+(?:(?:\w++ )?\w++ ?= ?)?(?=\[\s*+["'{[\]]|[{(]\s*+
 
 def visible(text: str) -> str:
     """Without the invisible characters and markup that come with copying from a page, a chat or a flashcard."""
-    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), _BREAK.sub(" ", _MARKUP.sub("", text)))
+    text = without_entities(_BREAK.sub(" ", _MARKUP.sub("", text)))
     return _EMPHASIS.sub(r"\2", _ODD_SPACE.sub(" ", _INVISIBLE.sub("", text)))
 
 

@@ -13,14 +13,11 @@ from keywright.errors import InputError
 from keywright.files.hiding import remove_hidden
 from keywright.files.notation import equation_text, list_label, raised
 from keywright.files.text import check_length, decode
-from keywright.rules.tags import placeholders
+from keywright.rules.tags import BLOCK_TAGS, placeholders
 
 MAX_ELEMENTS = 100_000
 _SHORTEST_EXTRACT = 250  # characters; below that trafilatura gives up, and runs the whole page together
-_BLOCKS = re.compile(
-    "p|div|h[1-6]|head|li|[uod]l|d[td]|tr|table|caption|blockquote|pre|hr|section|article|main|header|footer|aside|"
-    "figure|figcaption|address|details|summary|center|item|list|row|quote"  # the last four, and head, are trafilatura's
-)
+_BLOCKS = re.compile(f"{BLOCK_TAGS}|item|list|row|quote")  # the last four are trafilatura's
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)\n[\w-]+ ?[:=].*?\n\1\n", re.DOTALL)
 _ONE_LINE_BLOCKS = re.compile(r"(?:<(div|p)\b[^<>\n]*+>[^<>\n]*+</\1>\s*+)++")
 _FURNITURE = (

@@ -37,10 +37,10 @@ def list_label(number: int, style: str) -> str:
 
 def equation_text(element: Any) -> str:
     """MathML or Word's OMML, as one would type it: (a+b)/2."""
-    tag = _local_name(element.tag)
+    tag = local_name(element)
     if tag in ("annotation", "annotation-xml", "mphantom"):
         return ""
-    parts = [equation_text(child) for child in element if not _local_name(child.tag).endswith("Pr")]
+    parts = [equation_text(child) for child in element if not local_name(child).endswith("Pr")]
     match tag, parts:
         case "f" | "mfrac", [above, below]:
             return f" {_grouped(above)}/{_grouped(below)}"  # the space keeps 1 1/2 from being 11/2
@@ -67,8 +67,9 @@ def equation_text(element: Any) -> str:
     return "".join(parts) or (text if tag in ("t", "mtext") else text.strip())
 
 
-def _local_name(tag: str) -> str:
-    return re.sub(".*[}:]", "", tag)
+def local_name(element: Any) -> str:
+    """Its tag, without a namespace or a prefix."""
+    return element.tag.rpartition("}")[2].rpartition(":")[2]
 
 
 def _grouped(term: str, before: str = "") -> str:

@@ -60,9 +60,13 @@ def refuse_replacing(output: Path, inputs: Iterable[str]) -> None:
                 raise InputError(f"{output} is the file being read; choose another name for the output")
 
 
+def is_filled_file(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size > 0
+
+
 def refuse_overwriting(output: Path, overwrite: bool, source: str) -> None:
     refuse_replacing(output, [source])
-    if output.is_file() and output.stat().st_size > 0 and not overwrite:
+    if is_filled_file(output) and not overwrite:
         raise InputError(f"{output} already exists; choose another name, or pass --overwrite")
 
 
@@ -73,7 +77,7 @@ def open_output(name: str, overwrite: bool, source: str) -> Iterator[Callable[[s
         yield lambda text: print(text, end="", flush=True)
         return
     path = Path(name)
-    stale = path.is_file() and path.stat().st_size > 0
+    stale = is_filled_file(path)
     refuse_overwriting(path, overwrite, source)
     try:
         stream = path.open("a", encoding="utf-8", newline="\n")

@@ -1,32 +1,19 @@
 """A CSV or TSV file written again with other texts in some cells, and every other byte as it was."""
 
-import codecs
 import io
 import re
-from collections import deque
 from collections.abc import Iterator, Mapping
 from itertools import chain, islice
 from typing import IO
 
 from keywright.files.sheets import guarded
 from keywright.files.tables import SEPARATORS, Origin, is_filled, split_rows
+from keywright.files.text import text_encoding
 
 Edits = Iterator[tuple[int, Mapping[int, str]]]  # a row's number, rising, and its new texts by their place in it
 
 _BYTE_ORDER_MARK = "\ufeff"
 _NEEDS_QUOTES = re.compile(rf'[{SEPARATORS}"\r\n]|^ ')
-
-
-def text_encoding(original: IO[bytes]) -> str:
-    """Which of those that `open_text` reads. Under these names, a byte-order mark stays in the text."""
-    original.seek(0)
-    if b"\0" in (opening := original.read(4096)):
-        return "utf-16-be" if opening[::2].count(0) > opening[1::2].count(0) else "utf-16-le"
-    try:
-        deque(codecs.iterdecode(chain([opening], original), "utf-8"), maxlen=0)
-    except UnicodeDecodeError:
-        return "cp1252"
-    return "utf-8"
 
 
 def refill_text(original: IO[bytes], origin: Origin, edits: Edits, file: IO[bytes], width: int, separator: str) -> None:

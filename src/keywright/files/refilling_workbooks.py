@@ -3,17 +3,15 @@
 Its sheet's XML is edited in place, since openpyxl would drop charts, pictures and the saved values of formulas.
 """
 
-import io
 import re
-import shutil
 from collections.abc import Iterator, Mapping
 from typing import IO
 from xml.sax.saxutils import escape
-from zipfile import ZipFile, ZipInfo
 
 from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils import column_index_from_string, get_column_letter
 
+from keywright.files.archives import with_parts_changed
 from keywright.files.refilling import Edits
 from keywright.files.sheets import storable, without_escapes
 from keywright.files.tables import Origin
@@ -28,22 +26,12 @@ def refill_workbook(original: IO[bytes], origin: Origin, edits: Edits, file: IO[
     reader.read_manifest()
     reader.read_workbook()
     sheet = next(part.target for found, part in reader.parser.find_sheets() if found.name == origin.sheet)
-    with reader.archive as parts, ZipFile(packed := io.BytesIO(), "w") as copy:
-        for part in parts.infolist():
-            with parts.open(part) as before, copy.open(_like(part), "w") as after:
-                if part.filename == sheet:
-                    after.writelines(_sheet_pieces(_widened(before.read(), width), edits, origin.header_number))
-                elif part.filename == reader.parser.workbook_part_name:
-                    after.write(_recalculating(before.read()))
-                else:
-                    shutil.copyfileobj(before, after)
-    file.write(packed.getbuffer())
-
-
-def _like(part: ZipInfo) -> ZipInfo:
-    like = ZipInfo(part.filename, part.date_time)
-    like.compress_type = part.compress_type
-    return like
+    changes = {
+        sheet: lambda part: _sheet_pieces(_widened(part, width), edits, origin.header_number),
+        reader.parser.workbook_part_name: lambda part: [_recalculating(part)],
+    }
+    with reader.archive as archive:
+        file.write(with_parts_changed(archive, changes))
 
 
 def _recalculating(workbook: bytes) -> bytes:

@@ -78,6 +78,14 @@ def open_text(source: Source, newline: str | None = None) -> Iterator[TextIO]:
         yield stack.enter_context(io.TextIOWrapper(file, "utf-8-sig", newline=newline))
 
 
+def text_encoding(file: IO[bytes]) -> str:
+    """Which of those that `open_text` reads. Under these names, a byte-order mark stays in the text."""
+    file.seek(0)
+    if b"\0" in (opening := file.read(4096)):
+        return "utf-16-be" if opening[::2].count(0) > opening[1::2].count(0) else "utf-16-le"
+    return "utf-8" if _is_utf_8(file) else "cp1252"
+
+
 def _is_utf_8(file: IO[bytes]) -> bool:
     file.seek(0)
     try:

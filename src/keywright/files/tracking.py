@@ -2,9 +2,8 @@
 
 import io
 import re
-import shutil
 from collections.abc import Iterator
-from copy import copy, deepcopy
+from copy import deepcopy
 from datetime import UTC, datetime
 from itertools import count
 from typing import Any, NamedTuple
@@ -12,7 +11,9 @@ from zipfile import ZipFile
 
 from lxml import etree
 
-from keywright.files.word import Body, local_name, part_text, read_parts
+from keywright.files.archives import with_parts_changed
+from keywright.files.notation import local_name
+from keywright.files.word import Body, part_text, read_parts
 from keywright.files.word_styles import attribute, is_on
 from keywright.rules.marked_text import Splice
 from keywright.rules.regions import Kind, Region
@@ -68,15 +69,9 @@ class TrackedBody:
         for paragraph in list(self._paragraphs(root)):
             if own := [splice for splice in splices if paragraph.start <= splice.start <= paragraph.end]:
                 tracker.edit(paragraph, own)
-        output = io.BytesIO()
-        with ZipFile(io.BytesIO(self._data)) as old, ZipFile(output, "w") as new:
-            for part in old.infolist():
-                with old.open(part) as source, new.open(copy(part), "w") as target:
-                    if part.filename == self._part:
-                        target.write(etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True))
-                    else:
-                        shutil.copyfileobj(source, target)  # a picture may unpack to more than memory holds
-        return output.getvalue()
+        edited = etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True)
+        with ZipFile(io.BytesIO(self._data)) as archive:
+            return with_parts_changed(archive, {self._part: lambda _: [edited]})
 
     def _paragraphs(self, root: Any) -> Iterator[_Paragraph]:
         """The reader accepts earlier changes by removing them, so it is given a copy."""

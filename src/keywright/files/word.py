@@ -14,7 +14,7 @@ from lxml import etree
 from keywright.errors import InputError
 from keywright.files.archives import DAMAGE, check_unpacked_size
 from keywright.files.hiding import is_white
-from keywright.files.notation import equation_text, raised
+from keywright.files.notation import equation_text, local_name, raised
 from keywright.files.notes import note_left_out
 from keywright.files.word_styles import Numbering, Styles, attribute, is_on
 
@@ -154,10 +154,6 @@ class Body:
             shadings = [holder.find("./*/{*}shd"), *(shading for style in styles for shading in style.iter("{*}shd"))]
             self._coloured[holder] = local_name(holder) == "txbxContent" or any(map(_is_shaded, shadings))
         return self._coloured[holder]
-
-
-def local_name(element: Any) -> str:
-    return element.tag.rpartition("}")[2]
 
 
 def _is_followed(paragraph: Any) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from keywright.files.notation import list_label
+from keywright.files.notation import list_label, local_name
 
 _DEEPEST_STYLE = 30
 _LABEL_STYLES = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"}
@@ -51,7 +51,7 @@ class Styles:
 
 
 def _settings(element: Any, kind: str) -> dict[str, Any]:
-    return {setting.tag.rpartition("}")[2]: setting for setting in element.iterfind(f"{{*}}{kind}/*")}
+    return {local_name(setting): setting for setting in element.iterfind(f"{{*}}{kind}/*")}
 
 
 class Numbering:

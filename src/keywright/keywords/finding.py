@@ -9,8 +9,8 @@ from keywright.keywords.importance import ranked_phrases, ranked_words
 from keywright.keywords.rake import MOST_KEYWORDS, paper_keywords, paper_phrases
 from keywright.rules.checking import Rules
 from keywright.rules.matching import find_first
-from keywright.rules.parsing import parse_keyword, parse_request
-from keywright.rules.request import MAX_KEYWORDS, MAX_WORDS
+from keywright.rules.parsing import parse_request
+from keywright.rules.request import MAX_KEYWORDS, MAX_WORDS, parse_keyword
 from keywright.rules.text import count_words, ends_sentence, normalize, split_sentences, word_index
 
 RANKINGS = {"importance": (ranked_words, ranked_phrases), "paper": (paper_keywords, paper_phrases)}

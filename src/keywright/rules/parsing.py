@@ -11,7 +11,6 @@ from keywright.rules.languages import ENGLISH, frequencies, name_of
 from keywright.rules.lemmas import dictionary
 from keywright.rules.regions import kept_regions
 from keywright.rules.request import REQUEST_SCHEMA, TASK_INPUTS, Keyword, Request
-from keywright.rules.request import parse_keyword as parse_keyword
 from keywright.rules.schema import from_values, reject_unknown
 from keywright.rules.styles import with_style
 from keywright.rules.tense import check_testable

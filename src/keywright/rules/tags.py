@@ -23,10 +23,11 @@ _HTML = re.compile(
     r"|(?P<entity>&#?\w{1,32};)",
     re.DOTALL | re.IGNORECASE,
 )
-_BLOCK = re.compile(
-    "p|div|h[1-6]|head|body|html|li|[uod]l|d[td]|t[rdh]|table|caption|blockquote|pre|hr|br|section|article|main|header|"
-    "footer|aside|nav|figure|figcaption|address|details|summary|center"
+BLOCK_TAGS = (
+    "p|div|h[1-6]|head|li|[uod]l|d[td]|tr|table|caption|blockquote|pre|hr|section|article|main|header|footer|aside|"
+    "figure|figcaption|address|details|summary|center"
 )
+_BLOCK = re.compile(f"{BLOCK_TAGS}|body|html|t[dh]|br|nav")
 _KINDS: dict[Kind, str] = {
     "heading": "h1 h2 h3 h4 h5 h6 caption figcaption summary",
     "list item": "li dt dd ul ol",
@@ -95,6 +96,11 @@ def html_markup(source: str) -> Markup:
     for match in (*unpaired, *(match for own in opened.values() for match in own)):
         markup.tags.append(Tag("edge" if _BLOCK.fullmatch((match["name"] or "").lower()) else "object", *match.span()))
     return markup
+
+
+def without_entities(text: str) -> str:
+    """Only those with their semicolon: `html.unescape` alone would spoil "?a=1&copy=2"."""
+    return re.sub(r"&#?\w{2,8};", lambda entity: html.unescape(entity[0]), text)
 
 
 def placeholders(markdown: str) -> list[re.Match[str]]:

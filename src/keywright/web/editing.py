@@ -7,9 +7,9 @@ from typing import Any
 from keywright.errors import InputError
 from keywright.files.styles import read_style
 from keywright.keywords.finding import find_keywords
-from keywright.rules.parsing import parse_keyword, parse_request
+from keywright.rules.parsing import parse_request
 from keywright.rules.planning import Plan
-from keywright.rules.request import MAX_KEYWORDS, Request
+from keywright.rules.request import MAX_KEYWORDS, Request, parse_keyword
 from keywright.rules.text import sentence_spans
 from keywright.spreading import spread
 from keywright.web.judging import planned, verdict

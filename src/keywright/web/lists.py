@@ -4,14 +4,13 @@ from typing import Any
 
 from keywright.errors import InputError
 from keywright.files.notes import collecting_notes
+from keywright.files.tables import TABLE_SUFFIXES
 from keywright.files.text import suffix_of
 from keywright.files.word_lists import WordList, join_list, parse_word_list, read_word_list
-from keywright.files.workbooks import WORKBOOK_SUFFIXES
 from keywright.rules.request import Keyword, parse_keyword
 from keywright.web.uploads import SentFile
 
 MAX_LISTED = 500
-_TABLE_SUFFIXES = (*WORKBOOK_SUFFIXES, ".csv", ".tsv")
 _CLAUSE = 6  # words; few keywords are as long
 
 
@@ -23,7 +22,7 @@ def typed_list(text: str, known: bool = False) -> dict[str, Any]:
 
 def list_file(file: SentFile, dropped: bool = False, known: bool = False) -> dict[str, Any]:
     """Its keywords, or else what it is `instead`. A file that is `dropped` may have been meant for the whole page."""
-    is_table = suffix_of(file.upload) in _TABLE_SUFFIXES
+    is_table = suffix_of(file.upload) in TABLE_SUFFIXES
     instead = {"instead": "table" if is_table else "document"}
     try:
         with collecting_notes() as notes:

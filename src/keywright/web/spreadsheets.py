@@ -13,7 +13,7 @@ from keywright.batch.cells import cell_value
 from keywright.batch.html_cells import shown_text
 from keywright.batch.own_table import OwnTable
 from keywright.batch.recorders import Outcome, SheetRecorder
-from keywright.batch.requests import Entry, Into, RequestFile, digest
+from keywright.batch.requests import Entry, Into, RequestFile, digest, too_many_rows
 from keywright.batch.slots import listed, lone_slot, slot_for
 from keywright.errors import InputError, NoTextError
 from keywright.files.tables import column_key
@@ -109,9 +109,7 @@ def _limited_rows(table: OwnTable) -> Iterator[Row]:
     with table.open() as opened:
         for count, row in enumerate(opened.rows):
             if count == MAX_ROWS:
-                raise InputError(
-                    f"{table.source} is over the limit of {MAX_ROWS:,} rows; split it, or use `keywright batch`"
-                )
+                raise too_many_rows(table.source, MAX_ROWS)
             yield row
 
 
