@@ -14,11 +14,11 @@ args = parser.parse_args()
 
 with sync_playwright() as playwright:
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-    page = browser.new_page(viewport={"width": 1360, "height": 760}, device_scale_factor=1.4)
+    page = browser.new_page(viewport={"width": 1360, "height": 980}, device_scale_factor=1.4)
     page.set_default_timeout(900_000)
     page.goto(args.address)
     page.get_by_text("Try an example").click()
-    page.get_by_label("2", exact=True).click()
+    page.get_by_label("1", exact=True).click()
     page.get_by_text("More options").click()
     page.get_by_label("Seed").fill(args.seed)
     page.get_by_text("More options").click()
