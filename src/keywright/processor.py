@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from transformers import LogitsProcessor
 
-from keywright.engines.pytorch.tokens import vocabulary_of
+from keywright.engines.tokens import vocabulary_of
 from keywright.engines.vocabulary import Vocabulary
 from keywright.errors import InputError, ModelError
 from keywright.rules.parsing import parse_request

@@ -10,9 +10,10 @@ import torch
 from engines.contract import PROMPT
 from engines.subjects import mean_divergence, saved
 
-from keywright import ModelError
+from keywright import ModelError, Writer
 from keywright.engines import conversions
-from keywright.engines.pytorch.int8 import KERNELS, quantize
+from keywright.engines.opening import open_engine
+from keywright.engines.pytorch.converting import quantize
 from keywright.engines.pytorch.loading import load_engine
 
 pytestmark = pytest.mark.usefixtures("cache")
@@ -45,7 +46,7 @@ def convert(source):
 
 
 @pytest.fixture
-def model(int8, tiny_folder, tmp_path):
+def model(tiny_folder, tmp_path):
     return str(shutil.copytree(tiny_folder, tmp_path / "model"))
 
 
@@ -55,17 +56,26 @@ def test_a_model_is_converted_once_for_every_kernel_and_every_way_to_name_it(mod
     again = load_engine(".", "cpu")
     assert (again.start(PROMPT).logits == first.start(PROMPT).logits).all()
     assert vars(again.card) == vars(first.card) | {"name": "."}
-    for kernel in KERNELS:
-        monkeypatch.setenv("KEYWRIGHT_KERNEL", kernel)
-        load_engine(model, "cpu")
+    monkeypatch.setenv("KEYWRIGHT_KERNEL", "portable")
+    load_engine(model, "cpu")
     assert [message.split()[0] for message in caplog.messages] == ["converting"]
+
+
+def test_a_converted_model_writes_the_same_without_torch(model):
+    expected = Writer(model, device="cpu").story(["cat"], words=8, seed=1).text
+    script = (
+        "import sys, keywright; story = keywright.Writer(sys.argv[1], device='cpu').story(['cat'], words=8, seed=1); "
+        "print(ascii([story.text, 'torch' in sys.modules]))"
+    )
+    done = subprocess.run([sys.executable, "-c", script, model], capture_output=True, text=True)
+    assert done.stdout.strip() == ascii([expected, False]), done.stderr
 
 
 def test_a_changed_source_is_converted_again(model):
     load_engine(model, "cpu")
     network = tiny_models.network("llama")
     network.lm_head.weight.data.neg_()  # its file keeps its size
-    assert mean_divergence(load_engine(saved(model, network), "cpu"), network) < 0.02
+    assert mean_divergence(open_engine(saved(model, network), None, "cpu", True), network) < 0.02
     assert len(conversions.conversions()) == 1
 
 

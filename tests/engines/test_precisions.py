@@ -1,10 +1,6 @@
 """Each number format and kernel against the plain network, by the distributions that they give."""
 
-import os
 import random
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 import tiny_models
@@ -12,9 +8,8 @@ import torch
 from engines.contract import TOKENS
 from engines.subjects import mean_divergence, saved, varied
 
-from keywright import InputError
+from keywright.engines.int8.instructions import usable_kernels
 from keywright.engines.pytorch.devices import best_precision
-from keywright.engines.pytorch.int8 import KERNELS, _rotation, best_kernel, quantize
 from keywright.engines.pytorch.loading import load_engine
 from keywright.engines.pytorch.packed import OneDnnLinear
 
@@ -39,8 +34,8 @@ def load_in(monkeypatch):
     return load
 
 
-@pytest.mark.parametrize("kernel", KERNELS)
-def test_int8(family, kernel, int8, monkeypatch):
+@pytest.mark.parametrize("kernel", usable_kernels())
+def test_int8(family, kernel, monkeypatch):
     monkeypatch.setenv("KEYWRIGHT_KERNEL", kernel)
     engine = load_engine(family[0], "cpu")
     assert engine.card.precision == f"int8-{kernel}"
@@ -59,7 +54,9 @@ def test_far_positions_turn_by_the_right_angle_in_16_bits(kind, load_in, tmp_pat
     network = tiny_models.network(kind, num_attention_heads=2, window=2048)
     engine = load_in(saved(tmp_path, network), "bf16")
     assert mean_divergence(engine, network, random.Random(0).choices(TOKENS, k=700)) < MOST_KL["bf16"]
-    kept = engine.network.gpt_neox.rotary_emb.inv_freq if engine.network else engine.decoder._forward._frequencies
+    kept = (
+        engine.network.gpt_neox.rotary_emb.inv_freq if engine.network else engine.decoder.network.forward._frequencies
+    )
     assert torch.equal(kept[-len(exact := network.base_model.rotary_emb.inv_freq) :], exact)
 
 
@@ -84,74 +81,13 @@ def test_a_sliding_window_is_never_passed(tmp_path):
     assert load_engine(saved(tmp_path, varied("mistral")), "cpu").card.window == 700
 
 
-@pytest.mark.parametrize("kernel", KERNELS)
-def test_a_product_survives_an_outlier_and_keeps_rows_apart(kernel, int8):
-    torch.manual_seed(0)
-    weight, inputs = torch.randn(40, 128), torch.randn(4, 128)
-    inputs[:, 5] *= 30
-    inputs[0] *= 1000
-    inputs[3] = 0
-    product, exact = KERNELS[kernel](*quantize(weight)), inputs @ weight.T
-    assert ((product(inputs) - exact).norm(dim=-1) <= 0.04 * exact.norm(dim=-1)).all()
-    torch.testing.assert_close(product(inputs)[1:2], product(inputs[1:2]))
-
-
-@pytest.mark.parametrize("kernel", KERNELS)
-def test_a_product_of_the_largest_values_does_not_overflow(kernel, int8):
-    flat = torch.ones(16, 64) @ _rotation(64).T  # once rotated, every value is its row's peak
-    torch.testing.assert_close(KERNELS[kernel](*quantize(flat))(flat), flat @ flat.T, rtol=0.01, atol=0)
-
-
-def test_the_kernels_with_only_avx2(int8):
-    limits = {"ONEDNN_MAX_CPU_ISA": "AVX2", "FBGEMM_ENABLE_INSTRUCTIONS": "AVX2", "ATEN_CPU_CAPABILITY": "avx2"}
-    command = [sys.executable, "-m", "pytest", "-q", __file__, "-k", "test_int8 or test_a_product"]
-    done = subprocess.run(
-        command, env=os.environ | limits, cwd=Path(__file__).parents[2], capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stdout
-
-
-@pytest.mark.parametrize(
-    ("capabilities", "llama", "other"),
-    [
-        ({"avx2", "avx512_vnni"}, "int8-onednn", "packed-fp16"),
-        ({"avx2", "avx_vnni"}, "int8-onednn", "packed-fp16"),
-        ({"avx2"}, "int8-fbgemm", "packed-fp16"),
-        ({"neon"}, "int8-portable", "fp32"),
-    ],
-)
-def test_the_format_suits_the_processor(capabilities, llama, other, int8, monkeypatch):
-    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: dict.fromkeys(capabilities, True))
-    for variable in ("KEYWRIGHT_KERNEL", "ONEDNN_MAX_CPU_ISA"):
-        monkeypatch.delenv(variable, raising=False)
-    assert (best_precision(CPU, is_llama_like=True), best_precision(CPU, is_llama_like=False)) == (llama, other)
-
-
 def test_a_torch_that_has_dropped_its_quantized_calls_still_runs_every_model(int8, monkeypatch, tmp_path):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx2": True})
-    monkeypatch.delenv("KEYWRIGHT_KERNEL", raising=False)
-    monkeypatch.delattr(torch, "_make_per_channel_quantized_tensor")
+    assert best_precision(CPU, is_llama_like=False) == "packed-fp16"
     monkeypatch.setattr(torch.ops, "quantized", object())
-    for kind, precision in [("llama", "int8-onednn"), ("gpt2", "fp32")]:
-        engine = load_engine(saved(tmp_path / kind, network := varied(kind)), "cpu")
-        assert engine.card.precision == precision
-        assert mean_divergence(engine, network) < MOST_KL["int8"]
-    monkeypatch.setenv("KEYWRIGHT_KERNEL", "fbgemm")
-    with pytest.raises(InputError, match=r"set it to onednn or portable$"):
-        best_kernel()
-    monkeypatch.delenv("KEYWRIGHT_KERNEL")
-    monkeypatch.setattr(torch.ops, "onednn", object())
-    assert load_engine(str(tmp_path / "llama"), "cpu").card.precision == "int8-portable"
-
-
-def test_onednn_held_to_avx2_is_not_chosen_unless_one_asks(int8, monkeypatch):
-    monkeypatch.setenv("ONEDNN_MAX_CPU_ISA", "avx2")
-    for asked, kernel in [("", "fbgemm"), ("oneDNN", "onednn")]:
-        monkeypatch.setenv("KEYWRIGHT_KERNEL", asked)
-        assert best_kernel() == kernel
-    monkeypatch.setenv("KEYWRIGHT_KERNEL", "abacus")
-    with pytest.raises(InputError, match="onednn or fbgemm"):
-        best_kernel()
+    engine = load_engine(saved(tmp_path, network := varied("gpt2")), "cpu")
+    assert engine.card.precision == "fp32"
+    assert mean_divergence(engine, network) < MOST_KL["fp32"]
 
 
 @pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="needs oneDNN")

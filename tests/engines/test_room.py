@@ -25,14 +25,14 @@ def machine(cache, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("memory", "disk", "to_download", "precision", "message"),
     [
-        (8e9, 10e9, SIZE, "int8-onednn", None),
-        (8e9, 4e9, 0, "int8-onednn", None),
-        (3e9, 99e9, SIZE, "int8-fbgemm", r"about 4\.0 GB of memory, and there is 3\.0 GB; .*SmolLM2-1\.7B"),
-        (2e9, 99e9, SIZE, "int8-fbgemm", "SmolLM2-360M"),
+        (8e9, 10e9, SIZE, "int8-avx512", None),
+        (8e9, 4e9, 0, "int8-avx512", None),
+        (3e9, 99e9, SIZE, "int8-avx2", r"about 4\.0 GB of memory, and there is 3\.0 GB; .*SmolLM2-1\.7B"),
+        (2e9, 99e9, SIZE, "int8-avx2", "SmolLM2-360M"),
         (8e9, 99e9, SIZE, "fp32", r"13\.2 GB of memory"),
-        (8e9, 7e9, SIZE, "int8-onednn", r"needs 9\.8 GB of disk, .* 7\.0 GB free; .*SmolLM2-1\.7B"),
-        (8e9, 2e9, 0, "int8-onednn", r"needs 3\.7 GB of disk, .*set KEYWRIGHT_CACHE to .*SmolLM2-360M"),
-        (8e9, 0.1e9, 0, "int8-onednn", "choose a smaller model$"),
+        (8e9, 7e9, SIZE, "int8-avx512", r"needs 9\.8 GB of disk, .* 7\.0 GB free; .*SmolLM2-1\.7B"),
+        (8e9, 2e9, 0, "int8-avx512", r"needs 3\.7 GB of disk, .*set KEYWRIGHT_CACHE to .*SmolLM2-360M"),
+        (8e9, 0.1e9, 0, "int8-avx512", "choose a smaller model$"),
     ],
 )
 def test_the_default_is_refused_only_without_room(machine, memory, disk, to_download, precision, message):
@@ -58,7 +58,7 @@ def test_the_experts_of_a_mixture_are_counted_as_they_are_held(machine, int8, tm
         load_engine(folder, "cpu")
 
 
-def test_a_converted_model_needs_no_more_disk(machine, tiny_folder, int8):
+def test_a_converted_model_needs_no_more_disk(machine, tiny_folder):
     machine(8e9, 0)
     with pytest.raises(ModelError, match="of disk"):
         load_engine(tiny_folder, "cpu")

@@ -72,9 +72,9 @@ def converted(source: str, stamp: str, convert: Callable[[Path], dict[str, Any]]
     return folder, record
 
 
-def is_converted(source: str) -> bool:
-    """From any state of its files: a new conversion takes the old one's place on the disk."""
-    return _record(folder_for(source)) is not None
+def record_of(source: str, stamp: str | None = None) -> dict[str, Any] | None:
+    """Without a stamp, from any state of its files: a new conversion takes the old one's place on the disk."""
+    return _record(folder_for(source), stamp)
 
 
 def conversions() -> list[Conversion]:

@@ -1,8 +1,10 @@
-"""Refusing, before any long work, a model that this machine has no room for."""
+"""Refusing a model that this machine has no room for: before any long work, where that can be foreseen."""
 
 import contextlib
 import math
+import re
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
 import psutil
@@ -15,6 +17,32 @@ _SMALLER_MODELS = {  # the bytes that each needs, on x86
     "HuggingFaceTB/SmolLM2-135M-Instruct": {"memory": 1.1e9, "disk": 0.5e9},
 }
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+_NO_MEMORY = re.compile(r"out of memory|not enough memory|can(?:'|no)t allocate memory|alloc_failed|bad_alloc", re.I)
+WORKING_MEMORY = 0.9e9  # bytes beside the weights
+
+
+class UnfitDeviceError(ModelError):
+    """An accelerator cannot serve this model, though the CPU may. Its one argument is the reason."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]}; use --device cpu, or choose another model"
+
+
+@contextlib.contextmanager
+def memory_errors(name: str, device: str) -> Iterator[None]:
+    """Only Python and CUDA have an error class for this. The other backends say it in words."""
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        is_named_so = isinstance(error, MemoryError) or type(error).__name__ == "OutOfMemoryError"
+        if not (is_named_so or _NO_MEMORY.search(str(error))):
+            raise
+        if device != "cpu":
+            raise UnfitDeviceError(f'"{name}" ran out of memory on {device}') from error
+        raise ModelError(
+            f'"{name}" ran out of memory; close other programs, ask for fewer texts at a time, '
+            "or choose a smaller model"
+        ) from error
 
 
 def gigabytes(size: float) -> str:

@@ -5,8 +5,9 @@ from typing import Any
 
 import torch
 
+from keywright.engines.folders import is_adapter
 from keywright.engines.locating import locate
-from keywright.engines.pytorch.pretrained import is_adapter, read_pretrained
+from keywright.engines.pytorch.pretrained import read_pretrained
 from keywright.errors import InputError, ModelError
 
 

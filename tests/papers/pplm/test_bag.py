@@ -3,7 +3,7 @@ from functools import cache
 import pytest
 import tiny_models
 
-from keywright.engines.pytorch.tokens import vocabulary_of
+from keywright.engines.tokens import vocabulary_of
 from keywright.papers.pplm.bag import Bag, weighted_words
 from keywright.papers.pplm.settings import PplmSettings
 from keywright.rules.checking import Rules

@@ -2,7 +2,7 @@
 
 import torch
 
-from keywright.engines.pytorch.int8 import best_kernel
+from keywright.engines.int8.instructions import best_kernel
 from keywright.engines.pytorch.packed import HalfWeightLinear, OneDnnLinear, multiplies
 from keywright.engines.resources import memory_size
 from keywright.errors import InputError

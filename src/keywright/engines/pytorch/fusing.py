@@ -5,8 +5,8 @@ from typing import Any
 
 import torch
 
-from keywright.engines.pytorch.int8 import quantize
-from keywright.engines.pytorch.llama import PRODUCTS, Part, Shape
+from keywright.engines.pytorch.llama import Part
+from keywright.engines.shape import Shape
 
 _MODEL_TYPES = {"granite", "llama", "mistral", "olmo2", "qwen2", "qwen3", "smollm3"}
 
@@ -58,13 +58,6 @@ def parts_of(network: Any) -> Iterator[Part]:
         }
     scale = 1 / getattr(network.config, "logits_scaling", 1.0)
     yield {"to_logits.before": body.norm.weight.float() * scale, **_fused("to_logits", [network.lm_head])}
-
-
-def quantized(part: Part) -> Part:
-    stored = dict(part)
-    for name in part.keys() & PRODUCTS:
-        stored[name], stored[f"{name}.scales"] = quantize(part[name])
-    return stored
 
 
 def _fused(name: str, linears: list[Any], scale: float = 1.0) -> Part:

@@ -1,7 +1,6 @@
 """Noticing that a device cannot serve a model: its memory runs out, or it computes wrongly."""
 
 import contextlib
-import re
 import warnings
 from collections.abc import Iterator
 
@@ -9,34 +8,10 @@ import numpy as np
 import torch
 
 from keywright.engines.protocol import Engine
-from keywright.errors import ModelError
+from keywright.engines.resources import UnfitDeviceError, memory_errors
 
-_NO_MEMORY = re.compile(r"out of memory|not enough memory|can(?:'|no)t allocate memory|alloc_failed|bad_alloc", re.I)
 _TRIAL_TEXT = "The old keeper climbed the stairs of the lighthouse, and he lit the lamp."
 _LEAST_CORRELATION = 0.98  # of two runs' logits; rounding to 16 bits leaves it well above this
-
-
-class UnfitDeviceError(ModelError):
-    """An accelerator cannot serve this model, though the CPU may. Its one argument is the reason."""
-
-    def __str__(self) -> str:
-        return f"{self.args[0]}; use --device cpu, or choose another model"
-
-
-@contextlib.contextmanager
-def memory_errors(name: str, device: str) -> Iterator[None]:
-    """Only CUDA has an error class for this. The other backends say it in words."""
-    try:
-        yield
-    except (MemoryError, RuntimeError) as error:
-        if not (isinstance(error, MemoryError | torch.OutOfMemoryError) or _NO_MEMORY.search(str(error))):
-            raise
-        if device != "cpu":
-            raise UnfitDeviceError(f'"{name}" ran out of memory on {device}') from error
-        raise ModelError(
-            f'"{name}" ran out of memory; close other programs, ask for fewer texts at a time, '
-            "or choose a smaller model"
-        ) from error
 
 
 @contextlib.contextmanager

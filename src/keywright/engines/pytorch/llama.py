@@ -1,40 +1,27 @@
 """A Llama-like network with four matrix products a layer, and few operations between them, which stay in fp32."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 
 import torch
 from torch.nn.functional import linear, silu
 
-from keywright.engines.pytorch.int8 import KERNELS
 from keywright.engines.pytorch.tree import TreePass
+from keywright.engines.shape import PRODUCTS, Shape
 
 Part = dict[str, torch.Tensor]  # the embedding, a layer or the output
 Function = Callable[[torch.Tensor], torch.Tensor]
-PRODUCTS = ("to_heads", "from_heads", "widen", "narrow", "to_logits")
-
-
-@dataclass(frozen=True)
-class Shape:
-    heads: int
-    shared_heads: int  # of keys, and of values
-    rotates: list[bool]  # for each layer
-    rotary_scale: float
-    attention_scale: float
-    embedding_scale: float
-    epsilon: float
 
 
 class Llama:
-    def __init__(self, shape: Shape, parts: Iterable[Part], device: torch.device, kernel: str | torch.dtype) -> None:
-        """`kernel` is one of `KERNELS` for quantized parts, or else the type in which to multiply."""
+    def __init__(self, shape: Shape, parts: Iterable[Part], device: torch.device, dtype: torch.dtype) -> None:
+        """`dtype` is that in which to multiply."""
         self._shape = shape
         parts = iter(parts)
         first = next(parts)
         self._embedding = first["embedding"].to(device)
         frequencies = first["frequencies"].to(device, torch.float32)
         self._frequencies = torch.cat([-frequencies, frequencies])  # signed, so that a roll does for `rotate_half`
-        *self._layers, self._output = (_functions(part, shape, device, kernel) for part in parts)
+        *self._layers, self._output = (_functions(part, shape, device, dtype) for part in parts)
 
     def __call__(self, step: TreePass) -> torch.Tensor:
         shape, width = self._shape, len(self._frequencies)
@@ -59,11 +46,11 @@ class Llama:
         return self._output["to_logits"](hidden)
 
 
-def _functions(part: Part, shape: Shape, device: torch.device, kernel: str | torch.dtype) -> dict[str, Function]:
-    return {name: _function(name, part, shape, device, kernel) for name in PRODUCTS if name in part}
+def _functions(part: Part, shape: Shape, device: torch.device, dtype: torch.dtype) -> dict[str, Function]:
+    return {name: _function(name, part, shape, device, dtype) for name in PRODUCTS if name in part}
 
 
-def _function(name: str, part: Part, shape: Shape, device: torch.device, kernel: str | torch.dtype) -> Function:
+def _function(name: str, part: Part, shape: Shape, device: torch.device, dtype: torch.dtype) -> Function:
     """A product, with whichever it has of a norm before it, a bias, a norm after it, and norms of queries and keys."""
 
     def extra(suffix: str) -> torch.Tensor | None:
@@ -73,15 +60,10 @@ def _function(name: str, part: Part, shape: Shape, device: torch.device, kernel:
     before, after, queries, keys = (
         _norm(extra(suffix), shape.epsilon) for suffix in ("before", "after", "queries", "keys")
     )
-    bias = extra("bias")
-    multiply = (
-        KERNELS[kernel](part[name], part[f"{name}.scales"])
-        if isinstance(kernel, str)
-        else _dense(part[name].to(device, kernel))
-    )
+    weight, bias = part[name].to(device, dtype), extra("bias")
 
     def function(inputs: torch.Tensor) -> torch.Tensor:
-        outputs = multiply(before(inputs) if before else inputs)
+        outputs = linear((before(inputs) if before else inputs).to(dtype), weight).float()
         if bias is not None:
             outputs += bias
         if queries and keys:
@@ -92,10 +74,6 @@ def _function(name: str, part: Part, shape: Shape, device: torch.device, kernel:
         return after(outputs) if after else outputs
 
     return function
-
-
-def _dense(weight: torch.Tensor) -> Function:
-    return lambda inputs: linear(inputs.to(weight.dtype), weight).float()
 
 
 class _Norm:

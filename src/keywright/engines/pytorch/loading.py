@@ -9,36 +9,30 @@ from typing import Any
 
 import torch
 
-from keywright.engines import bundled
-from keywright.engines.locating import locate
-from keywright.engines.manifest import Manifest, read_manifest
-from keywright.engines.protocol import Card
-from keywright.engines.pytorch.converting import int8_llama
-from keywright.engines.pytorch.devices import CPU, DTYPES, accelerators, best_precision, has_fast_bf16, named_device
-from keywright.engines.pytorch.engine import TorchEngine
+from keywright.engines.decoder import Decoder
+from keywright.engines.folder_engine import FolderEngine
+from keywright.engines.folders import find_files, is_adapter, read_config, read_tokenizer
+from keywright.engines.int8.loading import int8_engine
+from keywright.engines.manifest import read_manifest
+from keywright.engines.pytorch.converting import convert_once
+from keywright.engines.pytorch.devices import CPU, DTYPES, accelerators, best_precision, named_device
 from keywright.engines.pytorch.fusing import is_llama_like, parts_of, shape_of
-from keywright.engines.pytorch.health import UnfitDeviceError, on_trial, require_sound_output
+from keywright.engines.pytorch.health import on_trial, require_sound_output
 from keywright.engines.pytorch.llama import Llama
-from keywright.engines.pytorch.pretrained import (
-    base_of,
-    is_adapter,
-    read_config,
-    read_network,
-    read_skeleton,
-    read_tokenizer,
-)
+from keywright.engines.pytorch.pretrained import read_network, read_skeleton
 from keywright.engines.pytorch.room import require_room
 from keywright.engines.pytorch.row_decoder import RowDecoder
 from keywright.engines.pytorch.stock import supports_tree, tree_forward
-from keywright.engines.pytorch.traits import Traits, traits_of
-from keywright.engines.pytorch.tree_decoder import TreeDecoder
+from keywright.engines.pytorch.traits import traits_of
+from keywright.engines.pytorch.tree import TreeNetwork
 from keywright.engines.pytorch.tuning import tune
+from keywright.engines.resources import UnfitDeviceError
 from keywright.engines.snapshots import revision_in_cache
 
 _log = logging.getLogger(__name__)
 
 
-def load_engine(name: str, device: str | None = None, tuned: bool = True) -> TorchEngine:
+def load_engine(name: str, device: str | None = None, tuned: bool = True) -> FolderEngine:
     """Load a Hub model, a model folder or a PEFT folder. Untuned, it is plain transformers in fp32.
 
     Unless a device is named, it goes on the first accelerator that can serve it, or else on the CPU.
@@ -56,7 +50,7 @@ def load_engine(name: str, device: str | None = None, tuned: bool = True) -> Tor
     return _load_on(CPU, name, tuned)
 
 
-def _load_on(place: torch.device, name: str, tuned: bool) -> TorchEngine:
+def _load_on(place: torch.device, name: str, tuned: bool) -> FolderEngine:
     with on_trial(name, place):
         if place != CPU:
             torch.ones(2, device=place).sum().item()  # before anything is downloaded for it
@@ -66,7 +60,7 @@ def _load_on(place: torch.device, name: str, tuned: bool) -> TorchEngine:
     return engine
 
 
-def _load(place: torch.device, name: str, tuned: bool) -> TorchEngine:
+def _load(place: torch.device, name: str, tuned: bool) -> FolderEngine:
     def precision_for(config: dict[str, Any]) -> str:
         return best_precision(place, is_llama_like(config)) if tuned else "fp32"
 
@@ -78,22 +72,18 @@ def _load(place: torch.device, name: str, tuned: bool) -> TorchEngine:
 
     def read() -> Any:
         # Layers are converted one by one from the stored type, so a whole fp32 copy is never held.
-        return read_network(name, folder, base, tokenizer, "auto").eval().requires_grad_(False)
+        return read_network(name, files.folder, files.base, tokenizer, "auto").eval().requires_grad_(False)
 
-    folder, revision = (bundled.FOLDER, None) if name == bundled.NAME else locate(name, check_room=check_room)
-    base, base_revision = base_of(folder, check_room)
-    if name == bundled.NAME:
-        revision = f"{base_revision}+{bundled.digest()}"
-    config, manifest, tokenizer = read_config(name, base), read_manifest(folder), read_tokenizer(name, folder, base)
-    precision, network = precision_for(config), None
-    decoder: TreeDecoder | RowDecoder
+    files = find_files(name, check_room)
+    config, manifest = read_config(name, files.base), read_manifest(files.folder)
+    tokenizer, precision, network = read_tokenizer(name, files.folder, files.base), precision_for(config), None
+    decoder: Decoder | RowDecoder
     if "int8" in precision:
-        llama, traits = int8_llama(name, {folder, base}, read, tokenizer, precision.removeprefix("int8-"))
-        decoder = TreeDecoder(llama, place, torch.bfloat16 if has_fast_bf16(place) else torch.float32, frozen=True)
-    elif tuned and is_llama_like(config):
+        return int8_engine(files, convert_once(files, read, tokenizer), tokenizer)
+    if tuned and is_llama_like(config):
         source, dtype = read(), DTYPES[precision]
         llama, traits = Llama(shape_of(source), parts_of(source), place, dtype), traits_of(source, tokenizer)
-        decoder = TreeDecoder(llama, place, dtype, frozen=True)
+        decoder = Decoder(TreeNetwork(llama, place, dtype), frozen=True)
     else:
         network = read()
         traits = traits_of(network, tokenizer)  # packed weights would go uncounted
@@ -102,43 +92,19 @@ def _load(place: torch.device, name: str, tuned: bool) -> TorchEngine:
         else:
             network.to(device=place, dtype=torch.float32)
         decoder = _stock_decoder(network, frozen=True)
-    card = _card(name, revision, place, precision, traits, tokenizer, manifest)
-    return TorchEngine(card, tokenizer, decoder, traits.output_size, traits.end_tokens, network)
+    card = traits.card(name, files.revision, str(place), precision, tokenizer, manifest)
+    return FolderEngine(card, tokenizer, decoder, traits, network)
 
 
-def engine_around(network: Any, tokenizer: Any) -> TorchEngine:
+def engine_around(network: Any, tokenizer: Any) -> FolderEngine:
     """Leaves the network as it is. It is the caller's, who may yet change its weights."""
     name, traits = network.config.name_or_path or type(network).__name__, traits_of(network, tokenizer)
     precision = str(network.dtype).removeprefix("torch.")
-    card = _card(name, revision_in_cache(name), network.device, precision, traits, tokenizer, None)
-    decoder = _stock_decoder(network, frozen=False)
-    return TorchEngine(card, tokenizer, decoder, traits.output_size, traits.end_tokens, network)
+    card = traits.card(name, revision_in_cache(name), str(network.device), precision, tokenizer, None)
+    return FolderEngine(card, tokenizer, _stock_decoder(network, frozen=False), traits, network)
 
 
-def _stock_decoder(network: Any, frozen: bool) -> TreeDecoder | RowDecoder:
+def _stock_decoder(network: Any, frozen: bool) -> Decoder | RowDecoder:
     if supports_tree(network):
-        return TreeDecoder(tree_forward(network), network.device, network.dtype, frozen)
+        return Decoder(TreeNetwork(tree_forward(network), network.device, network.dtype), frozen)
     return RowDecoder(network)
-
-
-def _card(
-    name: str,
-    revision: str | None,
-    place: torch.device,
-    precision: str,
-    traits: Traits,
-    tokenizer: Any,
-    manifest: Manifest | None,
-) -> Card:
-    return Card(
-        name,
-        revision,
-        str(place),
-        precision,
-        window=traits.window,
-        parameters=traits.parameters,
-        chats=bool(tokenizer.chat_template) and not (manifest or traits.is_encoder_decoder),
-        is_encoder_decoder=traits.is_encoder_decoder,
-        copies_instructions=traits.copies_instructions,
-        manifest=manifest,
-    )

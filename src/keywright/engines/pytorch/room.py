@@ -8,11 +8,9 @@ import torch
 from keywright.engines import conversions
 from keywright.engines.downloading import hub_cache
 from keywright.engines.pytorch.devices import memory_of
-from keywright.engines.pytorch.health import UnfitDeviceError
 from keywright.engines.pytorch.tuning import linear_layers
-from keywright.engines.resources import gigabytes, require_disk, require_memory
+from keywright.engines.resources import WORKING_MEMORY, UnfitDeviceError, gigabytes, require_disk, require_memory
 
-_WORKING_MEMORY = 0.9e9  # bytes beside the weights
 _CONVERTED_BYTES = 1.2  # for a weight; the embeddings are not narrowed
 
 
@@ -28,13 +26,13 @@ def require_room(
     """`skeleton` is the network without its weights, for one that keeps transformers' layers."""
     weights = size / _bytes_each(str(config.get("dtype") or config.get("torch_dtype")))
     held = weights * _bytes_each(precision) if skeleton is None else _bytes_held(skeleton, precision)
-    needed, present = held + _WORKING_MEMORY, memory_of(device)
+    needed, present = held + WORKING_MEMORY, memory_of(device)
     if device.type != "cpu" and needed > present:
         raise UnfitDeviceError(
             f'"{name}" needs about {gigabytes(needed)} of memory on {device}, which has {gigabytes(present)} free'
         )
     require_memory(name, needed, present)
-    if "int8" in precision and not conversions.is_converted(conversions.source_of(name)):
+    if "int8" in precision and not conversions.record_of(conversions.source_of(name)):
         needs = {conversions.cache_folder(): weights * _CONVERTED_BYTES}
         if to_download:
             require_disk(name, needs | {hub_cache(): to_download}, "KEYWRIGHT_CACHE or HF_HOME")

@@ -1,22 +1,10 @@
 """All that is taken from a transformers config."""
 
-from dataclasses import dataclass
 from typing import Any
 
+from keywright.engines.folder_engine import Traits
 from keywright.engines.pytorch.pretrained import window_of
 from keywright.engines.pytorch.stock import supports_tree
-
-
-@dataclass(frozen=True)
-class Traits:
-    """A conversion stores these, so they may change only with its format's version."""
-
-    window: int
-    parameters: int
-    output_size: int
-    end_tokens: list[int | None]
-    is_encoder_decoder: bool
-    copies_instructions: bool
 
 
 def traits_of(network: Any, tokenizer: Any) -> Traits:

@@ -1,7 +1,7 @@
 """Keys and values as a tree: a token's are stored once, however many states descend from it."""
 
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -83,6 +83,24 @@ class _Share:
     mask: torch.Tensor  # 1, 1, new tokens, slots
 
 
+@dataclass(frozen=True)
+class TreeNetwork:
+    forward: Callable[["TreePass"], torch.Tensor]
+    device: torch.device
+    dtype: torch.dtype  # of the keys and values
+    most_tokens = 128
+
+    @torch.inference_mode()
+    def branch(self, state: TreeState | None, room: int) -> TreeState:
+        state = state or TreeState(Tree(self.dtype), np.zeros(0, int), np.zeros(0))
+        return TreeState(state.tree.branch_off(room), state.slots, state.logits)
+
+    @torch.inference_mode()
+    def run(self, extensions: Sequence[tuple[TreeState, Sequence[int]]]) -> list[TreeState]:
+        step = TreePass(extensions, self.device)
+        return step.states(self.forward(step))
+
+
 class TreePass:
     """One forward pass: new tokens in one row, each of which attends to its own ancestors."""
 
@@ -133,7 +151,4 @@ def _attend(share: _Share, layer: int, queries: torch.Tensor, new: torch.Tensor,
     rows = queries.to(keys.dtype, memory_format=torch.contiguous_format).reshape(1, keys.shape[1], -1, width)
     if share.mask.shape[2] != rows.shape[2]:
         share.mask = share.mask.repeat(1, 1, rows.shape[2] // tokens, 1)
-    if rows.is_cpu and rows.dtype == torch.bfloat16:  # the fused kernel gains nothing from bf16 on a CPU
-        scores = torch.baddbmm(share.mask[0], rows[0], keys[0].mT, alpha=scale or width**-0.5)
-        return torch.bmm(scores.softmax(-1), values[0]).view(1, heads, tokens, width)
     return scaled_dot_product_attention(rows, keys, values, share.mask, scale=scale).reshape(1, heads, tokens, width)

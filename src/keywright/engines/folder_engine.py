@@ -5,28 +5,54 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from keywright.engines.manifest import Manifest
 from keywright.engines.protocol import Card, Extension, Message, State
-from keywright.engines.pytorch.health import memory_errors
-from keywright.engines.pytorch.row_decoder import RowDecoder
-from keywright.engines.pytorch.tokens import vocabulary_of
-from keywright.engines.pytorch.tree_decoder import TreeDecoder
+from keywright.engines.resources import memory_errors
 from keywright.engines.templates import rendered, with_fixed_date
 from keywright.engines.thinking import GREETING, empty_thought
+from keywright.engines.tokens import vocabulary_of
 from keywright.engines.vocabulary import Vocabulary
 
 
-@dataclass(eq=False)
-class TorchEngine:
-    card: Card
-    tokenizer: Any
-    decoder: TreeDecoder | RowDecoder
+@dataclass(frozen=True)
+class Traits:
+    """A conversion stores these, so they may change only with its format's version."""
+
+    window: int
+    parameters: int
     output_size: int
     end_tokens: list[int | None]
+    is_encoder_decoder: bool
+    copies_instructions: bool
+
+    def card(
+        self, name: str, revision: str | None, device: str, precision: str, tokenizer: Any, manifest: Manifest | None
+    ) -> Card:
+        return Card(
+            name,
+            revision,
+            device,
+            precision,
+            window=self.window,
+            parameters=self.parameters,
+            chats=bool(tokenizer.chat_template) and not (manifest or self.is_encoder_decoder),
+            is_encoder_decoder=self.is_encoder_decoder,
+            copies_instructions=self.copies_instructions,
+            manifest=manifest,
+        )
+
+
+@dataclass(eq=False)
+class FolderEngine:
+    card: Card
+    tokenizer: Any
+    decoder: Any  # with `start` and `advance`
+    traits: Traits
     network: Any = None  # the transformers one, unless it has been fused
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        return vocabulary_of(self.tokenizer, self.output_size, self.end_tokens)
+        return vocabulary_of(self.tokenizer, self.traits.output_size, self.traits.end_tokens)
 
     def chat(self, messages: Sequence[Message]) -> str:
         return self._templated(messages) + self._empty_thought
