@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from keywright.files.cascade import Cascade, Rule, names_of, plain_style, rules_in
 from keywright.files.notes import note_left_out
-from keywright.files.selectors import Cascade, Rule, names_of, plain_style, rules_in
 
 _UNSEEN_TAGS = {
     *("title", "script", "style", "noscript", "template", "iframe", "object", "embed", "svg", "canvas"),
