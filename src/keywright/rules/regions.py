@@ -77,7 +77,8 @@ def unwrapped_lines(text: str) -> str:
         for line, following in zip(lines, lines[1:] if _NARROWEST_WRAP <= width <= _WIDEST_WRAP else (), strict=False):
             is_full = len(line[0]) + len(following[0].split()[0]) >= 0.9 * width
             is_marked = any(pattern.match(own[0]) for pattern in _MARKED_LINES.values() for own in (line, following))
-            if is_full and not is_marked and not is_closed(line[0]) and is_closed(paragraph[0]):
+            is_continued = 2 * len(following[0]) > width or is_closed(following[0])  # or else it is a title over a list
+            if is_full and is_continued and not is_marked and not is_closed(line[0]) and is_closed(paragraph[0]):
                 characters[text.index("\n", line.end())] = " "
     return "".join(characters)
 
