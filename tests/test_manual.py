@@ -40,7 +40,8 @@ def test_command(command, tiny_folder):
     arguments = shlex.split(command)
     smaller = {"train": ["--model", str(tiny_folder), "--max-steps", "1"], "serve": ["--port", "0"]}
     writes = arguments[0] in ("story", "summarize", "write", "fit")
-    assert run(arguments + smaller.get(arguments[0], ["--beams", "2"] * writes)) == 0
+    # A tiny model's babble now and then fails the test of its facts, and is then rightly refused.
+    assert run(arguments + smaller.get(arguments[0], ["--beams", "2", "--allow-new"] * writes)) == 0
 
 
 @pytest.mark.parametrize("program", PROGRAMS)
