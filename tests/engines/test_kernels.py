@@ -12,7 +12,7 @@ from engines.contract import PROMPT, TOKENS
 
 from keywright import InputError
 from keywright.engines.int8 import attention
-from keywright.engines.int8.cache import SlotState, tiles_for
+from keywright.engines.int8.cache import SlotState, table_of, tiles_for
 from keywright.engines.int8.instructions import KERNELS, best_kernel, usable_kernels
 from keywright.engines.int8.program import Program, compiled
 from keywright.engines.int8.steps import Steps, prepared
@@ -31,7 +31,7 @@ def product(cpu, weight, inputs):
     steps = Steps(cpu, None, len(inputs))
     part = prepared({"widen": rounded.numpy(), "widen.scales": scales.numpy()}, steps)
     outputs = steps.product(part, "widen", inputs.astype(np.float32))
-    steps.run()
+    steps.run(tokens=len(inputs))
     return outputs
 
 
@@ -65,9 +65,9 @@ def test_each_query_attends_to_its_own_ancestors(cpu, heads, shared, width):
     rng, stored = np.random.default_rng(0), {}
 
     def grown(state, count):
-        entries = (rng.normal(size=(count, 2 * shared * width)).astype(np.float32).view(np.uint32) >> 16).astype("u2")
-        state = state.grown(entries)
-        stored.update(zip(state.slots[-count:], widened(entries).reshape(count, 2, shared, width), strict=True))
+        entries = (rng.normal(size=(shared, count, 2 * width)).astype(np.float32).view(np.uint32) >> 16).astype("u2")
+        state, by_token = state.grown(entries), widened(entries).reshape(shared, count, 2, width).transpose(1, 2, 0, 3)
+        stored.update(zip(state.slots[-count:], by_token, strict=True))
         return state
 
     states = [grown(SlotState(np.zeros(0, int), (), prompt, None), 21) for prompt in "ab"]
@@ -79,16 +79,17 @@ def test_each_query_attends_to_its_own_ancestors(cpu, heads, shared, width):
 
     program, found = Program(), np.zeros((sum(counts), heads, width), np.float32)
     tiles = tiles_for(states, counts, heads // shared, cpu.queries)
-    table = np.array([(first, size, program.address(seen), seen.shape[1]) for first, size, seen in tiles])
     kernel = compiled(attention.attend, heads=heads, shared=shared, width=width, scale=0.3, cpu=cpu)
-    program.add(kernel, len(tiles) * shared, found, rows, table, 0)
+    program.add(kernel, len(tiles) * shared, found, rows, table_of(tiles), 0)
     program.run()
 
     seen = [own.slots[: at + 1] for own, n in zip(states, counts, strict=True) for at in range(len(own.slots))[-n:]]
     for slots, row, attended in zip(seen, rows, found, strict=True):
         keys, values = np.stack([stored[slot] for slot in slots], 2).repeat(heads // shared, 1)
         weights = np.exp(0.3 * keys @ row[:heads, :, None])
-        np.testing.assert_allclose(attended, (weights * values).sum(1) / weights.sum(1), atol=1e-4)
+        np.testing.assert_allclose(
+            attended, (weights * values).sum(1) / weights.sum(1), atol=0.05 if cpu.pairs else 1e-4
+        )
 
 
 def test_the_number_of_threads_changes_nothing(tiny_folder, monkeypatch):
@@ -116,7 +117,8 @@ def test_keys_are_freed_with_the_last_state_that_sees_them(tiny_folder, monkeypa
 @pytest.mark.parametrize(
     ("features", "kernel"),
     [
-        ("avx2 fma avxvnni avx512vnni avx512bw", "avx512"),
+        ("avx2 fma avx512vnni avx512bw avx512bf16 sse4a", "zen"),
+        ("avx2 fma avxvnni avx512vnni avx512bw avx512bf16", "avx512"),
         ("avx2 fma avxvnni", "vnni"),
         ("avx2 fma avx512bw", "avx2"),
         ("neon dotprod", "arm"),

@@ -25,7 +25,7 @@ class Decoder:
     def __init__(self, network: Network, frozen: bool) -> None:
         """`frozen` promises that the weights will not change."""
         self.network = network
-        self._preamble = lru_cache(maxsize=_PREAMBLES_KEPT * frozen)(self._read)
+        self._preamble = lru_cache(maxsize=_PREAMBLES_KEPT * frozen)(self._read_preamble)
 
     def start(self, prompt: Sequence[int], fixed: int = 0) -> State:
         if not 0 < fixed < len(prompt):
@@ -45,6 +45,9 @@ class Decoder:
             grown = self.network.run([(states[number], tokens) for number, tokens in taken.items()])
             for number, state in zip(taken, grown, strict=True):
                 states[number], read[number] = state, read[number] + len(taken[number])
+
+    def _read_preamble(self, tokens: Sequence[int]) -> State:
+        return self._read(tokens)
 
     def _read(self, tokens: Sequence[int], after: State | None = None) -> State:
         return self.advance([(self.network.branch(after, len(tokens)), tokens)])[0]

@@ -62,7 +62,7 @@ class Engine(Protocol):
         """A whole prompt, with the special tokens that it spells and those that the model expects around it."""
 
     def start(self, prompt: Sequence[int], fixed: int = 0) -> State:
-        """Read a prompt. Its first `fixed` tokens recur in other prompts, and need be run only once."""
+        """Read a prompt. Its first `fixed` tokens recur in others and may be stored, so they hold no user's text."""
 
     def advance(self, extensions: Sequence[Extension]) -> list[State]:
         """Each state with one or more tokens added, in one pass. The states may come from different prompts."""

@@ -1,4 +1,5 @@
-"""Kernels for attention. A token's keys and values, for all layers and in bf16, lie at an address: its slot.
+"""Kernels for attention. Tokens that were read together have one array of keys and values, in bf16, which runs by
+layer, head and then token. A token's slot is a number that holds its address there, and the array's count of tokens.
 
 A tile is a few tokens' queries, one in each lane, with a list of the slots that they see. So candidates with one prompt
 read its keys once between them.
@@ -6,14 +7,25 @@ read its keys once between them.
 
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from keywright.engines.int8.instructions import Instructions
 from keywright.engines.int8.program import Floats, Integers
 from keywright.engines.int8.rows import power_of_two
-from keywright.engines.int8.tracing import Pointer, Value, Variable, constant, loop, pointer, scratch
+from keywright.engines.int8.tracing import Pointer, Value, Variable, call, constant, loop, pointer, scratch, when
 
+ADDRESS_BITS = 48
 BLOCK = 16  # slots at a time; a tile has a whole number of blocks
 _HIDDEN = -1e30  # the score of a slot that a query does not see
+
+
+class _Tile(NamedTuple):
+    """A row of `cache.table_of`."""
+
+    first: Value
+    size: Value
+    seen: Value
+    length: Value
 
 
 def store_entries(
@@ -36,10 +48,18 @@ def store_entries(
             first, second, cos, sin = (own.load(lanes) for own in (place, place + half, turn, turn + half))
             place.store(first * cos - second * sin)
             (place + half).store(second * cos + first * sin)
-    slot = pointer((slots + token).load(), "i16") + layer * (2 * shared * width)
-    for at in loop(2 * shared * width, lanes):
-        bits = (row + heads * width + at).load(lanes).cast("bitcast", "i32") + 0x8000
-        (slot + at).store(bits.apply("lshr", "", 16).cast("trunc", "i16"))
+    for head in loop(shared):
+        entry = _entry((slots + token).load(), layer * shared + head, width)
+        for part in range(2):
+            for at in loop(width, lanes):
+                bits = _rounded((row + (head + heads + part * shared) * width + at).load(lanes)).cast("bitcast", "i32")
+                (entry + part * width + at).store(bits.apply("lshr", "", 16).cast("trunc", "i16"))
+
+
+def _entry(slot: Value, head: Value, width: int) -> Pointer:
+    """A token's keys and then its values, for a head that is numbered through all the layers."""
+    address, count = slot.apply("and", "", 2**ADDRESS_BITS - 1), slot.apply("lshr", "", ADDRESS_BITS)
+    return pointer(address, "i16") + head * count * (2 * width)
 
 
 def attend(
@@ -55,71 +75,88 @@ def attend(
     scale: float,
     cpu: Instructions,
 ) -> None:
-    """One tile, for the heads that share one head's keys. Softmax is kept up to date block by block."""
-    first, count, listed, length = ((tiles + task / shared * 4 + field).load() for field in range(4))
-    head, group, lanes = task % shared, heads // shared, cpu.queries
-    seen = pointer(listed, "i64")  # slots; then for each the first query that sees it; then the first that does not
-    queries, sums, scores = (scratch("float", size * lanes) for size in (width, width, BLOCK))
-    entries = scratch("float", BLOCK * width)
+    """One tile, for the heads that share one head's keys. A tile that is half empty takes half the work."""
+    tile = _Tile(*((tiles + task / shared * 4 + field).load() for field in range(4)))
+    head, group = task % shared, heads // shared
 
-    def each_query(stride: int) -> Iterator[tuple[Value, Value]]:
-        """Where each of their numbers is in a token's row, and where in the tile."""
-        for lane in loop(count):
-            start = (first + lane) / group * stride + (head * group + (first + lane) % group) * width
-            for at in loop(width):
-                yield start + at, at * lanes + lane
+    def each_query(start: Pointer, stride: int) -> Iterator[tuple[Value, Pointer]]:
+        for lane in loop(tile.size):
+            query = tile.first + lane
+            yield lane, start + query / group * stride + (head * group + query % group) * width
 
-    def widen(block: Value, part: int) -> None:
-        """A block's keys or values. Those of the next block are fetched meanwhile."""
-        offset, step = ((layer * 2 + part) * shared + head) * width, math.gcd(width, 16)
+    for halves in (1, 2):
+        lanes = halves * cpu.queries // 2
+        with when(((tile.size - 1) / (cpu.queries // 2) + 1).equals(halves)):
+            queries, sums, depth = scratch("float", width * lanes), scratch("float", width * lanes), 1 + cpu.pairs
+            for at in loop(width * lanes, lanes):
+                (queries + at).store(constant(0, "float", lanes))
+                (sums + at).store(constant(0, "float", lanes))
+            for lane, query in each_query(rows, (heads + 2 * shared) * width):
+                for at in loop(width // depth):
+                    numbers = [(query + at * depth + more).load() * (scale / math.log(2)) for more in range(depth)]
+                    (queries + at * lanes + lane).store(_factor(numbers, rounds=True))
+            total = _gather(cpu, lanes, tile, queries, sums, layer * shared + head, width)
+            for at in loop(width * lanes, lanes):
+                (sums + at).store((sums + at).load(lanes) / total)
+            for lane, output in each_query(outputs, heads * width):
+                for at in loop(width):
+                    (output + at).store((sums + at * lanes + lane).load())
+
+
+def _gather(
+    cpu: Instructions,
+    lanes: int,
+    tile: _Tile,
+    queries: Pointer,
+    sums: Pointer,
+    head: Value,
+    width: int,
+) -> Value:
+    """Adds the weighted values to `sums`, and returns the total weight. Softmax is kept up to date block by block."""
+    seen, depth, step = pointer(tile.seen, "i64"), 1 + cpu.pairs, math.gcd(width, 16)
+    scores, entries = scratch("float", BLOCK * lanes), scratch("float", BLOCK * width)
+
+    def stored(at: Value, offset: int) -> Pointer:
+        """A slot's keys or values. Those of a slot in the next block are fetched meanwhile."""
+        later = _entry((seen + (at + BLOCK).at_most(tile.length - 1)).load(), head, width) + offset
+        for line in range(0, width, 32):
+            (later + line).prefetch()
+        return _entry((seen + at).load(), head, width) + offset
+
+    peak, total = Variable(constant(_HIDDEN / 2, "float", lanes)), Variable(constant(0, "float", lanes))
+    numbers = constant(range(lanes), "i32") + tile.first.cast("trunc", "i32")
+    for block in loop(tile.length, BLOCK):
         for number in loop(BLOCK):
-            own, later = (pointer((seen + at).load(), "i16") + offset for at in _with_next(block + number, length))
-            for at in range(0, width + 32, 32):
-                (later + min(at, width - 1)).prefetch()
+            keys = stored(block + number, 0)
             for at in range(0, width, step):
-                bits = (own + at).load(step).cast("zext", "i32") * 2**16
-                (entries + number * width + at).store(bits.cast("bitcast", "float"))
+                own = (keys + at).load(step)
+                factors = own.cast("bitcast", "float", step // 2) if cpu.pairs else _widened(own)
+                (entries + number * width + at // depth).store(factors)
+        _multiply(cpu, lanes, scores, BLOCK, entries, (width, 1), queries, width // depth, None)
 
-    zeros = constant(0, "float", lanes)
-    for at in loop(width * lanes, lanes):
-        (queries + at).store(zeros)
-        (sums + at).store(zeros)
-    for in_row, in_tile in each_query((heads + 2 * shared) * width):
-        (queries + in_tile).store((rows + in_row).load() * (scale * math.log2(math.e)))
-    peak, total = Variable(zeros.like(_HIDDEN / 2)), Variable(zeros)
-    numbers = constant(range(lanes), "i32") + first.cast("trunc", "i32")
-    for block in loop(length, BLOCK):
-        widen(block, 0)
-        _multiply(cpu, scores, BLOCK, entries, (width, 1), queries, width, None)
         before = peak.value
         for number in loop(BLOCK):
-            start, end = ((seen + length * field + block + number).load().cast("trunc", "i32") for field in (1, 2))
+            start, end = ((seen + tile.length * row + block + number).load().cast("trunc", "i32") for row in (1, 2))
             score = (numbers < end).choose((scores + number * lanes).load(lanes), _HIDDEN)
             (scores + number * lanes).store(score := (numbers < start).choose(score.like(_HIDDEN), score))
             peak.value = peak.value.at_least(score)
         total.value *= (fading := _weight(before - peak.value))
-        for at in loop(BLOCK * lanes, lanes):
-            (scores + at).store(weight := _weight((scores + at).load(lanes) - peak.value))
-            total.value += weight
-        widen(block, 1)
-        _multiply(cpu, sums, width, entries, (1, width), scores, BLOCK, fading)
-    for at in loop(width * lanes, lanes):
-        (sums + at).store((sums + at).load(lanes) / total.value)
-    for in_row, in_tile in each_query(heads * width):
-        (outputs + in_row).store((sums + in_tile).load())
 
-
-def _with_next(at: Value, length: Value) -> tuple[Value, Value]:
-    return at, (at + BLOCK).at_most(length - 1)
-
-
-def _weight(powers: Value) -> Value:
-    """Zero if it is negligible, since the tiniest floats are slow."""
-    return (powers < -60).choose(powers.like(0), power_of_two(powers))
+        for number in loop(BLOCK // depth):
+            slots = [number * depth + more for more in range(depth)]
+            weights = [_weight((scores + slot * lanes).load(lanes) - peak.value) for slot in slots]
+            total.value = sum(weights, total.value)
+            (scores + number * lanes).store(_factor(weights, rounds=True))
+            values = [stored(block + slot, width) for slot in slots]
+            for at in range(0, width, step):
+                (entries + number * width + at).store(_factor([_widened((own + at).load(step)) for own in values]))
+        _multiply(cpu, lanes, sums, width, entries, (1, width), scores, BLOCK // depth, fading)
+    return total.value
 
 
 def _multiply(
     cpu: Instructions,
+    lanes: int,
     outputs: Pointer,
     count: int,
     left: Pointer,
@@ -129,13 +166,51 @@ def _multiply(
     fading: Value | None,
 ) -> None:
     """A matrix product with a lane for each query. With `fading`, it is added to that share of the old outputs."""
-    lanes, rows = cpu.queries, math.gcd(count, cpu.rows)
+    rows, each = math.gcd(count, cpu.rows * cpu.queries // lanes), min(cpu.lanes, lanes)
     for first in loop(count, rows):
-        places = [outputs + (first + row) * lanes for row in range(rows)]
-        totals = [Variable(own.load(lanes) * fading if fading else constant(0, "float", lanes)) for own in places]
-        for at in loop(depth):
-            factors, start = (right + at * lanes).load(lanes), left + first * strides[0] + at * strides[1]
-            for row, total in enumerate(totals):
-                total.value += factors * (start + row * strides[0]).load()
-        for place, total in zip(places, totals, strict=True):
-            place.store(total.value)
+        places = {
+            (row, at): outputs + (first + row) * lanes + at for row in range(rows) for at in range(0, lanes, each)
+        }
+        totals = {
+            (row, at): Variable(
+                place.load(each) * fading.pick(range(at, at + each)) if fading else constant(0, "float", each)
+            )
+            for (row, at), place in places.items()
+        }
+        for inner in loop(depth):
+            start = left + first * strides[0] + inner * strides[1]
+            for (row, at), total in totals.items():
+                factors = (right + inner * lanes + at).load(each)
+                total.value = _add_product(cpu, total.value, factors, factors.like((start + row * strides[0]).load()))
+        for key, place in places.items():
+            place.store(totals[key].value)
+
+
+def _add_product(cpu: Instructions, total: Value, left: Value, right: Value) -> Value:
+    if not cpu.pairs:
+        return total + left * right
+    return call(
+        "llvm.x86.avx512bf16.dpbf16ps.512", total, total, *(own.cast("bitcast", "bfloat", 32) for own in (left, right))
+    )
+
+
+def _factor(numbers: list[Value], rounds: bool = False) -> Value:
+    """One number as it is, or the upper halves of two in the room of one."""
+    if len(numbers) == 1:
+        return numbers[0]
+    low, high = ((_rounded(own) if rounds else own).cast("bitcast", "i32") for own in numbers)
+    return low.apply("lshr", "", 16).apply("or", "", high.apply("and", "", -(2**16))).cast("bitcast", "float")
+
+
+def _rounded(values: Value) -> Value:
+    """So that their upper halves are the nearest numbers in bf16."""
+    return (values.cast("bitcast", "i32") + 2**15).cast("bitcast", "float")
+
+
+def _widened(halves: Value) -> Value:
+    return (halves.cast("zext", "i32") * 2**16).cast("bitcast", "float")
+
+
+def _weight(powers: Value) -> Value:
+    """Zero if it is negligible, since the tiniest floats are slow."""
+    return (powers < -60).choose(powers.like(0), power_of_two(powers))

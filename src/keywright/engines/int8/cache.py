@@ -7,18 +7,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from keywright.engines.int8.attention import BLOCK
+from keywright.engines.int8.attention import ADDRESS_BITS, BLOCK
 
 
 @dataclass(frozen=True, eq=False)
 class SlotState:
-    slots: np.ndarray  # the address of each token's keys and values
+    slots: np.ndarray  # where each token's keys and values are
     memory: tuple[Any, ...]  # keeps them alive: the newest tokens' array, and the parent's memory
     prompt: object  # the same for all that descend from one prompt
     logits: np.ndarray
 
     def grown(self, entries: np.ndarray) -> "SlotState":
-        slots = entries.ctypes.data + entries.strides[0] * np.arange(len(entries))
+        """`entries` run by head, token and number."""
+        count = entries.shape[1]
+        slots = (count << ADDRESS_BITS) + entries.ctypes.data + entries.strides[1] * np.arange(count, dtype=np.int64)
         return SlotState(np.concatenate([self.slots, slots]), (entries, self.memory), self.prompt, self.logits)
 
 
@@ -46,6 +48,12 @@ def tiles_for(states: Sequence[SlotState], counts: Sequence[int], group: int, si
             own = [own for own in queries if own.start < last and first < own.end]
             tiles.append(Tile(first, last - first, _seen_by(own, last, group)))
     return tiles
+
+
+def table_of(tiles: list[Tile]) -> np.ndarray:
+    """As the kernel reads them. The longest come first, so that the threads end together."""
+    rows = [(first, size, seen.ctypes.data, seen.shape[1]) for first, size, seen in tiles]
+    return np.array(sorted(rows, key=lambda row: -row[-1]), np.int64)
 
 
 def _seen_by(queries: list[_Queries], last: int, group: int) -> np.ndarray:

@@ -19,6 +19,7 @@ class Instructions:
     vectors: int  # registers of inputs
     zero: int  # the byte for an input of zero; x86 takes inputs without a sign
     peak: int = 127  # the most by which an input's byte differs from that
+    pairs: bool = False  # whether attention multiplies pairs in bf16, which is faster than fp32 only on AMD's (sse4a)
 
     @property
     def tokens(self) -> int:
@@ -52,6 +53,9 @@ def _portable(sums: Value, inputs: Value, weights: Value) -> Value:
 
 
 KERNELS = {  # the fastest first
+    "zen": Instructions(
+        ("avx512vnni", "avx512bf16", "sse4a"), _vnni, lanes=16, rows=8, vectors=3, zero=128, pairs=True
+    ),
     "avx512": Instructions(("avx512vnni", "avx512bw"), _vnni, lanes=16, rows=8, vectors=3, zero=128),
     "vnni": Instructions(("avxvnni",), _vnni, lanes=8, rows=4, vectors=3, zero=128),
     "avx2": Instructions(("avx2", "fma"), _avx2, lanes=8, rows=4, vectors=2, zero=64, peak=63),

@@ -5,11 +5,11 @@ from dataclasses import fields
 from typing import Any
 
 from keywright.engines import conversions
-from keywright.engines.decoder import Decoder
 from keywright.engines.folder_engine import FolderEngine, Traits
 from keywright.engines.folders import ModelFiles, find_files, read_tokenizer
 from keywright.engines.int8.instructions import KERNELS, best_kernel
 from keywright.engines.int8.network import Int8Llama
+from keywright.engines.int8.preambles import StoringDecoder
 from keywright.engines.int8.stored import mapped
 from keywright.engines.manifest import read_manifest
 from keywright.engines.presence import is_on_machine
@@ -37,7 +37,8 @@ def int8_engine(files: ModelFiles, record: dict[str, Any], tokenizer: Any = None
         tokenizer = tokenizer or read_tokenizer(name, files.folder, files.base)
     traits = Traits(**{field.name: record[field.name] for field in fields(Traits)})
     card = traits.card(name, files.revision, "cpu", f"int8-{kernel}", tokenizer, read_manifest(files.folder))
-    return FolderEngine(card, tokenizer, Decoder(network.result(), frozen=True), traits)
+    decoder = StoringDecoder(network.result(), conversions.folder_for(record["source"]), record["fingerprint"] + kernel)
+    return FolderEngine(card, tokenizer, decoder, traits)
 
 
 def _network(name: str, record: dict[str, Any], kernel: str) -> Int8Llama:

@@ -1,20 +1,17 @@
-"""A Llama-like network in int8. Each pass is one program, so that no Python runs between its steps."""
+"""A Llama-like network in int8. Its steps are listed once, as a program, so that no Python runs between them."""
 
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate
 
 import numpy as np
 
-from keywright.engines.int8 import attention
-from keywright.engines.int8.cache import SlotState, tiles_for
+from keywright.engines.int8.cache import SlotState, table_of, tiles_for
 from keywright.engines.int8.instructions import Instructions
-from keywright.engines.int8.program import Program, compiled
+from keywright.engines.int8.program import Program
 from keywright.engines.int8.steps import Steps, prepared
 from keywright.engines.int8.stored import Part, widened
 from keywright.engines.shape import Shape
-
-_Attend = Callable[[int, np.ndarray], np.ndarray]  # from a layer's number and its heads
 
 
 class Int8Llama:
@@ -23,54 +20,40 @@ class Int8Llama:
     def __init__(self, shape: Shape, parts: Sequence[Part], cpu: Instructions) -> None:
         self._shape, self._cpu = shape, cpu
         self._embedding, self._frequencies = parts[0]["embedding"], widened(parts[0]["frequencies"])
-        program = Program()
-        *self._layers, self._output = (prepared(part, program) for part in parts[1:])
-        program.run()
-        self._head_width = 2 * len(self._frequencies)
+        preparing = Program()
+        *layers, output = (prepared(part, preparing) for part in parts[1:])
+        preparing.run()
+
+        # After the last attention, only each extension's last token matters.
+        self._body, self._ending = Steps(cpu, shape, self.most_tokens), Steps(cpu, shape, self.most_tokens)
+        hidden = self._hidden = self._body.buffer("hidden", self._embedding.shape[1])
+        for number, layer in enumerate(layers):
+            self._attended = self._body.attended(number, self._body.product(layer, "to_heads", hidden))
+            steps = self._ending if layer is layers[-1] else self._body
+            steps.add_to(hidden, steps.product(layer, "from_heads", self._attended))
+            steps.add_to(hidden, steps.product(layer, "narrow", steps.gated(steps.product(layer, "widen", hidden))))
+        self._logits = self._ending.product(output, "to_logits", hidden)
+        self._running = threading.Lock()
+
+    def entry_shape(self, tokens: int) -> tuple[int, int, int]:
+        return len(self._shape.rotates) * self._shape.shared_heads, tokens, 4 * len(self._frequencies)
 
     def branch(self, state: SlotState | None, room: int) -> SlotState:
         return replace(state or SlotState(np.zeros(0, np.int64), (), None, np.zeros(0)), prompt=object())
 
     def run(self, extensions: Sequence[tuple[SlotState, Sequence[int]]]) -> list[SlotState]:
         shape, counts = self._shape, [len(tokens) for _, tokens in extensions]
-        slot_size = len(self._layers) * 2 * shape.shared_heads * self._head_width
-        states = [state.grown(np.empty((len(tokens), slot_size), np.uint16)) for state, tokens in extensions]
-        hidden = widened(self._embedding[[token for _, tokens in extensions for token in tokens]])
-        hidden *= shape.embedding_scale
-
-        work = Steps(self._cpu, shape, len(hidden))
-        attend = self._attention(work, states, counts)
-        for number, layer in enumerate(self._layers):
-            attended = attend(number, work.product(layer, "to_heads", hidden))
-            if layer is self._layers[-1]:  # from here on, only each extension's last token matters
-                work.run()
-                last = [end - 1 for end in accumulate(counts)]
-                work, hidden, attended = Steps(self._cpu, shape, len(last)), hidden[last], attended[last]
-            work.add_to(hidden, work.product(layer, "from_heads", attended))
-            work.add_to(hidden, work.product(layer, "narrow", work.gated(work.product(layer, "widen", hidden))))
-        logits = work.product(self._output, "to_logits", hidden)
-        work.run()
-        # A view would keep every row alive.
-        return [replace(state, logits=row.copy()) for state, row in zip(states, logits, strict=True)]
-
-    def _attention(self, work: Steps, states: list[SlotState], counts: list[int]) -> _Attend:
-        shape, width, cpu = self._shape, self._head_width, self._cpu
-        sizes = {"heads": shape.heads, "shared": shape.shared_heads, "width": width}
-        store = compiled(attention.store_entries, **sizes)
-        kernel = compiled(attention.attend, **sizes, scale=shape.attention_scale, cpu=cpu)
+        tokens = [token for _, own in extensions for token in own]
+        states = [state.grown(np.empty(self.entry_shape(len(own)), np.uint16)) for state, own in extensions]
         slots = np.concatenate([state.slots[-count:] for state, count in zip(states, counts, strict=True)])
-        positions = [at for state, count in zip(states, counts, strict=True) for at in range(len(state.slots))[-count:]]
+        positions = [len(state.slots) + at for state, own in extensions for at in range(len(own))]
         angles = np.array(positions, np.float32)[:, None] * self._frequencies
         turns = np.hstack([np.cos(angles), np.sin(angles)]) * np.float32(shape.rotary_scale)
-        tiles = tiles_for(states, counts, shape.heads // shape.shared_heads, cpu.queries)
-        tiles.sort(key=lambda tile: -tile.seen.size)  # so that the threads end together
-        table = np.array([(first, size, work.address(seen), seen.shape[1]) for first, size, seen in tiles], np.int64)
-        attended = work.buffer("attended", shape.heads * width)
-        work.kept += states
-
-        def attend(layer: int, heads: np.ndarray) -> np.ndarray:
-            work.add(store, work.tokens, heads, turns, slots, layer, shape.rotates[layer])
-            work.add(kernel, len(tiles) * shape.shared_heads, attended, heads, table, layer)
-            return attended
-
-        return attend
+        tiles = tiles_for(states, counts, shape.heads // shape.shared_heads, self._cpu.queries)
+        last, tasks = np.cumsum(counts) - 1, len(tiles) * shape.shared_heads
+        with self._running:
+            self._hidden[: len(tokens)] = widened(self._embedding[tokens]) * shape.embedding_scale
+            self._body.run(tokens=len(tokens), turns=turns, slots=slots, tiles=table_of(tiles), tile_tasks=tasks)
+            self._hidden[: len(last)], self._attended[: len(last)] = self._hidden[last], self._attended[last]
+            self._ending.run(tokens=len(last))
+            return [replace(state, logits=row.copy()) for state, row in zip(states, self._logits, strict=False)]

@@ -13,6 +13,7 @@ from keywright.engines.int8.tracing import Pointer, Value, Variable, call, const
 
 PIECE = 16  # bytes of a row that are multiplied at once
 _LINE = 64  # bytes that the processor fetches at once
+_CACHED_INPUTS = 2**18  # bytes that stay in a core's own cache while the weights go by
 _TINY = 1e-20
 
 
@@ -74,20 +75,23 @@ def multiply(
 ) -> None:
     """A `share` of the `count` rows of weights, by every token."""
     most = cpu.tokens * cpu.vectors
-    # The next rows are fetched evenly, over all the time that these take.
-    pace = task.like(cpu.rows * PIECE) / ((tokens + (most - 1)) / most)
-    for wanted in loop(((task + 1) * share).at_most(count), cpu.rows, task * share):
-        first = wanted.at_most(count - cpu.rows)  # the last rows overlap those before them
-        rows, fetched = weights + first * width, Variable(width * cpu.rows)
-        for token in loop(tokens, most):
-            needed = ((tokens - token + (cpu.tokens - 1)) / cpu.tokens).at_most(cpu.vectors)
-            for vectors in range(1, cpu.vectors + 1):
-                with when(needed.equals(vectors)):
-                    totals = _dots(cpu, vectors, packed + token * width, rows, width, fetched, pace)
-                    excess, scale = (sums + first).load(cpu.rows) * cpu.zero, (scales + first).load(cpu.rows)
-                    for number, total in enumerate(totals):
-                        product = (total - excess).cast("sitofp", "float") * scale * (steps + token + number).load()
-                        (outputs + ((token + number) * count + first)).store(product)
+    cached = (task.like(_CACHED_INPUTS // most) / width).at_least(1) * most
+    for start in loop(tokens, cached):
+        end = (start + cached).at_most(tokens)
+        # The next rows are fetched evenly, over all the time that these take.
+        pace = task.like(cpu.rows * PIECE) / ((end - start + (most - 1)) / most)
+        for wanted in loop(((task + 1) * share).at_most(count), cpu.rows, task * share):
+            first = wanted.at_most(count - cpu.rows)  # the last rows overlap those before them
+            rows, fetched = weights + first * width, Variable(width * cpu.rows)
+            excess, scale = (sums + first).load(cpu.rows) * cpu.zero, (scales + first).load(cpu.rows)
+            for token in loop(end, most, start):
+                needed = ((end - token + (cpu.tokens - 1)) / cpu.tokens).at_most(cpu.vectors)
+                for vectors in range(1, cpu.vectors + 1):
+                    with when(needed.equals(vectors)):
+                        totals = _dots(cpu, vectors, packed + token * width, rows, width, fetched, pace)
+                        for at, total in enumerate(totals):
+                            product = (total - excess).cast("sitofp", "float") * scale * (steps + token + at).load()
+                            (outputs + ((token + at) * count + first)).store(product)
 
 
 def _dots(

@@ -8,8 +8,10 @@ import inspect
 import os
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable
-from functools import cache
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, cached_property
 from typing import Annotated, Any
 
 import llvmlite.binding as llvm
@@ -41,33 +43,43 @@ _compiling = threading.Lock()
 class Program:
     def __init__(self) -> None:
         self._steps: list[int] = []
-        self.kept: list[object] = []  # whatever else its steps read or write; a thread may outlast an interrupted run
-        self._addresses: dict[int, tuple[int, np.ndarray]] = {}  # which also keeps the arrays alive
+        self._blanks: dict[str, list[int]] = defaultdict(list)
+        self._arrays: list[np.ndarray] = []  # kept alive
 
-    def add(self, kernel: int, tasks: int, *arguments: np.ndarray | int) -> None:
-        """A step, which begins when the one before it has ended."""
-        self._steps += 0, 0, tasks, kernel
-        self._steps += [self.address(own) if isinstance(own, np.ndarray) else own for own in arguments]
+    def add(self, kernel: int, tasks: int | str, *arguments: np.ndarray | int | str) -> None:
+        """A step, which begins when the one before it has ended. A string is a blank, which each run fills in."""
+        for field in (0, 0, tasks, kernel, *arguments):
+            if isinstance(field, str):
+                self._blanks[field].append(len(self._steps))
+            elif isinstance(field, np.ndarray):
+                self._arrays.append(field)
+            self._steps.append(0 if isinstance(field, str) else _number(field))
         self._steps += [0] * (_STEP_SIZE - _ARGUMENTS - len(arguments))
 
-    def address(self, array: np.ndarray) -> int:
-        if id(array) not in self._addresses:
-            self._addresses[id(array)] = array.ctypes.data, array
-        return self._addresses[id(array)][0]
-
-    def run(self) -> None:
-        steps = np.array(self._steps, np.int64)
+    def run(self, **blanks: np.ndarray | int) -> None:
+        steps = self._table.copy()
+        for name, places in self._blanks.items():
+            steps[places] = _number(blanks[name])
         work = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_void_p)(compiled(_work))
-        arguments = np.array([self.address(steps), len(steps)], np.int64)
+        arguments = np.array([_number(steps), len(steps)], np.int64)
 
         def take_part() -> None:
             at = 0
-            while (at := work(at, self.address(arguments))) < len(steps):
+            while (at := work(at, _number(arguments))) < len(steps):
                 time.sleep(1e-5)
 
-        for _ in range(thread_count() - 1):
-            threading.Thread(target=take_part).start()
-        take_part()
+        with ThreadPoolExecutor(threads := thread_count()) as others:
+            for _ in range(threads - 1):
+                others.submit(take_part)
+            take_part()
+
+    @cached_property
+    def _table(self) -> np.ndarray:
+        return np.array(self._steps, np.int64)
+
+
+def _number(argument: np.ndarray | int) -> int:
+    return argument.ctypes.data if isinstance(argument, np.ndarray) else argument
 
 
 def thread_count() -> int:

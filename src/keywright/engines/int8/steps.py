@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from keywright.engines.int8 import products, rows
+from keywright.engines.int8 import attention, products, rows
 from keywright.engines.int8.instructions import Instructions
 from keywright.engines.int8.program import Program, compiled
 from keywright.engines.int8.rotation import block_width
@@ -15,19 +15,19 @@ _TASK_BYTES = 2**20  # of weights
 
 
 class Steps(Program):
-    """Each works on a row for each token. What a method returns is not filled until `run`."""
+    """Each works on a row for each of a run's "tokens". What a method returns is a buffer, which the run will fill."""
 
-    def __init__(self, cpu: Instructions, shape: Shape, tokens: int) -> None:
+    def __init__(self, cpu: Instructions, shape: Shape, most_tokens: int) -> None:
         super().__init__()
-        self._cpu, self._shape, self.tokens = cpu, shape, tokens
+        self._cpu, self._shape, self._most_tokens = cpu, shape, most_tokens
         self._buffers: dict[tuple[str, int], np.ndarray] = {}
 
     def buffer(self, name: str, width: int, dtype: type = np.float32) -> np.ndarray:
         """The same for every layer. It starts on a cache line, and has room to fill the last register with tokens."""
         if (name, width) not in self._buffers:
-            memory = np.zeros((self.tokens + self._cpu.tokens - 1) * width + 64, dtype)
+            memory = np.zeros((self._most_tokens + self._cpu.tokens - 1) * width + 64, dtype)
             start = -memory.ctypes.data % 64 // memory.itemsize
-            self._buffers[name, width] = memory[start : start + self.tokens * width].reshape(-1, width)
+            self._buffers[name, width] = memory[start : start + self._most_tokens * width].reshape(-1, width)
         return self._buffers[name, width]
 
     def product(self, part: Part, name: str, inputs: np.ndarray) -> np.ndarray:
@@ -37,9 +37,9 @@ class Steps(Program):
             inputs = self._normalized(self.buffer("inputs", width), inputs, gain)
         packed, steps = self.buffer(f"packed{width}", weights.shape[1], np.int8), self.buffer("steps", 1)
         rounding = compiled(products.round_inputs, block=block_width(width), cpu=self._cpu)
-        self.add(rounding, self.tokens, packed, steps, self.buffer("inputs", width), inputs, width)
+        self.add(rounding, "tokens", packed, steps, self.buffer("inputs", width), inputs, width)
         outputs, (tasks, share) = self.buffer(name, len(weights)), _shares(weights)
-        operands = packed, steps, self.tokens, weights, part[f"{name}.scales"], part[f"{name}.sums"]
+        operands = packed, steps, "tokens", weights, part[f"{name}.scales"], part[f"{name}.sums"]
         self.add(compiled(products.multiply, cpu=self._cpu), tasks, outputs, *operands, *weights.shape, share)
         if (bias := part.get(f"{name}.bias")) is not None:
             self.add_to(outputs, bias)
@@ -52,21 +52,29 @@ class Steps(Program):
             self._normalized(outputs, outputs, gain)
         return outputs
 
+    def attended(self, layer: int, heads: np.ndarray) -> np.ndarray:
+        shape = self._shape
+        width = heads.shape[1] // (shape.heads + 2 * shape.shared_heads)
+        sizes = {"heads": shape.heads, "shared": shape.shared_heads, "width": width}
+        store = compiled(attention.store_entries, **sizes)
+        self.add(store, "tokens", heads, "turns", "slots", layer, shape.rotates[layer])
+        attend = compiled(attention.attend, **sizes, scale=shape.attention_scale, cpu=self._cpu)
+        self.add(attend, "tile_tasks", outputs := self.buffer("attended", shape.heads * width), heads, "tiles", layer)
+        return outputs
+
     def add_to(self, outputs: np.ndarray, addends: np.ndarray) -> None:
         width = outputs.shape[1]
-        self.add(
-            compiled(rows.add, lanes=_lanes(width)), self.tokens, outputs, width, addends, width * (addends.ndim - 1)
-        )
+        self.add(compiled(rows.add, lanes=_lanes(width)), "tokens", outputs, width, addends, width * (addends.ndim - 1))
 
     def gated(self, inputs: np.ndarray) -> np.ndarray:
         outputs = self.buffer("gated", width := inputs.shape[1] // 2)
-        self.add(compiled(rows.gate, lanes=_lanes(width)), self.tokens, outputs, inputs, width)
+        self.add(compiled(rows.gate, lanes=_lanes(width)), "tokens", outputs, inputs, width)
         return outputs
 
     def _normalized(self, outputs: np.ndarray, inputs: np.ndarray, gain: np.ndarray) -> np.ndarray:
         kernel = compiled(rows.normalize, lanes=_lanes(len(gain)), epsilon=self._shape.epsilon)
         stride = inputs.strides[0] // inputs.itemsize
-        self.add(kernel, self.tokens, outputs, inputs, stride, gain, len(gain), inputs.shape[1] // len(gain))
+        self.add(kernel, "tokens", outputs, inputs, stride, gain, len(gain), inputs.shape[1] // len(gain))
         return outputs
 
 
