@@ -96,6 +96,7 @@ class Loader:
         return min(asked, 4 if self._endpoint else 1) if is_gguf(self._model) else asked
 
     def team(self, request: Request) -> "Team":
+        from keywright.writing.admission import most_parts
         from keywright.writing.remote import RemoteResponder
         from keywright.writing.team import Team
 
@@ -104,6 +105,7 @@ class Loader:
             finisher = partial(self._finisher, request.language_code)
             return Team(self.name, finisher, self._tester, RemoteResponder(self._client), together)
         tuned = self._tuned and request.method != "pplm"  # packed weights pass no gradient
+        together = min(together, most_parts(request))
         return Team(self.name, lambda: self._engine(self._model, tuned), self._tester, together=together)
 
     @cached_property

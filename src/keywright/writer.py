@@ -24,6 +24,7 @@ from keywright.writing.fact_shares import refuse_too_few_facts
 
 if TYPE_CHECKING:
     from keywright.engines.protocol import Card
+    from keywright.writing.admission import Admission
 
 Item = TypeVar("Item")
 Asked = Plan | Request | Mapping[str, Any]
@@ -157,15 +158,17 @@ class Writer:
     ) -> Iterator[list[Result] | KeywrightError]:
         """Each request's drafts or its error, in order. Up to `together` requests share each forward pass.
 
-        By default that is 8, or an endpoint's `parallel` if it is more. Requests are read as they are needed. A model
-        that cannot be loaded, or an endpoint that fails, is no one request's fault, and raises. `progress` is as for
-        `run`.
+        By default that is 8, or fewer long ones on a local model, or an endpoint's `parallel` if it is more. Requests
+        are read as they are needed. A model that cannot be loaded, or an endpoint that fails, is no one request's
+        fault, and raises. `progress` is as for `run`.
         """
         if together is not None and not (isinstance(together, int) and together >= 1):
             raise InputError(f"together must be at least 1, not {together!r}")
+        from keywright.writing.admission import Admission
         from keywright.writing.jobs import run_together
 
-        jobs = (self._job(request, progress) for request in requests)
+        admission = None if together else Admission()
+        jobs = (self._job(request, progress, admission) for request in requests)
         return _until_outage(self._in_turns(run_together(jobs, self._loader.most_together(together))))
 
     def load(self) -> "Card":
@@ -173,14 +176,16 @@ class Writer:
         with self._turn():
             return self._loader.card()
 
-    def _job(self, request: Asked, progress: Callable[[Step], None] | None) -> Any:
+    def _job(self, request: Asked, progress: Callable[[Step], None] | None, admission: "Admission | None") -> Any:
         try:
             planned = self._servable(request)
         except KeywrightError as error:
             return error
         from keywright.writing.methods import all_drafts
 
-        return all_drafts(planned, self._loader.team(planned.request).ready_for(planned), progress)
+        team = self._loader.team(planned.request).ready_for(planned)
+        job = all_drafts(planned, team, progress)
+        return admission.in_turn(job, planned.request) if admission and not team.remote else job
 
     def _servable(self, request: Asked) -> Plan:
         planned = checked_plan(request)

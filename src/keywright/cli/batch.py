@@ -51,7 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--keywords", dest="lists", action="append", metavar="LIST", help="with commas; {Tags} is those of a column")
     add_keywords_file(parser)
     add = parser.add_argument_group("speed").add_argument
-    add("--together", type=int, metavar="N", help="requests under way at once (default: 8, or --parallel if more)")
+    add("--together", type=int, metavar="N", help="requests under way at once (default: up to 8, or --parallel)")
     add("--ray", metavar="ADDRESS|local", help="run on a Ray cluster, or on a private one on this machine")
     add("--workers", type=int, metavar="N", help="each holds a model (default: one a GPU or machine; 2 for local)")
     add_writing_flags(parser)
