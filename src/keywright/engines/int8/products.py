@@ -79,7 +79,7 @@ def multiply(
     for start in loop(tokens, cached):
         end = (start + cached).at_most(tokens)
         # The next rows are fetched evenly, over all the time that these take.
-        pace = task.like(cpu.rows * PIECE) / ((end - start + (most - 1)) / most)
+        pace = task.like(cpu.rows * PIECE) / ((end - start + (cpu.tokens - 1)) / cpu.tokens)
         for wanted in loop(((task + 1) * share).at_most(count), cpu.rows, task * share):
             first = wanted.at_most(count - cpu.rows)  # the last rows overlap those before them
             rows, fetched = weights + first * width, Variable(width * cpu.rows)
@@ -104,7 +104,7 @@ def _dots(
     for at in loop(width, PIECE):
         for line in range(0, cpu.rows * PIECE, _LINE):
             (rows + fetched.value + line).prefetch()
-        fetched.value += pace
+        fetched.value += pace * vectors
         pieces = [(start + at * cpu.tokens).load(PIECE * cpu.tokens) for start in input_starts]
         for row, start in enumerate(row_starts):
             repeated = (start + at).load(PIECE).pick(list(range(PIECE)) * cpu.tokens)

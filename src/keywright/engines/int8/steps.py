@@ -6,12 +6,13 @@ import numpy as np
 
 from keywright.engines.int8 import attention, products, rows
 from keywright.engines.int8.instructions import Instructions
-from keywright.engines.int8.program import Program, compiled
+from keywright.engines.int8.program import Program, compiled, thread_count
 from keywright.engines.int8.rotation import block_width
 from keywright.engines.int8.stored import Part, widened
 from keywright.engines.shape import PRODUCTS, Shape
 
-_TASK_BYTES = 2**20  # of weights
+_TASKS_FOR_A_THREAD = 6
+_MOST_ROWS = 8  # of weights, that a kernel takes at once
 
 
 class Steps(Program):
@@ -82,7 +83,9 @@ def prepared(stored: Part, program: Program) -> Part:
     """Its weights stay in their file, unless their rows are not whole pieces. The program will add up each row."""
     part = {name: array if name in PRODUCTS else widened(array) for name, array in stored.items()}
     for name in stored.keys() & PRODUCTS:
-        if len(part[name]) < 8 or len(part[name]) != len(part[f"{name}.scales"]):  # a kernel would read past them
+        if len(part[name]) < _MOST_ROWS or len(part[name]) != len(
+            part[f"{name}.scales"]
+        ):  # a kernel would read past them
             raise ValueError(f"its {name} has too few rows or scales")
         if missing := -part[name].shape[1] % products.PIECE:
             part[name] = np.pad(part[name], [(0, 0), (0, missing)])
@@ -93,7 +96,7 @@ def prepared(stored: Part, program: Program) -> Part:
 
 def _shares(weights: np.ndarray) -> tuple[int, int]:
     """How many tasks a product is, and the rows in each."""
-    share = max(_TASK_BYTES // weights.shape[1] // 16, 1) * 16
+    share = -(-len(weights) // (_TASKS_FOR_A_THREAD * thread_count() * _MOST_ROWS)) * _MOST_ROWS
     return -(-len(weights) // share), share
 
 
