@@ -1,7 +1,7 @@
 """Time guided writing in one run: against plain transformers on the same model, and through each interface.
 
 python benchmarks/speed.py plain REQUESTS.jsonl [--count N] [--efforts fast normal]
-python benchmarks/speed.py interfaces REQUESTS.jsonl [--count N] [--efforts fast]
+python benchmarks/speed.py {command,batch,interfaces} REQUESTS.jsonl [--count N] [--efforts fast]
 python benchmarks/speed.py claims REQUESTS.jsonl [--count N]
 """
 
@@ -72,38 +72,51 @@ def against_plain(records: list[Record], efforts: list[str]) -> None:
         print(f"{effort}: {seconds:.1f} s each, {seconds / plain:.2f}x ({', '.join(f'{t:.0f}' for t, _ in own)})")
 
 
+def run_cold(arguments: list[str], given: str = "") -> None:
+    start = time.perf_counter()
+    process = subprocess.Popen([*COMMAND, *arguments], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True)
+    process.stdin.write(given)
+    process.stdin.close()
+    _, status, usage = os.wait4(process.pid, 0)
+    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    print(f"{arguments[0]}: {time.perf_counter() - start:.1f} s, peak {peak / 1e9:.2f} GB, status {status}")
+
+
+def command(records: list[Record], efforts: list[str]) -> None:
+    """Each request in a new process."""
+    for record in records:
+        run_cold(shlex.split(shell_command(parse_request(record | {"effort": efforts[-1]})))[1:])
+
+
+def batch(records: list[Record], efforts: list[str]) -> None:
+    """All in one new process."""
+    run_cold(["batch", "-"], "".join(json.dumps(record | {"effort": efforts[-1]}) + "\n" for record in records))
+
+
 def interfaces(records: list[Record], efforts: list[str]) -> None:
-    """The command and `batch` start cold; Python and HTTP are warm. Peak memory is the child's own."""
-    records = [record | {"effort": efforts[0]} for record in records]
-
-    def run(arguments: list[str], given: str = "") -> None:
-        start = time.perf_counter()
-        process = subprocess.Popen([*COMMAND, *arguments], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True)
-        process.stdin.write(given)
-        process.stdin.close()
-        _, status, usage = os.wait4(process.pid, 0)
-        peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-        print(f"{arguments[0]}: {time.perf_counter() - start:.1f} s, peak {peak / 1e9:.2f} GB, status {status}")
-
-    run(shlex.split(shell_command(parse_request(records[0])))[1:])
-    run(["batch", "-"], "".join(json.dumps(record) + "\n" for record in records))
-
+    """Warm. They take turns at each request, so that a machine whose speed drifts favours none."""
     with subprocess.Popen([*COMMAND, "serve", "--port", "0"], stderr=subprocess.PIPE, text=True) as server:
         address = re.search(r"http://\S+/", server.stderr.readline()).group()
 
-        def post(record: Record) -> None:
+        def post(path: str, record: Record) -> None:
             body, headers = json.dumps(record).encode(), {"Content-Type": "application/json"}
-            urllib.request.urlopen(urllib.request.Request(f"{address}api/generate", body, headers)).read()
+            urllib.request.urlopen(urllib.request.Request(address + path, body, headers)).read()
 
+        ways = {
+            "Python": partial(write, Writer()),
+            "HTTP": partial(post, "api/generate"),
+            "the page's stream": partial(post, "api/generate/stream"),
+        }
         try:
-            post(WARM_UP | {"effort": efforts[0]})
-            print(f"HTTP: {fmean(timed(partial(post, record))[0] for record in records):.1f} s each")
+            _, *rounds = [
+                [timed(partial(way, {"seed": 0} | record | {"effort": efforts[-1]}))[0] for way in ways.values()]
+                for record in [WARM_UP, *records]
+            ]
         finally:
             server.terminate()
-
-    writer = Writer()
-    write(writer, WARM_UP | {"effort": efforts[0]})
-    print(f"Python: {fmean(timed(partial(write, writer, record))[0] for record in records):.1f} s each")
+    for name, own in zip(ways, zip(*rounds, strict=True), strict=True):
+        ratio = sum(own) / sum(times[0] for times in rounds)
+        print(f"{name}: {fmean(own):.1f} s each, {ratio:.2f}x ({', '.join(f'{took:.1f}' for took in own)})")
 
 
 def claims(records: list[Record], efforts: list[str]) -> None:
@@ -118,7 +131,7 @@ def claims(records: list[Record], efforts: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    measures = {"plain": against_plain, "interfaces": interfaces, "claims": claims}
+    measures = {"plain": against_plain, "command": command, "batch": batch, "interfaces": interfaces, "claims": claims}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("file", type=Path)

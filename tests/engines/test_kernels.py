@@ -4,14 +4,13 @@ import gc
 import random
 import weakref
 
-import llvmlite.binding as llvm
 import numpy as np
 import pytest
 import torch
 from engines.contract import PROMPT, TOKENS
 
 from keywright import InputError
-from keywright.engines.int8 import attention
+from keywright.engines.int8 import attention, instructions
 from keywright.engines.int8.cache import SlotState, table_of, tiles_for
 from keywright.engines.int8.instructions import KERNELS, best_kernel, usable_kernels
 from keywright.engines.int8.program import Program, compiled
@@ -126,7 +125,7 @@ def test_keys_are_freed_with_the_last_state_that_sees_them(tiny_folder, monkeypa
     ],
 )
 def test_the_kernel_suits_the_processor(features, kernel, monkeypatch):
-    monkeypatch.setattr(llvm, "get_host_cpu_features", lambda: dict.fromkeys(features.split(), True))
+    monkeypatch.setattr(instructions, "host_features", lambda: dict.fromkeys(features.split(), True))
     monkeypatch.delenv("KEYWRIGHT_KERNEL", raising=False)
     assert best_kernel() == kernel
     monkeypatch.setenv("KEYWRIGHT_KERNEL", "avx2" if "neon" in features else "arm")

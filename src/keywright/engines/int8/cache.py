@@ -61,7 +61,7 @@ def _seen_by(queries: list[_Queries], last: int, group: int) -> np.ndarray:
     common = queries[0].slots[: min(len(own.slots) - (own.end - own.start) // group for own in queries)]
     for own in queries[1:]:
         common = common[: np.count_nonzero(common == own.slots[: len(common)])]
-    parts = [(common, queries[0].start, last)]
+    parts: list[tuple[np.ndarray, Any, int]] = [(common, queries[0].start, last)]
     for slots, start, end in queries:
         firsts = np.maximum(end - group * np.arange(len(slots) - len(common), 0, -1), start)
         parts.append((slots[len(common) :][firsts < last], firsts[firsts < last], end))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import llvmlite.binding as llvm
+import numpy as np
 
 from keywright.engines.int8.tracing import Value, call, constant
 from keywright.errors import InputError
@@ -64,8 +65,15 @@ KERNELS = {  # the fastest first
 }
 
 
-def usable_kernels() -> list[str]:
+def host_features() -> llvm.FeatureMap:
     features = llvm.get_host_cpu_features()
+    if "ASIMDDP" in str(np.show_config("dicts").get("SIMD Extensions")):  # ARM's, which LLVM does not look for
+        features["dotprod"] = True
+    return features
+
+
+def usable_kernels() -> list[str]:
+    features = host_features()
     return [name for name, instructions in KERNELS.items() if all(map(features.get, instructions.needs))]
 
 

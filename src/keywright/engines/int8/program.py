@@ -18,6 +18,7 @@ import llvmlite.binding as llvm
 import numpy as np
 import psutil
 
+from keywright.engines.int8.instructions import host_features
 from keywright.engines.int8.tracing import (
     Pointer,
     Trace,
@@ -32,8 +33,10 @@ from keywright.engines.int8.tracing import (
     write,
 )
 
-Floats, Bytes = Annotated[Pointer, "float"], Annotated[Pointer, "i8"]
-Sums, Integers = Annotated[Pointer, "i32"], Annotated[Pointer, "i64"]
+Floats = Annotated[Pointer, "float"]
+Bytes = Annotated[Pointer, "i8"]
+Sums = Annotated[Pointer, "i32"]
+Integers = Annotated[Pointer, "i64"]
 
 _TAKEN, _DONE, _TASKS, _KERNEL, _ARGUMENTS, _STEP_SIZE = 0, 1, 2, 3, 4, 16  # the places in a step's record
 _MOST_SPINS = 200_000  # while another thread ends its task; after so many, this one gives up its core for a moment
@@ -124,7 +127,7 @@ def compiled(kernel: Callable[..., Value | None], **settings: Any) -> int:
 def _compiler() -> tuple[Any, Any]:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
-    features = llvm.get_host_cpu_features().flatten()
+    features = host_features().flatten()
     machine = llvm.Target.from_default_triple().create_target_machine(llvm.get_host_cpu_name(), features, jit=True)
     return machine, llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
 

@@ -26,7 +26,7 @@ class Steps(Program):
     def buffer(self, name: str, width: int, dtype: type = np.float32) -> np.ndarray:
         """The same for every layer. It starts on a cache line, and has room to fill the last register with tokens."""
         if (name, width) not in self._buffers:
-            memory = np.zeros((self._most_tokens + self._cpu.tokens - 1) * width + 64, dtype)
+            memory: np.ndarray = np.zeros((self._most_tokens + self._cpu.tokens - 1) * width + 64, dtype)
             start = -memory.ctypes.data % 64 // memory.itemsize
             self._buffers[name, width] = memory[start : start + self._most_tokens * width].reshape(-1, width)
         return self._buffers[name, width]
