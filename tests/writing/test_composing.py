@@ -1,43 +1,46 @@
-"""Writing from facts on a small model, a point at a time."""
+"""Writing from facts on a small model, in drafts that are watched as they grow."""
 
 import pytest
 from writing.scripted import Scripted
 
 from keywright import InputError
-from keywright.keywords.fact_outline import FactOutline
+from keywright.keywords.fact_words import FactWords
 from keywright.writer import checked_plan
 
 FACTS = "Ridge pump: steel barrel; 120 psi; glass gauge; no frame mount"
-TOLD = {
-    "Ridge pump": "The Ridge pump has a steel barrel.",
-    "120 psi": "It offers 120 psi, and has a glass gauge.",
-    "no frame mount": "There is no frame mount.",
-}
+FEATURES, LIMIT = (
+    "The Ridge pump has a steel barrel. It offers 120 psi, and has a glass gauge.",
+    "There is no frame mount.",
+)
 
 
-def telling(replies):
-    def script(message):
-        asked = message.rpartition("\n")[2]
-        return next((reply for cue, reply in replies.items() if cue in asked), "")
-
-    return script
-
-
-def wordings(outline, told, reply):
-    return outline.wordings(next(point for point in outline.points(0) if told in " ".join(point.told)), reply)
+def drafting(writer_of, *drafts, **options):
+    scripts = [lambda message, own=own: own for own in drafts]
+    return writer_of(Scripted(*scripts, knows=" ".join(drafts), **options))
 
 
 def of_facts(facts):
-    return FactOutline(checked_plan({"task": "text", "prompt": "Describe it.", "facts": facts, "keywords": []}))
+    return FactWords(checked_plan({"task": "text", "prompt": "Describe it.", "facts": facts, "keywords": []}))
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_each_fact_is_told_once_and_nothing_else(writer_of, seed):
-    false = {"Ridge pump": "The sturdy Ridge pump has a steel barrel.", "frame": "It has a frame mount."}
-    engine = Scripted(telling(TOLD), telling(false), knows=" ".join([*TOLD.values(), *false.values()]))
-    result = writer_of(engine).write("Describe it.", ["pump@start"], facts=FACTS, seed=seed, effort="best")
-    assert result.text == " ".join(TOLD.values())
+    true = f"{FEATURES} {LIMIT}"
+    writer = drafting(writer_of, true, true.replace("Ridge", "sturdy Ridge"), f"{FEATURES} It has a frame mount.")
+    result = writer.write("Describe it.", ["pump@start"], facts=FACTS, seed=seed, effort="best")
+    assert result.text == true
     assert [passage.text for passage in result.claims[1].passages] == ["120 psi", "glass gauge"]
+
+
+def test_a_limit_that_every_draft_leaves_out_is_added(writer_of):
+    result = drafting(writer_of, FEATURES).write("Describe it.", facts=FACTS, seed=0)
+    assert result.text == f"{FEATURES} Please note: no frame mount."
+
+
+def test_a_sentence_that_fails_the_test_is_left_out(writer_of):
+    doubted = "It is perfect for a journey."
+    writer = drafting(writer_of, f"{FEATURES} {doubted} {LIMIT}", approves=lambda line: doubted not in line)
+    assert writer.write("Describe it.", facts=FACTS, seed=0).text == f"{FEATURES} {LIMIT}"
 
 
 @pytest.mark.parametrize(
@@ -48,22 +51,22 @@ def test_each_fact_is_told_once_and_nothing_else(writer_of, seed):
         ("unfurnished", "It is unfurnished, and rent is not included."),
         ("hand wash only", "It is hand wash."),
         ("up to 40 kg", "It holds 40 kg."),
+        ("280 g jar", "It is made with 280 g of kit."),
+        ("Orders cannot be changed after noon.", "Orders made after noon cannot be changed."),
+        ("no glue; two wheels", "It has no glue or two wheels."),
+        ("Repairs are usually done the same day.", "Repairs are done the same day."),
+        ("no textbook", "There is no textbook, so you can bring a friend."),
         ("400 g pack", "It comes in a 450 g pack."),
         ("glass marbles; recycled plastic", "It has glass marbles made from recycled plastic."),
     ],
 )
 def test_a_wording_that_bends_its_fact_is_not_taken(fact, reply):
-    assert wordings(of_facts(f"Ridge kit; red; {fact}"), fact.partition(";")[0], reply) == {}
+    assert of_facts(f"Ridge kit; red; {fact}").bends(reply)
 
 
-def test_a_comment_is_cut_off_and_the_name_gives_way_to_a_pronoun():
-    found = wordings(
-        of_facts(FACTS), "120 psi", "The Ridge pump has 120 psi and a glass gauge, making it very accurate."
-    )
-    assert min(found, key=found.get) == "It has 120 psi and a glass gauge."
-    assert list(wordings(of_facts("Tempo shoes; red; mesh upper"), "mesh", "It has a mesh upper.")) == [
-        "They have a mesh upper."
-    ]
+@pytest.mark.parametrize("reply", [FEATURES, LIMIT, "It has a glass gauge, but no frame mount."])
+def test_a_plain_wording_is_taken(reply):
+    assert not of_facts(FACTS).bends(reply)
 
 
 def test_a_length_that_the_facts_cannot_fill_is_refused_before_a_model_loads(writer_of, loaded):
@@ -72,13 +75,15 @@ def test_a_length_that_the_facts_cannot_fill_is_refused_before_a_model_loads(wri
     assert loaded == []
 
 
-def test_a_bullet_is_one_line_without_the_name(writer_of):
-    reply = "- Ridge pump, glass gauge."
-    result = writer_of(Scripted(lambda _: reply, knows=reply)).write("List it.", facts=FACTS, items=4, seed=0)
-    assert result.items == ("Steel barrel.", "120 psi.", "Glass gauge.", "No frame mount.")
+def test_bullets_come_from_one_draft_that_states_the_limit(writer_of):
+    features = "- Ridge pump with a steel barrel\n- Offers 120 psi, with a glass gauge\n"
+    writer = drafting(writer_of, f"{features}- No frame mount", f"{features}- A lovely gift")
+    result = writer.write("List it.", facts=FACTS, items=3, seed=0, effort="best")
+    assert result.items == ("Ridge pump with a steel barrel", "Offers 120 psi, with a glass gauge", "No frame mount")
 
 
-def test_a_short_text_may_leave_a_fact_out_but_not_its_hedge():
-    request = {"task": "text", "prompt": "Describe it.", "keywords": [], "max_chars": 99}
-    outline = FactOutline(checked_plan(request | {"facts": "Tolley Cycles does repairs, usually the same day."}))
-    assert wordings(outline, "repairs", "Tolley Cycles does repairs the same day.") == {}
+def test_headlines_differ_and_run_no_two_facts_together(writer_of):
+    writer = drafting(writer_of, "- Shop the Ridge Pump\n- Pump With a Glass Gauge", "- 120 psi Steel Barrel")
+    result = writer.write("Sell it.", facts=FACTS, items=6, headline=True, each=True, max_chars=30, seed=0)
+    assert {"Shop the Ridge Pump", "Pump With a Glass Gauge", "Ridge Pump: 120 psi"} < set(result.items)
+    assert "120 psi Steel Barrel" not in result.items

@@ -5,7 +5,7 @@ from writing.scripted import Scripted
 
 from keywright import ImpossibleRequestError, InputError, KeywrightError, ModelError
 from keywright.prompts.answers import plain_wording
-from keywright.prompts.rewording import LONGER, REORDERED, SHORTER, including, replacing, without
+from keywright.prompts.rewording import CUT, LONGER, REORDERED, including, replacing, without
 from keywright.rules.manuscript import Manuscript
 from keywright.rules.parsing import parse_request
 from keywright.rules.planning import plan
@@ -17,18 +17,20 @@ TEXT = f"{FIRST}  {SECOND}\n\n{THIRD}"
 WORDINGS = {
     (FIRST, without("violin")): "Mia found a case in the attic.",
     (FIRST, replacing("attic")): "Mia found a violin in the loft.",
-    (FIRST, SHORTER): "Mia found a violin.",
+    (FIRST, CUT): "Mia found a violin.",
     (SECOND, including("patience")): "She practised every day with patience.",
     (SECOND, LONGER): "She practised every day, morning and night.",
     (SECOND, REORDERED): "Every day she practised.",
     (THIRD, including("violin")): "In June she played her violin at school.",
-    (THIRD, SHORTER): "She played.",
+    (THIRD, CUT): "She played.",
 }
 
 
 def reword(message):
     """Where it knows no better, it gives nothing."""
     line = message.rpartition("\n")[2]
+    if line.startswith("Word: "):
+        line = f"{message} {including(line.split(chr(34))[1])}"
     return next((new for (old, change), new in WORDINGS.items() if old in line and change in line), "")
 
 
@@ -49,8 +51,8 @@ def test_a_text_that_meets_the_rules_comes_back_untouched_and_no_model_is_loaded
         ({"avoid": ["attic"]}, [(FIRST, replacing("attic"))]),
         ({"keywords": ["violin@70-100"]}, [(FIRST, without("violin")), (THIRD, including("violin"))]),
         ({"words": (20, 20)}, [(SECOND, LONGER)]),
-        ({"words": (14, 14)}, [(FIRST, SHORTER)]),
-        ({"max_chars": len(TEXT) - 5}, [(FIRST, SHORTER)]),
+        ({"words": (14, 14)}, [(FIRST, CUT)]),
+        ({"max_chars": len(TEXT) - 5}, [(FIRST, CUT)]),
     ],
 )
 def test_only_the_sentences_that_must_change_do_and_the_spacing_is_kept(writer, options, asked):
@@ -122,12 +124,14 @@ def test_a_long_text_is_not_simply_cut_at_its_end(writer_of):
         ("The plan will save about £310 a year.", 'alter the hedge "expected"'),
         ("The plan is expected to save over £310 yearly.", 'alter the number "about £310"'),
         ("The plan is (expected to save about £310.", "bracket open"),
-        ("The **plan** is expected to save about £310.", "markup"),
+        ("The <plan> is expected to save about £310.", "markup"),
     ],
 )
 def test_a_wording_that_alters_a_fact_or_the_form_is_refused_and_the_failure_says_so(writer_of, wording, why):
     with pytest.raises(KeywrightError, match=why):
-        offering(writer_of, wording).fit("The scheme is expected to save about £310 a year.", ["plan"], seed=0)
+        offering(writer_of, f"1. {wording}", parameters=70e9).fit(
+            "The scheme is expected to save about £310 a year.", ["plan"]
+        )
 
 
 def test_a_quotation_is_not_altered_unless_that_is_allowed(writer_of, loaded):
@@ -178,9 +182,21 @@ def test_a_small_word_that_a_cut_needs_is_put_back(writer_of, wording, mended):
 
 
 def test_a_keyword_that_brings_an_invented_fact_is_put_in_another_way(writer_of):
-    text, false, sound = "Send the form.", "Send the late form.", "Send the form, and be sure it is in early or late."
-    writer = offering(writer_of, sound, false, approves=lambda line: line != f"Edited: {false}")
-    assert writer.fit(text, ["late"], seed=0).text == sound
+    text, false, sound = "Send the form.", "Send the form or pay a fine by post.", "Send the form by post."
+    assert offering(writer_of, sound, false).fit(text, ["post"], seed=0).text == sound
+    with pytest.raises(KeywrightError, match="allow-new"):
+        offering(writer_of, false).fit(text, ["post"], seed=0)
+    assert offering(writer_of, false).fit(text, ["post"], seed=0, allow_new=True).text == false
+
+
+def test_a_last_clause_goes_before_its_whole_sentence(writer_of):
+    text = "The pool shuts on Monday. Lockers can be emptied at the desk, and a key is not needed."
+    assert writer_of(FakeEngine()).fit(text, words=(10, 13)).text == text.replace(", and a key is not needed", "")
+
+
+def test_a_courtesy_is_not_kept_for_a_pronoun_that_follows_it(writer_of):
+    text = "The report has 12 pages. Thanks for your patience. It is due on Friday."
+    assert writer_of(FakeEngine()).fit(text, words=(9, 10)).text == text.replace(" Thanks for your patience.", "")
 
 
 @pytest.mark.parametrize(
@@ -255,7 +271,7 @@ def test_wrapped_lines_hide_no_long_sentence_and_titles_and_lists_make_none(writ
 
 def test_a_mark_in_the_sentence_or_a_keyword_is_not_markup(writer_of):
     wording = "She practised C# every day."
-    engine = Scripted(lambda message: wording * message.endswith(f"{SECOND} {including('C#')}."), knows=wording)
+    engine = Scripted(lambda message: wording * message.endswith('Word: "C#"'), knows=wording)
     assert writer_of(engine).fit(TEXT, ["C#"], seed=0).text == TEXT.replace(SECOND, wording)
 
 
@@ -268,7 +284,7 @@ def test_a_check_does_not_set_aside_one_of_two_sources(writer):
     ("options", "asked"),
     [
         ({"words": (20, 20)}, {(0, LONGER), (1, LONGER), (2, LONGER)}),
-        ({"keywords": ["violin@5-15"], "words": (14, 17)}, {(0, SHORTER)}),
+        ({"keywords": ["violin@5-15"], "words": (14, 17)}, {(0, CUT)}),
         ({"keywords": ["practised@40-55"], "words": (19, 20)}, {(1, LONGER), (2, LONGER)}),
     ],
 )
@@ -282,7 +298,7 @@ def test_an_incorrect_wording_is_never_used(writer_of):
     jammed, sound = "She practised patience every day.", WORDINGS[SECOND, including("patience")]
 
     def fit(*wordings):
-        asked = f"{SECOND} {including('patience')}."
+        asked = 'Word: "patience"'
         scripts = [lambda message, new=new: new * message.endswith(asked) for new in wordings]
         engine = Scripted(*scripts, approves=lambda line: not line.endswith(f") {jammed}"), knows=f"{TEXT} {sound}")
         return writer_of(engine).fit(TEXT, ["patience"], seed=0).text

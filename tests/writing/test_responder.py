@@ -49,3 +49,14 @@ def test_each_conversation_gets_its_own_replies_but_none_that_is_empty_or_cut_of
 def test_a_prompt_that_leaves_no_room_is_refused():
     with pytest.raises(ModelError, match="window"):
         replies(FakeEngine(chats=True, window=60), asking("Go."), 1, 50)
+
+
+def test_a_reply_that_is_stopped_begins_its_sentence_again():
+    good, bad = "Go on. It is red. Bye.", "Go on. It is big. Bye."
+    responder = LocalResponder(Scripted(lambda _: good, lambda _: bad, knows=f"{good} {bad}"))
+    job = responder.replies(
+        asking("?"), 8, 60, Settings(), np.random.default_rng(0), bool, lambda text, is_ended: "big" not in text
+    )
+    (found,) = run_alone(job)
+    assert len(found) >= 4
+    assert set(found) == {good}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import cast
 
 from keywright.keywords.qualities import stems
 from keywright.rules.capitals import in_dictionary
@@ -12,7 +13,7 @@ from keywright.rules.text import count_words, ends_sentence, split_sentences
 _NAMED_FACTS = re.compile(
     r"\b(?:(?:these|following|given) facts\b(?: only| alone)?|facts(?=:))(?:[.:](.*))?", re.IGNORECASE | re.DOTALL
 )
-_NEGATION = re.compile(r"\b(?:no|not|never|none|nor|without|cannot|excluded|excludes)\b|n['’]t\b", re.IGNORECASE)
+NEGATION = re.compile(r"\b(?:no|not|never|none|nor|without|cannot|excluded|excludes)\b|n['’]t\b", re.IGNORECASE)
 _RESTRICTION = re.compile(
     r"\b(?:only|except|must|needs?|requires?|required|up to|max(?:imum)?|contains?|within|keep out|separately)\b",
     re.IGNORECASE,
@@ -61,7 +62,7 @@ def named_facts(facts: str) -> tuple[str | None, list[str]]:
 
 
 def is_limit(fact: str) -> bool:
-    return bool(_NEGATION.search(fact) or _RESTRICTION.search(fact))
+    return bool(NEGATION.search(fact) or _RESTRICTION.search(fact))
 
 
 def omitted_limits(request: Request, text: str) -> list[str]:
@@ -78,9 +79,9 @@ def limit_notes(request: Request, text: str) -> list[str]:
 def marks(text: str) -> set[object]:
     """What a telling may neither lose nor add: a negation, "only", "up to", "usually", and a number or its bound."""
     numbers = [fact for fact in facts_in(_MOST.sub("", text)) if fact.kind == "number"]
-    words = {"not": _NEGATION, "only": _ONLY, "at most": _MOST, "usually": _USUALLY}
+    words = {"not": NEGATION, "only": _ONLY, "at most": _MOST, "usually": _USUALLY}
     return {
-        *((re.sub(r"[^\d.]", "", fact.words).strip(".") or fact.value, fact.bound) for fact in numbers),
+        *((cast(tuple[object, ...], fact.value)[0], fact.bound) for fact in numbers),  # without its unit
         *(name for name, pattern in words.items() if pattern.search(text)),
     }
 

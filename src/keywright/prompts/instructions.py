@@ -97,6 +97,12 @@ def _known_words(request: Request) -> str:
     return (simplest + listed * (len(request.known) <= _MOST_LISTED)) * bool(request.known)
 
 
+def place_of(keyword: Keyword) -> str:
+    """Roughly, to follow it in a list of keywords."""
+    places = ((25, "beginning"), (70, "middle"), (100, "end"))
+    return f" ({next(name for edge, name in places if sum(keyword.position) / 2 <= edge)})" if keyword.position else ""
+
+
 def in_text_order(request: Request) -> list[Keyword]:
     """Models tend to use keywords in the order listed, and to dwell on the first."""
     if request.ordered:

@@ -5,6 +5,7 @@ from keywright.keywords.verbs import is_bare_verb
 from keywright.rules.languages import ENGLISH, name_of
 
 SHORTER = "Say it in fewer words"
+CUT = "Leave out the words that add least, and change no other"
 LONGER = "Add two or three words"
 REORDERED = "Say it another way, starting differently"
 SIMPLER = "Say it in short sentences of easy words"
@@ -51,19 +52,31 @@ def sequel(word: str | None = None) -> str:
 _EXAMPLES = (
     (SHORTER, _FIRST, "The bridge on Mill Road will close to all traffic from 3 May for repairs."),
     (including("safety"), _THIRD, f"For safety, d{_THIRD[1:]}"),
-    (SHORTER, _SECOND, "The work is expected to take about six weeks."),
+    (CUT, _SECOND, "The work is expected to take about six weeks."),
     (LONGER, _THIRD, _THIRD.replace("follow the signs", "follow the road signs with care")),
     (
         REORDERED,
         _FIRST,
         "So that engineers can carry out repairs, the bridge on Mill Road will be closed to all traffic from 3 May.",
     ),
-    (including("project"), _SECOND, _SECOND.replace("work", "project")),
+    (CUT, _THIRD, "Drivers are asked to follow the signs, and not to park on the grass."),
     (replacing("asked"), _THIRD, _THIRD.replace("asked", "requested")),
     (without("engineers"), _FIRST, _FIRST.replace("engineers can carry out repairs", "repairs can be made")),
     (including("to close"), _FIRST, _FIRST.replace("will be closed", "is to close")),
     (sequel("patience"), _THIRD, "Thank you for your patience."),
 )
+
+_EARLY = ", near the beginning"
+_PLACER = "You are a careful editor. The writer wants a word in their text. Find the one sentence that already speaks of that thing in other words, and reply with that sentence, with the word put in naturally. Change as little as you can, and add no new fact."
+_PLACED = (
+    ("The library will shut at 2 pm on Friday. People who have books due that day can bring them on Monday. The van will still call at Elm Road.", '"readers"', "Readers who have books due that day can bring them on Monday."),
+    ("Thanks for your call about the fence. I can do the job next week for about £300. I will bring the timber.", '"quote"', "I can do the job next week, and my quote is about £300."),
+    ("Your parcel left us on 4 May, but the courier has lost it. We are sending another today.", '"afraid"', "Your parcel left us on 4 May, but I am afraid that the courier has lost it."),
+    ("Six houses in Low Lane were damaged on Sunday when the river burst its banks. The council has opened the school hall. More rain is forecast.", f'"flood"{_EARLY}', "Six houses in Low Lane were damaged in a flood on Sunday when the river burst its banks."),
+    ("Entries for the show are now open. Each class costs £2. Please send your form to Jo by 1 June.", '"deadline"', "Please send your form to Jo by the deadline of 1 June."),
+    ("The new cafe opens on Monday. It will serve soups and pies, none of which has meat in it. Dogs are welcome.", '"vegetarian"', "It will serve vegetarian soups and pies, none of which has meat in it."),
+    ("We leave from the station at nine. Bring a coat. If you get lost, wait by the clock until someone comes.", '"meeting place"', "If you get lost, wait at the meeting place by the clock until someone comes."),
+)  # fmt: skip
 
 _PROOFREADER = "You are a strict editor. One sentence of a text has been edited. Answer Yes if it is natural English and true to the text. Answer No if a word has been stuck in awkwardly, or if it changes or invents a fact."
 _EDITS = (
@@ -86,6 +99,14 @@ def rewording(
     shown = _shown(_EDITOR, [(_line(before, asked), after) for asked, before, after in _EXAMPLES])
     context = f"Source: {source}\n" * bool(source) + _around(sentences, number)
     return [*shown, Message("user", f"{context}\n{_line(sentences[number], change)}")]
+
+
+def placing(sentences: list[str], word: str, is_early: bool) -> list[Message]:
+    """The model chooses the sentence. Told which to change, it would put the word into any."""
+    messages = [Message("system", _PLACER)]
+    for text, own, answer in _PLACED:
+        messages += [Message("user", f"{text}\nWord: {own}"), Message("assistant", answer)]
+    return [*messages, Message("user", f'{" ".join(sentences)}\nWord: "{word}"{_EARLY * is_early}')]
 
 
 def is_sound_edit(sentences: list[str], number: int, wording: str) -> list[Message]:

@@ -9,7 +9,7 @@ from keywright.engines.protocol import Message
 from keywright.keywords.topic import topic_of
 from keywright.keywords.verbs import is_bare_verb
 from keywright.prompts import examples, translations
-from keywright.prompts.instructions import in_text_order, reader_of, spelling_of
+from keywright.prompts.instructions import in_text_order, place_of, reader_of, spelling_of
 from keywright.rules.checking import Rules
 from keywright.rules.languages import ENGLISH, name_of
 from keywright.rules.matching import find_first
@@ -18,7 +18,6 @@ from keywright.rules.request import Keyword, Request
 from keywright.rules.text import count_words
 
 SENTENCE_WORDS = {"story": 12, "text": 14, "summary": 17}  # by task
-_PLACES = ((25, "beginning"), (70, "middle"), (100, "end"))
 _CUE_OPENING = re.compile(r"\b(?:Sentence \d+|Part \d+ of|Last sentence|The ending, \d+|All of it, \d+)$")
 _HEROES = "Alice Amir Anna Chloe Daniel Elena Emma Grace Henry Jack Julia Leo Lucy Marco Maya Mei Noah Ravi Rosa Sam"
 
@@ -111,15 +110,11 @@ def _first_message(brief: Brief, cue: Cue) -> str:
         "Form": request.headline and "One line, a headline, with no full stop.",
         "Main character": brief.hero,
         "Subject": is_story and not request.prompt and topic and not topic.position and topic.text,
-        "Words to come": ", ".join(keyword.text + _place(keyword) for keyword in in_text_order(request)),
+        "Words to come": ", ".join(keyword.text + place_of(keyword) for keyword in in_text_order(request)),
         "Never say": ", ".join(request.avoid[:12]),
     }
     head = f"New {request.task}."
     return "\n".join([head, *(f"{label}: {value}" for label, value in lines.items() if value), cue_text(cue, brief)])
-
-
-def _place(keyword: Keyword) -> str:
-    return f" ({next(n for edge, n in _PLACES if sum(keyword.position) / 2 <= edge)})" if keyword.position else ""
 
 
 def _example_turns(example: examples.Example) -> list[Message]:

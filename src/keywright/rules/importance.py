@@ -28,6 +28,7 @@ _POINTS_BACK = re.compile(
     r"|however|instead|otherwise|so|then|if (?:so|not)|as a result|the (?:other|rest|same))\b)",
     re.IGNORECASE,
 )
+_OBJECT_PRONOUN = re.compile(r"(?:(?!(?:the|an?|y?our|my|this) )[\w'’]+ ){2,7}(?:it|them)\b(?! is| was)", re.IGNORECASE)
 _KNOWN_THING = re.compile(r"\b(?:[Tt]h(?:e|is|ese|ose)|Mrs?|Ms|Dr)\.? \w+")
 _FACT_WORTH = {"number": 2, "time": 2, "name": 1.5, "negation": 2}  # any other kind is worth a half
 
@@ -46,7 +47,7 @@ def importances(sentences: Sequence[str]) -> list[float]:
         else:
             is_opening = not any(earlier >= 1 for earlier in found)
             is_pressing = bool(_DEMAND.search(sentence) or _CAVEAT.search(sentence))
-            found.append(worth + 1 + 5 * is_pressing + 12 * is_opening)
+            found.append(worth + 1 + 9 * is_pressing + 12 * is_opening)
         seen |= own | {fact.value for fact in facts}
     return found
 
@@ -54,15 +55,18 @@ def importances(sentences: Sequence[str]) -> list[float]:
 def leanings(sentences: Sequence[str]) -> Iterator[float]:
     """How much each needs the one before it.
 
-    "This means" cannot do without, nor "She" unless both begin so. A quotation counts 1, as does "the form" if the
-    sentence before brought in a form.
+    "This means" cannot do without, nor "She" unless both begin so. These count 1: a quotation; "I have read it";
+    "the form", if the sentence before brought in a form; and an opening "The part", if no part has been mentioned.
     """
     seen, brought, previous = set[str](), set[str](), ""
     for sentence in sentences:
         own, other = _POINTS_BACK.match(sentence), _POINTS_BACK.match(previous)
         is_bound = own and not (other and own["pronoun"] and own["pronoun"] == other["pronoun"])
+        is_idle = _COURTESY.search(previous) and " the " not in previous  # and so names nothing to point to
         is_remark = QUOTATION.match(sentence) and not QUOTATION.match(previous)
         known = content_lemmas(" ".join(_KNOWN_THING.findall(sentence)))
-        yield math.inf if is_bound else float(bool(is_remark or brought.intersection(known)))
+        is_implied = sentence.startswith("The ") and not sentence[4].isupper() and seen.isdisjoint(known[:1])
+        leans = is_remark or is_implied or brought.intersection(known) or _OBJECT_PRONOUN.match(sentence)
+        yield 0 if is_idle else math.inf if is_bound else float(bool(leans))
         brought, previous = set(content_lemmas(sentence)) - seen, sentence
         seen |= brought

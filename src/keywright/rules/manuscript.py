@@ -28,6 +28,7 @@ _NEW_WORD, _LOST_WORD = 3, 2  # of those that carry meaning
 _DROPPED_COURTESY, _DROPPED_WORD, _DROPPED_IMPORTANCE = 2, 5, 6
 _ORPHANED = 80  # for a sentence that is left without the one that it builds on
 _DOUBT = 3  # for each unit of log odds by which a proofreader falls short of being sure
+_FEW_VOTES = 20  # divided by the number of replies that agree on a wording
 _MOST_NAMED = 30  # dropped facts
 
 
@@ -38,6 +39,7 @@ class Wording(NamedTuple):
     replaces: str  # likewise plain
     keeps_facts: bool  # or else it is meant to say something else
     is_cut: bool  # only shorter, and not there to avoid a word or to bring one in
+    is_agreed: bool  # by several replies, which says more for its sense than a proofreader can
 
 
 class Manuscript:
@@ -79,7 +81,9 @@ class Manuscript:
             )
         return number
 
-    def offer(self, number: int, wording: str, cost: int | None = None, may_lose_facts: bool = False) -> None:
+    def offer(
+        self, number: int, wording: str, cost: int | None = None, may_lose_facts: bool = False, votes: int = 0
+    ) -> None:
         """Take up a wording, unless it harms the sentence's form or meaning. One with a `cost` is not proofread."""
         sentence, rules, costs = self.sentences[number], self.plan.rules, self.slots[number].costs
         wording = sentence.ended_alike(" ".join(wording.split()))
@@ -95,13 +99,13 @@ class Manuscript:
         if objection := sentence.objection(wording, keeps_facts):
             self._objections[objection] += 1
         elif (written := sentence.rewritten(wording)) != sentence.written and written not in costs:
-            changed = _words_changed(sentence.plain, wording)
+            changed = _words_changed(sentence.plain, wording) + (_FEW_VOTES // votes if votes else 0)
             costs[written] = _TOUCH + changed + self._cost_in_meaning(sentence.plain, wording) if cost is None else cost
             if cost is None and not sentence.line:
                 keywords = [set(rules.keyword_finder.find(normalize(own))) for own in (sentence.plain, wording)]
                 is_cut = count_words(wording) < count_words(sentence.plain) and keywords[1] <= keywords[0]
                 is_cut &= not sentence.avoided
-                self._unread.append(Wording(number, written, wording, sentence.plain, keeps_facts, is_cut))
+                self._unread.append(Wording(number, written, wording, sentence.plain, keeps_facts, is_cut, votes > 0))
 
     def texts(self, most: int, pulse: Callable[[], None] = lambda: None) -> list[str]:
         """That meet every rule with the wordings so far, the least changed first."""
@@ -134,7 +138,7 @@ class Manuscript:
                 self.offer(number, wording, 2 * (_TOUCH + _NEW_WORD + _LOST_WORD))
 
     def offer_drops(self) -> None:
-        """Of a false sentence and, only if the length demands it, of asides and of other sentences."""
+        """Of a false sentence and, only if the length demands it, of asides, last clauses and other sentences."""
         request, verdict = self.plan.request, self.plan.check(self.text)
         owed = sum(1 + count_words(keyword.text) for keyword in verdict.keywords if keyword.word is None)
         is_long = bool(request.words or request.headline) and verdict.words + owed > self.plan.lengths[1]
@@ -144,8 +148,10 @@ class Manuscript:
             sentence, costs = self.sentences[number], self.slots[number].costs
             # One with no wording yet would be dropped for its avoided word, however much it matters.
             if sentence.may_be_dropped and (number in self.false or (is_long and costs)):
-                rate = _DROPPED_WORD if importance >= 1 else _DROPPED_COURTESY
-                costs[""] = round(rate * count_words(sentence.plain) + _DROPPED_IMPORTANCE * importance)
+                costs[""] = _cost_of_dropping(sentence.plain, importance)
+            if is_long and sentence.written in costs and (halves := trimming.last_clause_apart(sentence.plain)):
+                cost = _cost_of_dropping(halves[1], importances(halves)[1])
+                self.offer(number, halves[0], cost, may_lose_facts=True)
             for wording in trimming.without_asides(sentence.plain) if is_long and sentence.written in costs else ():
                 if not loses_a_limit(sentence.plain, wording):
                     self.offer(number, wording, may_lose_facts=True)
@@ -204,7 +210,8 @@ class Manuscript:
             reasons.append("this model takes no instructions, and so cannot reword")
         return (
             f"the text cannot be fitted with its form and meaning kept ({'; '.join(self.advice()) or 'in a new way'})"
-            f"{': ' * bool(reasons)}{'; '.join(reasons)}. Loosen the rules, edit the text, or choose a stronger model"
+            f"{': ' * bool(reasons)}{'; '.join(reasons)}. Loosen the rules, edit the text, choose a stronger model, "
+            "or, if its facts may change, as in a story, set allow_new (--allow-new)"
         )
 
     def notes(self, fitted: str) -> tuple[str, ...]:
@@ -215,6 +222,11 @@ class Manuscript:
     def _cost_in_meaning(self, sentence: str, wording: str) -> int:
         old, new, given = (set(content_lemmas(own)) for own in (sentence, wording, " ".join(self.plan.rules.spellings)))
         return _NEW_WORD * len(new - old - given) + _LOST_WORD * len(old - new)
+
+
+def _cost_of_dropping(words: str, importance: float) -> int:
+    rate = _DROPPED_WORD if importance >= 1 else _DROPPED_COURTESY
+    return round(rate * count_words(words) + _DROPPED_IMPORTANCE * importance)
 
 
 def _words_changed(sentence: str, wording: str) -> int:

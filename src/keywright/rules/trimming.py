@@ -52,6 +52,12 @@ _OPENING_PHRASE = re.compile(
     r"(?:\w+|(?:If|When|As|After|Before|Because|Since|While|On|In|At|For|From|Dear|Hi|Hello) [^,]*),$"
 )
 _ASIDE = re.compile(r" \([^()]*\)|, (?:which|who|whose) [^,;:()]*(?:,(?! (?:and|or|but)\b)|(?=[.!]$))")
+# Only what adds to the first clause: a "but", an "if" or an "only" would limit it.
+_LAST_CLAUSE = re.compile(
+    r"((?:\S+ ){4,}\S+)(?:, (?:and|as|so)|;) ((?:I|we|you|he|she|it|they|there|(?:an?|the|no) (?:\w+ ){1,2}"
+    r"(?:is|are|was|were|will|has|have))\b(?!.*\b(?:but|only|unless|except|otherwise)\b)[^,;]*)([.!])"
+)
+_SUBORDINATE = re.compile(r"\b(?:If|When|Although|Though|While|Unless|Because|As|Since|Once|After|Before)\b[^,]*$")
 
 
 def without_empty_words(sentence: str) -> Iterator[str]:
@@ -75,7 +81,7 @@ def without_mark(sentence: str, mark: str) -> str:
     """With a full stop or a comma in its place, if one can stand there."""
     if mark not in _FOR_MARKS:
         return sentence
-    within = re.sub(rf"(?<=[^\s\d]) *(?:{re.escape(mark)})+ *(?=[a-z])", ", ", sentence)
+    within = re.sub(rf"(?<=\S) *(?:{re.escape(mark)})+ *(?=[a-z])", ", ", sentence)
     return re.sub(
         rf"(?<=[^\s\d]) *(?:{re.escape(mark)})+(?: *(?=\w))?", _FOR_MARKS[mark].rstrip() + " ", within
     ).strip()
@@ -84,6 +90,12 @@ def without_mark(sentence: str, mark: str) -> str:
 def without_asides(sentence: str) -> Iterator[str]:
     """Without each parenthesis, or clause after a comma that begins with "which" or "who"."""
     return (sentence[: aside.start()] + sentence[aside.end() :] for aside in _ASIDE.finditer(sentence))
+
+
+def last_clause_apart(sentence: str) -> tuple[str, str] | None:
+    """The sentence without a last clause that could stand by itself, and that clause."""
+    found = _LAST_CLAUSE.fullmatch(sentence) if len(sentence) < 600 else None
+    return (found[1] + found[3], found[2]) if found and not _SUBORDINATE.match(found[1]) else None
 
 
 def _without(sentence: str, start: int, end: int) -> str:

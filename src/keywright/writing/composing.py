@@ -1,30 +1,40 @@
-"""A small model's way with facts: it words each point by itself, and code picks the wordings that meet the rules."""
+"""A small model's way with facts: drafts are stopped as soon as they claim more, and code picks among the rest."""
 
 import math
-from collections import defaultdict
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import count
+from functools import cached_property
 
 import numpy as np
 
-from keywright.keywords.fact_outline import FactOutline
-from keywright.keywords.facts import each_fact, stated_facts
-from keywright.keywords.outline import Point, orders
+from keywright.keywords.fact_words import FactWords
+from keywright.keywords.facts import each_fact, is_limit, stated_facts, without_label
+from keywright.keywords.qualities import stems
 from keywright.prompts.telling import telling
+from keywright.rules.guard import Guard
+from keywright.rules.items import form_of, set_out
 from keywright.rules.languages import ENGLISH
 from keywright.rules.lattice import Slot, cheapest
 from keywright.rules.planning import Plan
 from keywright.rules.request import Request
-from keywright.rules.text import count_words, ends_sentence, normalize, split_sentences
+from keywright.rules.text import capitalize, count_words, ends_sentence, split_sentences
 from keywright.writing.claims import SUPPORTED, Tester
 from keywright.writing.jobs import Job
-from keywright.writing.responder import Pulse, Responder
+from keywright.writing.listing import taken_items
+from keywright.writing.responder import LocalResponder, Pulse
 from keywright.writing.settings import Settings
 from keywright.writing.style import is_prose
 
-_ATTEMPTS = 4
-_POOR = 7  # a wording's cost
+_ROUNDS = 3
+_SENTENCE_WORDS = 11
+# Costs. That of a repeated word is 1.
+_NEW_WORD, _UNTOLD_FACT, _UNTOLD_LIMIT, _STOCK_LINE = 3, 4, 40, 8
+_GOOD = 16  # for a text to be taken without another round
+# For a text whose facts fall short of its length. A model's own closing lines invent promises.
+_CLOSINGS = ("Get in touch with any questions.", "If you have any questions, please get in touch.")
+
+Offer = tuple[float, list[str]]  # a cost, and a text or the items of a list
 
 
 def can_compose(request: Request) -> bool:
@@ -35,79 +45,174 @@ def can_compose(request: Request) -> bool:
 
 @dataclass
 class Composer:
-    """Serves one draft."""
+    """Serves one draft. Only what is about to be returned is tested."""
 
     plan: Plan
-    outline: FactOutline
-    responder: Responder
+    responder: LocalResponder
     tester: Tester
     settings: Settings
     rng: np.random.Generator
     pulse: Pulse
-    _costs: dict[object, dict[str, int]] = field(default_factory=lambda: defaultdict(dict))  # by point, then wording
+    _drafts: list[list[str]] = field(default_factory=list)  # each as its sentences or lines
     _false: set[str] = field(default_factory=set)
 
-    def compose(self, given: Collection[str]) -> Job[str | None]:
-        """A text that meets every rule and is not among those `given`. Only the wordings that it uses are tested."""
-        for attempt in range(_ATTEMPTS):
-            points = self.outline.points(attempt)
-            yield from self._gather(points, attempt)
-            points = [part for own in points for part in (own.parted() if self._is_wanting(own) else [own])]
-            yield from self._gather([own for own in points if self._is_wanting(own)], attempt + 1)
-            while text := self._cheapest(points, given):
-                wordings = [own for point in points for own in self._wordings(point) if own and own in text]
-                scores = yield from self.tester.scores(sentences := split_sentences(text))
-                false = [own for own, score in zip(sentences, scores, strict=True) if score < SUPPORTED]
-                if not false:
-                    return text
-                blamed = {own for own in wordings if any(own in part or part in own for part in false)}
-                self._false.update(blamed or wordings)
-        return None
+    def text(self, given: Collection[str]) -> Job[str | None]:
+        """One that meets every rule and is not among those `given`."""
+        if self._unit != "sentence":
+            found = yield from self._best(lambda: 3 if self._unit == "headline" else 1, lambda: self._lines(given))
+        else:
+            found = yield from self._best(self._sentence_count, lambda: self._texts(given))
+        return found[0] if found else None
 
-    def _gather(self, points: list[Point], attempt: int) -> Job[None]:
+    def items(self, earlier: Collection[str]) -> Job[list[str]]:
+        """As many of a list's as were found."""
         request = self.plan.request
-        asks = [(point, is_full) for point in points if not point.is_courtesy for is_full in (False, True)]
-        if not asks:
-            return
-        conversations = [telling(request, self.outline.context, *own) for own in asks]
-        longest = max(count_words(" ".join(point.told)) for point in points)
-        settings = replace(self.settings, temperature=self.settings.temperature * (1.2 + attempt / 5))
-        rows = min(max(2 * settings.beams // len(asks), 2), settings.beams // 2 + 1)
-        answers = yield from self.responder.replies(conversations, rows, longest + 28, settings, self.rng, self.pulse)
-        for (point, _), replies in zip(asks, answers, strict=True):
-            for wording in (" ".join(own.split()) for reply in replies for own in split_sentences(reply)):
-                wording = wording.removesuffix(".") if request.headline else wording
-                is_whole = request.headline or (is_prose(wording) and ends_sentence(wording))
-                self._costs[point.told or point.using] |= self.outline.wordings(point, wording) if is_whole else {}
+        if not self._is_mixed:
+            return (yield from self._best(lambda: request.item_count, lambda: self._lists(earlier)))
+        return (yield from self._best(lambda: min(request.item_count, 8), lambda: self._mixed_list(earlier)))
 
-    def _is_wanting(self, point: Point) -> bool:
-        """Whether the text needs it, and it has no good wording yet."""
-        cheap = [wording for wording, cost in self._wordings(point).items() if cost < _POOR]
-        if not point.using:
-            return not cheap and bool(point.told)
-        wanted = {self.plan.request.keywords.index(keyword) for keyword in point.using}
-        return not any(wanted.issubset(self.plan.rules.keyword_finder.find(normalize(own))) for own in cheap)
+    def _best(self, count: Callable[[], int], offers: Callable[[], Iterator[Offer]]) -> Job[list[str]]:
+        for round_ in range(1, _ROUNDS + 1):
+            yield from self._draft(count(), round_)
+            while (best := min(offers(), default=None)) and (best[0] <= _GOOD * round_ or round_ == _ROUNDS):
+                sentences = [own for text in best[1] for own in split_sentences(text)]
+                scores = yield from self.tester.scores(sentences)
+                if not (false := {own for own, score in zip(sentences, scores, strict=True) if score < SUPPORTED}):
+                    return best[1]
+                if false <= self._false:  # it is no sentence of a draft, and so cannot be left out
+                    return []
+                self._false |= false
+        return []
 
-    def _wordings(self, point: Point) -> dict[str, int]:
-        costs = self.outline.wordings(point, None) | self._costs[point.told or point.using]
-        avoids, most = self.plan.rules.avoided_spans, self.plan.request.max_chars or math.inf
-        costs = {own: cost for own, cost in costs.items() if len(own) <= most}
-        return {own: cost for own, cost in costs.items() if own not in self._false and not avoids(normalize(own))}
+    def _draft(self, count: int, round_: int) -> Job[None]:
+        request, is_list = self.plan.request, self._unit != "sentence"
+        settings = replace(self.settings, temperature=self.settings.temperature * (1 + round_ / 5))
+        most_tokens = 20 * count + 40 if is_list else 3 * self.plan.lengths[1] + 40
+        asked = [telling(request, self._unit, count)]
+        (replies,) = yield from self.responder.replies(
+            asked,
+            settings.beams,
+            most_tokens,
+            settings,
+            self.rng,
+            self.pulse,
+            None if self._is_mixed else self._may_go_on,
+        )
+        for reply in dict.fromkeys(replies):
+            lines = [line.strip("-•* ").removesuffix(".") for line in reply.splitlines() if line.strip()]
+            self._drafts.append(lines if is_list else split_sentences(" ".join(reply.split())))
 
-    def _slot(self, number: int, point: Point) -> Slot:
-        costs = self._wordings(point)
-        if number % 2 == 0:  # or every sentence would begin alike
-            costs = {own: cost + 2 * own.startswith(("It ", "They ")) for own, cost in costs.items()}
-        return Slot(" ", costs if point.worth is None else costs | {"": point.worth})
+    def _may_go_on(self, text: str, is_ended: bool) -> bool:
+        last = "".join(split_sentences(text.rpartition("\n")[2].lstrip("-• "))[-1:])
+        is_doubled = any(
+            last.lower().count(own.text.lower()) > 1 for own in self.plan.request.keywords[:1]
+        )  # "The Dune pan is a pan"
+        if is_doubled or self._words.claims_more(last) or (is_ended and not self._is_sound(last)):
+            return False
+        if self._unit != "sentence":
+            return not self.plan.rules.avoided_spans(last)
+        # Sentences may be dropped from a text that is long enough, so only its opening has to keep the rules.
+        text = f"{self.plan.request.begin or ''} {text}"
+        return count_words(text) >= self.plan.lengths[0] * 0.7 or self._guard.after(text) is not None
 
-    def _cheapest(self, points: list[Point], given: Collection[str]) -> str | None:
+    def _sentence_count(self) -> int:
+        """To reach the length, at the rate of the drafts so far."""
+        sentences = [own for draft in self._drafts for own in draft]
+        size = count_words(" ".join(sentences)) / len(sentences) if sentences else _SENTENCE_WORDS
+        shortest, longest = self.plan.lengths
+        aim = shortest + (longest - shortest) * (0.25 if self.plan.request.words else 0.6)
+        return max(round(aim / max(size, 1)), 1)
+
+    def _texts(self, given: Collection[str]) -> Iterator[Offer]:
+        """Each draft, less any sentence that cannot stay, and with any limit that it left out."""
         opening = [Slot("", {begin.strip(): 0})] if (begin := self.plan.request.begin) else []
-        found = [
-            (cost, text)
-            for order in dict.fromkeys(map(tuple, orders(points)))
-            for text, cost in cheapest(
-                self.plan, [*opening, *map(self._slot, count(), order)], len(given) + 1, self.pulse
-            )
-            if text not in given
-        ]
-        return min(found, key=lambda own: own[0])[1] if found else None
+        closing = Slot(" ", {"": 0} | dict.fromkeys(_CLOSINGS, _STOCK_LINE))
+        for draft in self._drafts:
+            kept = [own for own in draft if self._is_sound(own) and is_prose(own)]
+            if not kept or kept[0] != draft[0]:
+                continue
+            slots = [Slot(" ", {own: 0} | ({"": _STOCK_LINE} if at else {})) for at, own in enumerate(kept)]
+            told = self._words.told_by(" ".join(kept))
+            untold = [fact.text for fact in self._words.facts if is_limit(fact.text) and fact not in told]
+            notes = [own if ends_sentence(own) else f"Please note: {own}." for own in untold]
+            limits = [Slot(" ", {own: 0, "": _UNTOLD_LIMIT}) for own in notes if own not in self._false]
+            for at in {len(slots), max(len(slots) - 1, 1)} if limits else {len(slots)}:
+                order = [*opening, *slots[:at], *limits, *slots[at:], closing]
+                for text, _ in cheapest(self.plan, order, len(given) + 2, self.pulse):
+                    sentences = split_sentences(text)
+                    stock = sum(own not in kept for own in sentences) + len(draft) - sum(own in text for own in kept)
+                    if text not in given:
+                        yield self._cost(sentences) + _STOCK_LINE * stock, [text]
+
+    def _lines(self, given: Collection[str]) -> Iterator[Offer]:
+        """For a lone bullet or headline. Failing all else, it is its first fact."""
+        stop, plain = "." * (self._unit == "bullet"), capitalize(without_label(self._words.facts[0].text))
+        for line in [*(line for draft in self._drafts for line in draft), plain.removesuffix(".")]:
+            text = line + stop * (not ends_sentence(line))
+            if text not in given and self._is_sound(text) and self.plan.check(text).satisfied:
+                yield self._cost([text]) + _STOCK_LINE * (line == plain), [text]
+
+    def _lists(self, earlier: Collection[str]) -> Iterator[Offer]:
+        """Bullets are read together, and so come from one draft."""
+        for draft in self._drafts:
+            is_new = draft[0] not in earlier and len(draft) == len(self.plan.parts)
+            if (
+                is_new
+                and all(map(self._is_sound, draft))
+                and self.plan.check(set_out(self.plan.frame, draft)).satisfied
+            ):
+                yield self._cost(draft), draft
+
+    def _mixed_list(self, earlier: Collection[str]) -> Iterator[Offer]:
+        """Each line is the one that is least like those before it."""
+        votes = Counter(line for draft in self._drafts for line in set(draft))
+        votes.update(self._words.plain_headlines() if self._unit == "headline" else ())
+        most = (self.plan.request.each and self.plan.request.max_chars) or math.inf
+        lines = sorted(line for line in votes if len(line) <= most and self._is_sound(line))
+        words, ranked = {line: set(stems(line)) for line in lines}, list[str]()
+
+        def cost(line: str) -> float:
+            likeness = max((len(words[line] & words[own]) / len(words[line] | words[own]) for own in ranked), default=0)
+            is_scrappy = count_words(line) < 3 or "," in line
+            return 6 * likeness + 2 * (len(self._words.new_words(line)) + is_scrappy) - min(votes[line], 2)
+
+        while lines := [line for line in lines if words[line] and words[line] not in map(words.get, ranked)]:
+            ranked.append(min(lines, key=cost))
+        items = taken_items(self.plan, ranked, earlier)
+        yield _UNTOLD_LIMIT * items.count(None), list(filter(None, items))
+
+    def _is_sound(self, sentence: str) -> bool:
+        if self._unit == "headline" and self.plan.request.items and not self._words.is_headline(sentence):
+            return False
+        return self._false.isdisjoint(split_sentences(sentence)) and not self._words.bends(sentence)
+
+    def _cost(self, sentences: list[str]) -> int:
+        words, text = self._words, " ".join(sentences)
+        told, said = words.told_by(text), [stem for stem in stems(text) if stem not in words.subject]
+        untold = (_UNTOLD_LIMIT if is_limit(fact.text) else _UNTOLD_FACT for fact in words.facts if fact not in told)
+        is_brief = self.plan.request.headline or (self.plan.request.max_chars and len(sentences) == 1)
+        return (
+            _NEW_WORD * len(words.new_words(text))
+            + len(said)
+            - len(set(said))
+            + sum(untold) // (1 + 9 * bool(is_brief))
+        )
+
+    @cached_property
+    def _unit(self) -> str:
+        request = self.plan.request
+        is_line = bool(request.form or request.items) and form_of(request) != "paragraphs"
+        return "headline" if request.headline else "bullet" if is_line else "sentence"
+
+    @property
+    def _is_mixed(self) -> bool:
+        """Whether each line stands alone, and so may come from any draft."""
+        return self._unit == "headline" or self.plan.request.each
+
+    @cached_property
+    def _words(self) -> FactWords:
+        return FactWords(self.plan)
+
+    @cached_property
+    def _guard(self) -> Guard:
+        return Guard(self.plan.layout, self.plan.lengths)

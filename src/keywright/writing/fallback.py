@@ -8,7 +8,6 @@ import numpy as np
 
 from keywright.engines.protocol import Engine
 from keywright.errors import NoTextError
-from keywright.keywords.fact_outline import FactOutline
 from keywright.prompts.building import build_prompt
 from keywright.prompts.turns import brief_for
 from keywright.rules.guard import Progress
@@ -56,7 +55,7 @@ class Fallback:
         if self.tester and engine.card.chats and can_compose(plan.request):
             pulse = partial(self.watch, "", 0.5)
             tools = LocalResponder(engine), self.tester, self.settings, self.rng, pulse
-            if composed := (yield from Composer(plan, FactOutline(plan), *tools).compose(given)):
+            if composed := (yield from Composer(plan, *tools).text(given)):
                 return Written(composed, (f"draft: {engine.card.name}",))
         opening = self._opening(start.text[: (yield from self._first_false(start.text))] if start else "")
         by = dict.fromkeys(start.by if start and opening[1].words > policy.start.words else ())

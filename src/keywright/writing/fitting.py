@@ -1,15 +1,17 @@
 """Making a text meet the rules by choosing among wordings of its sentences, with the least change."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from keywright.errors import NoTextError
+from keywright.keywords.safe_edits import agreed_places, is_clean_cut
 from keywright.prompts import questions
 from keywright.prompts.answers import plain_answer, plain_wording, rows_of
 from keywright.prompts.asking import editing_prompt
-from keywright.prompts.rewording import is_sound_edit, rewording
+from keywright.prompts.rewording import CUT, is_sound_edit, placing, rewording
 from keywright.rules.manuscript import Manuscript
 from keywright.rules.text import count_words
 from keywright.writing.claims import SUPPORTED, Tester
@@ -18,7 +20,7 @@ from keywright.writing.jobs import Job
 from keywright.writing.responder import LocalResponder, Pulse, Responder, ask, no_use
 from keywright.writing.settings import Settings
 from keywright.writing.team import Team
-from keywright.writing.wordings import Ask, asks_for
+from keywright.writing.wordings import Ask, Placing, asks_for
 
 _ROUNDS = 3
 _CORRECT = 1.5  # log odds; sound sentences score about 4, and jammed ones below 0
@@ -35,6 +37,7 @@ class Fitter:
     settings: Settings
     rng: np.random.Generator
     pulse: Pulse
+    _placed: dict[Placing, list[str]] = field(default_factory=lambda: defaultdict(list))  # the replies of every round
 
     def fit(self, given: Collection[str]) -> Job[Written]:
         """The least changed text that is not among those `given`. Each step allows more than the one before."""
@@ -60,7 +63,7 @@ class Fitter:
                 return Written(text, (f"fit: {responder.name}",) if responder else (), notes=script.notes(text))
         raise NoTextError(script.failure(can_reword=bool(responder)))
 
-    def gather(self, responder: Responder, asks: Sequence[Ask], advice: list[str]) -> Job[None]:
+    def gather(self, responder: Responder, asks: Sequence[Ask | Placing], advice: list[str]) -> Job[None]:
         """Offer the manuscript a model's wordings. A capable model is told the `advice`, and a small one each ask."""
         script, sentences = self.script, [own.plain for own in self.script.sentences]
         settings = replace(self.settings, temperature=self.settings.temperature * 1.3)  # or all would be the same
@@ -73,16 +76,36 @@ class Fitter:
                 if 0 < number <= len(sentences):
                     script.offer(number - 1, wording)
             return
+        for own in asks:
+            if isinstance(own, Placing):
+                yield from self._place(responder, own, settings)
+        if own_asks := [own for own in asks if isinstance(own, Ask)]:
+            yield from self._reword(responder, own_asks, settings)
+
+    def _place(self, responder: Responder, wanted: Placing, settings: Settings) -> Job[None]:
+        shown = [self.script.sentences[number].plain for number in wanted.sentences]
+        asked, most_tokens = placing(shown, wanted.keyword, wanted.is_early), _tokens_for(shown)
+        (replies,) = yield from responder.replies(
+            [asked], 2 * settings.beams, most_tokens, settings, self.rng, self.pulse
+        )
+        self._placed[wanted] += filter(None, map(plain_wording, replies))
+        for (at, wording), votes in agreed_places(shown, self._placed[wanted], wanted.keyword).items():
+            self.script.offer(wanted.sentences[at], wording, votes=votes)
+
+    def _reword(self, responder: Responder, asks: Sequence[Ask], settings: Settings) -> Job[None]:
+        script, sentences = self.script, [own.plain for own in self.script.sentences]
         asked = [
             rewording(sentences, own.sentence, own.change, self.source, script.plan.rules.language) for own in asks
         ]
-        most_tokens = 2 * max(count_words(sentences[own.sentence]) for own in asks) + 24
-        count = min(max(4 * settings.beams // len(asks), 1), settings.beams)
+        most_tokens = _tokens_for([sentences[own.sentence] for own in asks])
+        count = min(max(3 * settings.beams // len(asks), 1), settings.beams)
         answers = yield from responder.replies(asked, count, most_tokens, settings, self.rng, self.pulse)
         for own, replies in zip(asks, answers, strict=True):
+            sentence = script.sentences[own.sentence]
             for wording in filter(None, map(plain_wording, replies)):
-                script.offer(own.sentence, f"{sentences[own.sentence]} {wording}" if own.adds else wording)
-                script.offer(own.sentence, script.sentences[own.sentence].with_only_replacements(wording))
+                if own.change != CUT or is_clean_cut(sentence.plain, sentence.with_small_words(wording)):
+                    script.offer(own.sentence, f"{sentence.plain} {wording}" if own.adds else wording)
+                script.offer(own.sentence, sentence.with_only_replacements(wording))
 
     def proofread(self, texts: Sequence[str]) -> Job[None]:
         """Strike out those of their new wordings that are bad grammar or not true, and make doubtful ones dearer."""
@@ -114,7 +137,8 @@ class Fitter:
             [is_sound_edit(sentences, own.sentence, own.plain) for own in edits], self.pulse
         )
         script.charge(edits, [_SOUND - score for score in scores])
-        script.strike(edits, [score < _UNSOUND for score in scores], "change the meaning")
+        doubted = [score < _UNSOUND and not own.is_agreed for own, score in zip(edits, scores, strict=True)]
+        script.strike(edits, doubted, "change the meaning")
 
     def _best(self, given: Collection[str]) -> Job[str | None]:
         """Only the wordings that are about to be used are proofread."""
@@ -124,3 +148,7 @@ class Fitter:
             if self.script.revisions == revisions:
                 return texts[0]
         return None
+
+
+def _tokens_for(sentences: Sequence[str]) -> int:
+    return 2 * max(map(count_words, sentences)) + 24

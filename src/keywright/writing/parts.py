@@ -16,6 +16,7 @@ from keywright.prompts.per_word import instruction_for
 from keywright.rules.items import form_of, set_out, wording_of
 from keywright.rules.planning import Plan, plan
 from keywright.rules.result import Claim
+from keywright.writing.composing import Composer, can_compose
 from keywright.writing.fact_shares import document_shares, fact_shares
 from keywright.writing.fallback import Written
 from keywright.writing.jobs import Job, Watcher, gather
@@ -71,13 +72,23 @@ class PartsLoop(Loop):
         return [part for part in parts if part]
 
     def _listed(self, rng: np.random.Generator) -> Job[list[Written | None]]:
-        """The items that can be had of one call. A small model is not asked for many things about a source at once."""
+        """The items that can be had of one call. A small model is not asked for a list about a document."""
         planned, request = self.plan, self.plan.request
         responder = self.team.responder() if request.item_count and request.text is None else None
-        if responder is None or (request.source and not responder.is_capable):
+        small = responder if isinstance(responder, LocalResponder) and not responder.is_capable else None
+        if (
+            small
+            and self._tester
+            and can_compose(request)
+            and form_of(request) != "paragraphs"
+            and not request.per_word
+        ):
+            composer = Composer(planned, small, self._tester, self.settings, rng, self._pulse)
+            offered = yield from composer.items(self._earlier())
+        elif responder is None or (request.source and small):
             return [None] * len(planned.parts)
-        if request.per_word and isinstance(responder, LocalResponder) and not responder.is_capable:
-            best = yield from best_sentences(responder, planned, self._earlier(), self.settings, rng, self._pulse)
+        elif request.per_word and small:
+            best = yield from best_sentences(small, planned, self._earlier(), self.settings, rng, self._pulse)
             offered = list(filter(None, best))
         else:
             prompt = list_prompt(planned, (yield from self._source()), [None] * len(planned.parts))

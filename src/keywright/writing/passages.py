@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from keywright.engines.protocol import Engine, State
-from keywright.keywords.verbs import other_forms
+from keywright.keywords.verbs import is_out_of_agreement, other_forms
 from keywright.prompts.turns import Cue, echoes_cue
 from keywright.rules.guard import Progress
 from keywright.rules.languages import ENGLISH
@@ -136,7 +136,7 @@ class PassageSampler:
                 continue
             if _misses_by_a_form(policy, before, after) or (echoes_cue(after.text) and after.owed == before.owed):
                 return None
-            if policy.jams(after.text):
+            if policy.jams(after.text) or _is_ungrammatical(policy, after):
                 return None
             if after.owed != before.owed or policy.reads_well(after.text, piece):
                 grown = replace(strained, unread=(token,), progress=after, passage=branch.passage + piece)
@@ -156,6 +156,12 @@ def _misses_by_a_form(policy: Policy, before: Progress, after: Progress) -> bool
             elif after.text.endswith(f" {form}"):
                 return True
     return False
+
+
+def _is_ungrammatical(policy: Policy, after: Progress) -> bool:
+    rules = policy.moves.layout.rules
+    is_story = rules.request.task == "story" and rules.language == ENGLISH
+    return is_story and any(is_out_of_agreement(after.text, keyword.text) for keyword in rules.keywords)
 
 
 def _pulled(log_probs: np.ndarray, policy: Policy, branch: Branch, pull: float) -> np.ndarray:

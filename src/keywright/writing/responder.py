@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -12,14 +12,24 @@ from keywright.prompts.building import chat_prompt, shared_size, stem_size
 from keywright.writing.jobs import Job, advance
 from keywright.writing.sampler import draw
 from keywright.writing.settings import Settings
+from keywright.writing.style import at_sentence_end
 
 Conversation = Sequence[Message]  # all but its last message are the same in many calls
 Pulse = Callable[[], None]  # is called often while the work goes on, and may raise to abandon it
+Watch = Callable[[str, bool], bool]  # is shown a reply after each word, and whether its sentence or line has ended
 _Stretch = tuple[State, int, list[int]]  # a state, the tokens that it has read past its stem, and whose they are
 
 _CAPABLE = 12e9  # parameters; see `benchmarks/following.py`
 _MOST_ROWS = 32  # at once; each holds a row of logits and its share of the cache
 _WORTH_A_PASS = 16  # tokens saved by reading a shared stretch once
+
+
+class _Row(NamedTuple):
+    number: int  # of its conversation
+    state: State  # before `unread`
+    written: tuple[int, ...] = ()
+    unread: tuple[int, ...] = ()
+    back: "_Row | None" = None  # itself, as it was when its last sentence ended
 
 
 class Responder(Protocol):
@@ -74,24 +84,38 @@ class LocalResponder:
         settings: Settings,
         rng: np.random.Generator,
         pulse: Pulse,
+        may_go_on: Watch | None = None,
     ) -> Job[list[list[str]]]:
-        vocabulary, size = self._engine.vocabulary, max(_MOST_ROWS // count, 1)
-        replies: list[list[str]] = [[] for _ in conversations]
+        """A reply that `may_go_on` stops begins its sentence again, and then only the quicker half are waited for."""
+        size, replies = max(_MOST_ROWS // count, 1), [list[str]() for _ in conversations]
         for first in range(0, len(conversations), size):
             states = yield from self._read(conversations[first : first + size], most_tokens, pulse)
-            rows = [(number, state, list[int]()) for number, state in enumerate(states, first) for _ in range(count)]
+            rows = [_Row(number, state) for number, state in enumerate(states, first) for _ in range(count)]
             for _ in range(most_tokens):
-                going = []
-                for number, state, written in rows:
-                    if (token := draw(state.logits, settings, rng)[0]) not in vocabulary.end_tokens:
-                        going.append((number, state, [*written, token]))
-                    elif reply := vocabulary.join(written).decode(errors="replace").strip():
-                        replies[number].append(reply)
-                pulse()
-                states = yield from advance(self._engine, [(state, written[-1:]) for _, state, written in going])
-                if not (rows := [(row[0], state, row[2]) for row, state in zip(going, states, strict=True)]):
+                rows = [own for row in rows if (own := self._grown(row, settings, rng, may_go_on, replies))]
+                if not rows or (may_go_on and 2 * len(rows) <= count * len(states)):
                     break
+                pulse()
+                grown = yield from advance(self._engine, [(row.state, row.unread) for row in rows])
+                rows = [row._replace(state=state, unread=()) for row, state in zip(rows, grown, strict=True)]
         return replies
+
+    def _grown(
+        self, row: _Row, settings: Settings, rng: np.random.Generator, may_go_on: Watch | None, replies: list[list[str]]
+    ) -> _Row | None:
+        """With one more token; or None, once it has been added to the `replies`."""
+        vocabulary, token = self._engine.vocabulary, draw(row.state.logits, settings, rng)[0]
+        text, piece = vocabulary.join(row.written).decode(errors="replace"), vocabulary.pieces[token]
+        is_last, back = token in vocabulary.end_tokens, row.back or row
+        if may_go_on and text[-1:].strip() and not piece[:1].isalnum():
+            is_ended = is_last or b"\n" in piece or (piece[:1] == b" " and at_sentence_end(text))
+            if not may_go_on(text, is_ended):
+                return back
+            back = row._replace(back=None) if is_ended else back
+        if not is_last:
+            return _Row(row.number, row.state, (*row.written, token), (token,), back if may_go_on else None)
+        replies[row.number] += filter(None, [text.strip()])
+        return None
 
     def leanings(self, conversations: Sequence[Conversation], pulse: Pulse) -> Job[list[float]]:
         """For each, the log odds that the answer is Yes and not No."""

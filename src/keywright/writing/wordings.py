@@ -10,11 +10,13 @@ import numpy as np
 from keywright.keywords.verbs import other_forms
 from keywright.prompts import rewording
 from keywright.rules.gaps import word_gaps
+from keywright.rules.languages import ENGLISH
 from keywright.rules.manuscript import Manuscript
 from keywright.rules.matching import find_first
 from keywright.rules.text import count_words, normalize
 
 _MOST_PLACES = 5  # tried for a keyword in a round
+_MOST_SHOWN = 20  # sentences, for the model to choose among
 _MOST_RESHAPED = 8  # sentences of one stretch, in a round
 
 
@@ -24,11 +26,20 @@ class Ask(NamedTuple):
     adds: bool = False  # the reply follows the sentence, and does not replace it
 
 
-def asks_for(script: Manuscript, is_first: bool, rng: np.random.Generator) -> list[Ask]:
+class Placing(NamedTuple):
+    """A keyword, for the model to put into whichever of these sentences suits it."""
+
+    sentences: tuple[int, ...]
+    keyword: str
+    is_early: bool  # in the first sentence
+
+
+def asks_for(script: Manuscript, is_first: bool, rng: np.random.Generator) -> list[Ask | Placing]:
     """The first round asks only for what is surely needed. Later ones make room for that, and may add a sentence."""
     plan, sentences = script.plan, script.sentences
     verdict, ends = plan.check(script.text), list(accumulate(count_words(own.written) for own in sentences))
     asks = [*_for_words(script, is_first), *_for_keywords(script, ends, is_first, rng)]
+    shorter = rewording.CUT if _is_bound(script) else rewording.SHORTER
 
     def prose(start: int, end: int) -> list[int]:
         """Among these words, in any order; at first the longest, which have the most to give."""
@@ -38,20 +49,26 @@ def asks_for(script: Manuscript, is_first: bool, rng: np.random.Generator) -> li
 
     for gap in word_gaps(plan, verdict):
         near = prose(gap.start, gap.end)
-        asks += [Ask(number, rewording.LONGER if gap.least > 0 else rewording.SHORTER) for number in near]
+        asks += [Ask(number, rewording.LONGER if gap.least > 0 else shorter) for number in near]
         asks += [Ask(number, rewording.sequel(), adds=True) for number in near if gap.least > 2 * len(near)]
     if any(fault.rule == "begin" for fault in verdict.faults):
         asks.append(Ask(0, rewording.beginning(plan.rules.opening.text)))
     if any(fault.rule in ("characters", "headline") for fault in verdict.faults):
-        asks += [Ask(number, rewording.SHORTER) for number in prose(0, verdict.words)]
+        asks += [Ask(number, shorter) for number in prose(0, verdict.words)]
     if not asks or (not is_first and (plan.request.words or any(own.position for own in plan.request.keywords))):
-        changes = [rewording.SHORTER, *[rewording.LONGER] * (verdict.words <= plan.lengths[1])]
+        changes = [shorter, *[rewording.LONGER] * (verdict.words <= plan.lengths[1])]
         asks += [
             Ask(number, own)
             for number in prose(0, verdict.words)
             for own in (changes if asks else [rewording.REORDERED])
         ]
     return list(dict.fromkeys(asks))
+
+
+def _is_bound(script: Manuscript) -> bool:
+    """Whether a small model may only cut words and put keywords in, as `safe_edits` has it for English."""
+    request = script.plan.request
+    return not (request.allow_new or request.headline) and request.language_code == ENGLISH
 
 
 def _for_words(script: Manuscript, is_first: bool) -> Iterator[Ask]:
@@ -70,7 +87,9 @@ def _for_words(script: Manuscript, is_first: bool) -> Iterator[Ask]:
             yield Ask(number, rewording.SIMPLER)
 
 
-def _for_keywords(script: Manuscript, ends: list[int], is_first: bool, rng: np.random.Generator) -> Iterator[Ask]:
+def _for_keywords(
+    script: Manuscript, ends: list[int], is_first: bool, rng: np.random.Generator
+) -> Iterator[Ask | Placing]:
     rules, sentences = script.plan.rules, script.sentences
     verdict, uses = script.plan.check(script.text), rules.uses(normalize(script.text))
     found = [rules.keyword_finder.find(normalize(sentence.plain)) for sentence in sentences]
@@ -93,5 +112,8 @@ def _for_keywords(script: Manuscript, ends: list[int], is_first: bool, rng: np.r
             # A sentence that has the keyword in another form is its best place.
             near = [at for at in places if find_first(sentences[at].plain, other_forms(keyword.text))][:2]
             yield from (Ask(at, change) for at in near for change in rewording.recasts(keyword.text))
-            yield from (Ask(at, rewording.including(keyword.text)) for at in places[:_MOST_PLACES])
-            yield from (Ask(at, rewording.sequel(keyword.text), adds=True) for at in places[: 2 * (not is_first)])
+            if _is_bound(script):
+                yield from [Placing(tuple(sorted(places[:_MOST_SHOWN])), keyword.text, last == 0)] * bool(places)
+            else:
+                yield from (Ask(at, rewording.including(keyword.text)) for at in places[:_MOST_PLACES])
+                yield from (Ask(at, rewording.sequel(keyword.text), adds=True) for at in places[: 2 * (not is_first)])

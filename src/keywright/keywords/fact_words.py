@@ -1,0 +1,126 @@
+"""Whether a sentence keeps to a list of facts, and which of them it tells, as far as its words show."""
+
+import re
+from typing import NamedTuple
+
+from keywright.keywords.facts import (
+    NEGATION,
+    is_limit,
+    marks,
+    named_facts,
+    stated_facts,
+    unstated_prompt,
+    without_label,
+)
+from keywright.keywords.qualities import is_quality, new_words, stems
+from keywright.rules.planning import Plan
+from keywright.rules.text import capitalize, ends_sentence
+
+_TOLD = 0.6  # the share of a fact's words, apart from its figures, that tells it
+_MOST = {"max", "maxim"}  # stems, for which "up to" will do
+_URGING = {"shop", "today", "now", "just"}
+_CLAUSE_BREAK = re.compile(r"[,;:] | (?:and|but|so) ")
+_REASON = re.compile(r"\b(?:so|because|since|making (?:it|them)|which makes|ensur(?:ing|es)|due to|thanks to)\b", re.I)
+_MADE_OF = re.compile(r"\b(?:made|crafted) (?:of|from|with)\b")
+
+
+class Fact(NamedTuple):
+    text: str
+    stems: set[str]
+    marks: set[object]
+
+    def share_in(self, said: set[str]) -> float:
+        return len(self.stems & said) / len(self.stems) if self.stems else 1
+
+
+class FactWords:
+    def __init__(self, plan: Plan) -> None:
+        request, keywords = plan.request, " ; ".join(plan.rules.spellings)
+        source = stated_facts(request) or ""
+        self.name, texts = named_facts(source)
+        self.facts = [Fact(own, _words_of(own), marks(own)) for own in texts]
+        self.subject = set(stems(f"{self.name or ''} {keywords}"))
+        self._given = {*stems(f"{keywords} {unstated_prompt(request)} {source}"), *_MOST}
+        self._has_reasons = bool(_REASON.search(source))
+        self._free_marks = marks(f"{self.name or ''} ; {keywords}")
+
+    def new_words(self, sentence: str) -> set[str]:
+        """Those that may claim something. A number is left to `marks`."""
+        return {word for word in new_words(sentence, self._given) if not (word.isdigit() or marks(word))}
+
+    def claims_more(self, sentence: str) -> bool:
+        new = self.new_words(sentence)
+        return len(new) > 1 or any(map(is_quality, new)) or bool(_REASON.search(sentence) and not self._has_reasons)
+
+    def told_by(self, text: str) -> list[Fact]:
+        said, own = set(stems(text)), marks(text)
+        return [fact for fact in self.facts if fact.share_in(said) >= _TOLD and fact.marks <= own]
+
+    def bends(self, sentence: str) -> bool:
+        """Whether it adds to the facts, loses or moves a number or a limit, or makes one fact a part of another."""
+        said, own = set(stems(sentence)), marks(sentence)
+        near = [fact for fact in self.facts if fact.stems & said or not fact.stems]
+        if self.claims_more(sentence) or not own <= self._free_marks.union(*(fact.marks for fact in near)):
+            return True
+        told = self.told_by(sentence)
+        accounted = self._free_marks.union(*(fact.marks for fact in told))
+        words = self.subject.union(*(fact.stems for fact in told))
+        for fact in (fact for fact in near if fact not in told):
+            limits = {mark for mark in fact.marks if isinstance(mark, str)}
+            if limits - own and fact.share_in(said) >= 0.5 and fact.stems & said - words:
+                return True
+            if not ends_sentence(fact.text) and (fact.marks - limits) & own - accounted:
+                return True  # "280 g of plums", for a "280 g jar"
+        is_reordered = any("not" in own.marks and ends_sentence(own.text) and _reorders(sentence, own) for own in told)
+        return is_reordered or any(map(self._crosses_facts, _CLAUSE_BREAK.split(sentence)))
+
+    def is_headline(self, line: str) -> bool:
+        """Whether it holds only whole facts and the name, after at most a verb. It has no room for a limit."""
+        for at, part in enumerate(re.split(r" (?:with|and) ", line, flags=re.IGNORECASE)):
+            rest = f" {' '.join(stems(part))} "
+            # With no verb between them, two facts run together: "1.9 kg aluminium poles".
+            whole = [own for fact in self.facts if f" {(own := ' '.join(stems(without_label(fact.text))))} " in rest]
+            for fact in whole:
+                rest = rest.replace(f" {fact} ", " ")
+            others = set(rest.split()) - self.subject - _URGING - set(stems(part.split()[0] if part and not at else ""))
+            if others or sum(" " in fact for fact in whole) > 1:
+                return False
+        return not (NEGATION.search(line) or self.new_words(line) - _URGING)
+
+    def plain_headlines(self) -> list[str]:
+        """Each fact that reads as one, and each after the name."""
+        facts = [without_label(fact.text) for fact in self.facts if not ends_sentence(fact.text)]
+        lines = [*(own for own in facts if " " in own and own[0].isalpha()), *filter(None, [self.name])]
+        lines += [f"{self.name}: {capitalize(own)}" for own in facts if self.name]
+        return [
+            re.sub(r"(?<![\w'’])(?!the|and|for)(?<!\d )[a-z]{3,}|^[a-z]", lambda word: capitalize(word[0]), own)
+            for own in lines
+        ]
+
+    def _crosses_facts(self, clause: str) -> bool:
+        if negation := NEGATION.search(clause):
+            said = set(stems(clause))
+            denied = [fact for fact in self.facts if "not" in fact.marks and fact.stems & said]
+            words = self.subject.union(*(fact.stems for fact in denied))
+            others = (fact for fact in self.told_by(clause[negation.end() :]) if fact.stems - words)
+            if not (denied or "not" in self._free_marks) or any(others):
+                return True
+        # As in "glass marbles made of recycled plastic", of a toy that has the one and is made of the other.
+        sides = [self._features(side) for side in _MADE_OF.split(clause, maxsplit=1)]
+        return len(sides) == 2 and all(sides) and not clause.startswith(("The ", "This ", "These ", "Our "))
+
+    def _features(self, words: str) -> list[Fact]:
+        facts = (fact for fact in self.told_by(words) if not (is_limit(fact.text) or ends_sentence(fact.text)))
+        return [fact for fact in facts if len(fact.stems - self.subject) > 1]
+
+
+def _words_of(fact: str) -> set[str]:
+    own = set(stems(without_label(fact))) - _MOST
+    return {stem for stem in own if not stem.isdigit()} or own
+
+
+def _reorders(sentence: str, fact: Fact) -> bool:
+    """As "Orders made after noon cannot be changed" does "Orders cannot be changed after noon"."""
+    said, own = stems(sentence), stems(fact.text)
+    places = [said.index(stem) for stem in dict.fromkeys(own) if stem in said]
+    return places != sorted(places)

@@ -1,0 +1,80 @@
+"""The part of a small model's wording that can be trusted with a person's facts.
+
+Such a model finds the right place for a word, and the words that can go. What else it changes is often wrong.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from keywright.keywords.qualities import new_words, stems
+from keywright.rules.changes import Difference, word_differences
+from keywright.rules.inflection import analyse, content_lemmas, content_words
+from keywright.rules.marked_text import Splice, spliced
+from keywright.rules.matching import find_first, letter_runs
+from keywright.rules.text import count_words
+
+_MOST_REPLACED = 3  # words, by a keyword
+_AGREED, _AGREED_SWAP = 3, 4  # replies; for a keyword that is added, and one that takes the place of another word
+_JOINING = re.compile(r"\W*(?:and|but|or|so|as|although|though|because|while|when|which|who)\b")
+
+
+def is_clean_cut(sentence: str, wording: str) -> bool:
+    """Whether it only leaves words out, and none that hold the rest of the sentence together."""
+    for difference in word_differences(sentence, wording):
+        old, new = _words(sentence, wording, difference)
+        if old != new and (letter_runs(new) or not _may_go(old, sentence[difference.old[1] :])):
+            return False
+    return True
+
+
+def agreed_places(sentences: Sequence[str], replies: Sequence[str], keyword: str) -> dict[tuple[int, str], int]:
+    """Each sentence's number and new wording on which several replies agree, with how many do.
+
+    A small model's verdict on an edit is little better than chance, but it seldom makes the same bad edit twice.
+    """
+    chosen = [max(range(len(sentences)), key=lambda at: _likeness(sentences[at], own)) for own in replies]
+    edits = [(at, with_only_keyword(sentences[at], own, keyword)) for at, own in zip(chosen, replies, strict=True)]
+    favourite = max(map(chosen.count, chosen), default=0)
+    votes = Counter((at, own) for at, own in edits if own and 2 * chosen.count(at) > favourite)
+    swaps = {(at, own) for at, own in votes if set(content_lemmas(sentences[at])) - set(content_lemmas(own))}
+    added = {edit: count for edit, count in votes.items() if count >= _AGREED and edit not in swaps}
+    return added or {edit: count for edit, count in votes.items() if count >= _AGREED_SWAP}
+
+
+def with_only_keyword(sentence: str, wording: str, keyword: str) -> str | None:
+    """The sentence with the one change that brings the keyword in, unless that brings or takes away much else."""
+    splices, has_keyword = [], False
+    for difference in word_differences(sentence, wording):
+        (start, end), (old, new) = difference.old, _words(sentence, wording, difference)
+        put = wording[slice(*difference.new)]
+        if old == new and has_keyword and start == 0:  # the first word, which is first no longer
+            splices.append(Splice(start, end, put))
+        elif not has_keyword and (has_keyword := bool(find_first(put, [keyword]))):
+            if count_words(old) > _MOST_REPLACED or _says_more(new, f"{old} {keyword}"):
+                return None
+            spaced = put if old else f"{put} " if start == 0 else " " * put[0].isalnum() + put
+            splices.append(Splice(start, end, spaced))
+    return spliced(sentence, splices) if has_keyword else None
+
+
+def _says_more(words: str, given: str) -> bool:
+    """Even a harmless verb adds an event."""
+    others = set(content_words(words)) - set(content_words(given))
+    return bool(new_words(words, set(stems(given)))) or any("VERB" in analyse(word)[1] for word in others)
+
+
+def _likeness(sentence: str, wording: str) -> float:
+    old, new = set(letter_runs(sentence)), set(letter_runs(wording))
+    return len(old & new) / len(old | new | {""})
+
+
+def _words(sentence: str, wording: str, difference: Difference) -> tuple[str, str]:
+    return sentence[slice(*difference.old)].lower(), wording[slice(*difference.new)].lower()
+
+
+def _may_go(words: str, rest: str) -> bool:
+    """A word such as "is" or "though" may go only with all that it leads into."""
+    if _JOINING.match(words):
+        return not rest[:1].isspace()
+    return words == "that" or bool(content_lemmas(words))
