@@ -75,6 +75,8 @@ class PartsLoop(Loop):
         """The items that can be had of one call. A small model is not asked for a list about a document."""
         planned, request = self.plan, self.plan.request
         responder = self.team.responder() if request.item_count and request.text is None else None
+        if responder is None:
+            return [None] * len(planned.parts)
         small = responder if isinstance(responder, LocalResponder) and not responder.is_capable else None
         if (
             small
@@ -85,7 +87,7 @@ class PartsLoop(Loop):
         ):
             composer = Composer(planned, small, self._tester, self.settings, rng, self._pulse)
             offered = yield from composer.items(self._earlier())
-        elif responder is None or (request.source and small):
+        elif request.source and small:
             return [None] * len(planned.parts)
         elif request.per_word and small:
             best = yield from best_sentences(small, planned, self._earlier(), self.settings, rng, self._pulse)
