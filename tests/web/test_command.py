@@ -60,6 +60,7 @@ def repeated(command, folder):
 
 
 phrases = st.sampled_from(AWKWARD * 3 + BEYOND_FLAGS)
+bannable = phrases.filter(lambda phrase: phrase != "-ish")  # which would be refused as a wildcard
 passages = st.tuples(phrases, st.sampled_from([" "] * 4 + ["\n"] * 4 + ["\r\n", "\t", "\x1b[2J"]), phrases).map("".join)
 positions = st.sampled_from([None, None, None, [30, 40], [90, 100], [95, 100], "start", [0, 100], [12.5, 40]])
 tasks = st.one_of(
@@ -69,7 +70,7 @@ tasks = st.one_of(
 )
 rules = st.fixed_dictionaries(
     {"keywords": st.lists(st.fixed_dictionaries({"text": phrases, "position": positions}), max_size=3)},
-    optional={"avoid": st.lists(phrases, max_size=2), "begin": phrases, "words": st.sampled_from([50, [7, 7]])},
+    optional={"avoid": st.lists(bannable, max_size=2), "begin": phrases, "words": st.sampled_from([50, [7, 7]])},
 )
 
 
