@@ -32,15 +32,25 @@ def test_each_fact_is_told_once_and_nothing_else(writer_of, seed):
     assert [passage.text for passage in result.claims[1].passages] == ["120 psi", "glass gauge"]
 
 
+def test_a_wording_that_several_drafts_share_is_preferred(writer_of):
+    odd = "The Ridge pump is a steel barrel. It offers 120 psi and is a glass gauge."
+    drafts = f"{FEATURES} {LIMIT}", f"{FEATURES} There is no frame mount.", f"{odd} {LIMIT}"
+    assert drafting(writer_of, *drafts).write("Describe it.", facts=FACTS, seed=0, effort="best").text == drafts[0]
+
+
+def test_a_sentence_that_tells_nothing_is_left_out(writer_of):
+    writer = drafting(writer_of, f"{FEATURES} {LIMIT} Enjoy your new pump.")
+    assert writer.write("Describe it.", facts=FACTS, seed=0).text == f"{FEATURES} {LIMIT}"
+
+
 def test_a_limit_that_every_draft_leaves_out_is_added(writer_of):
     result = drafting(writer_of, FEATURES).write("Describe it.", facts=FACTS, seed=0)
     assert result.text == f"{FEATURES} Please note: no frame mount."
 
 
 def test_a_sentence_that_fails_the_test_is_left_out(writer_of):
-    doubted = "It is perfect for a journey."
-    writer = drafting(writer_of, f"{FEATURES} {doubted} {LIMIT}", approves=lambda line: doubted not in line)
-    assert writer.write("Describe it.", facts=FACTS, seed=0).text == f"{FEATURES} {LIMIT}"
+    writer = drafting(writer_of, f"{FEATURES} {LIMIT}", approves=lambda line: LIMIT not in line)
+    assert writer.write("Describe it.", facts=FACTS, seed=0).text == f"{FEATURES} Please note: no frame mount."
 
 
 @pytest.mark.parametrize(
@@ -58,6 +68,12 @@ def test_a_sentence_that_fails_the_test_is_left_out(writer_of):
         ("no textbook", "There is no textbook, so you can bring a friend."),
         ("400 g pack", "It comes in a 450 g pack."),
         ("glass marbles; recycled plastic", "It has glass marbles made from recycled plastic."),
+        ("no frame mount", "It does not require a frame mount."),
+        ("hems £12; zips from £15", "Hems start at £12, and zips are £15."),
+        ("£32 an hour", "It starts at £32 an hour."),
+        ("closed 3 to 5 August", "It is closed on 3 and 5 August."),
+        ("use within 6 weeks", "Use it within 6 weeks for the best taste."),
+        ("cash only", "It is sold at our farm, for cash only."),
     ],
 )
 def test_a_wording_that_bends_its_fact_is_not_taken(fact, reply):
@@ -84,6 +100,6 @@ def test_bullets_come_from_one_draft_that_states_the_limit(writer_of):
 
 def test_headlines_differ_and_run_no_two_facts_together(writer_of):
     writer = drafting(writer_of, "- Shop the Ridge Pump\n- Pump With a Glass Gauge", "- 120 psi Steel Barrel")
-    result = writer.write("Sell it.", facts=FACTS, items=6, headline=True, each=True, max_chars=30, seed=0)
-    assert {"Shop the Ridge Pump", "Pump With a Glass Gauge", "Ridge Pump: 120 psi"} < set(result.items)
+    result = writer.write("Sell it.", facts=FACTS, items=14, headline=True, each=True, max_chars=30, seed=0)
+    assert {"Discover Ridge Pump", "Pump With a Glass Gauge", "Ridge Pump: 120 psi"} < set(result.items)
     assert "120 psi Steel Barrel" not in result.items

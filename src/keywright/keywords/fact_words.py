@@ -1,6 +1,7 @@
 """Whether a sentence keeps to a list of facts, and which of them it tells, as far as its words show."""
 
 import re
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from keywright.keywords.facts import (
@@ -12,15 +13,18 @@ from keywright.keywords.facts import (
     unstated_prompt,
     without_label,
 )
-from keywright.keywords.qualities import is_quality, new_words, stems
+from keywright.keywords.qualities import new_words, stems
+from keywright.rules.importance import COURTESY
+from keywright.rules.inflection import analyse
 from keywright.rules.planning import Plan
-from keywright.rules.text import capitalize, ends_sentence
+from keywright.rules.text import ends_sentence
 
 _TOLD = 0.6  # the share of a fact's words, apart from its figures, that tells it
 _MOST = {"max", "maxim"}  # stems, for which "up to" will do
-_URGING = {"shop", "today", "now", "just"}
 _CLAUSE_BREAK = re.compile(r"[,;:] | (?:and|but|so) ")
 _REASON = re.compile(r"\b(?:so|because|since|making (?:it|them)|which makes|ensur(?:ing|es)|due to|thanks to)\b", re.I)
+_PURPOSE = re.compile(r"\bfor ((?:(?!and\b|but\b)[\w'’-]+ ?)+)")
+_NEED = re.compile(r"\b(?:need|requir|necessar)", re.IGNORECASE)
 _MADE_OF = re.compile(r"\b(?:made|crafted) (?:of|from|with)\b")
 
 
@@ -49,8 +53,26 @@ class FactWords:
         return {word for word in new_words(sentence, self._given) if not (word.isdigit() or marks(word))}
 
     def claims_more(self, sentence: str) -> bool:
+        """It may bring in one verb, to make a sentence of a fact, but no thing, quality, purpose or reason."""
         new = self.new_words(sentence)
-        return len(new) > 1 or any(map(is_quality, new)) or bool(_REASON.search(sentence) and not self._has_reasons)
+        purposes = [
+            stems(own) for own in _PURPOSE.findall(sentence) if " " in own.strip() and not COURTESY.search(sentence)
+        ]
+        return (
+            len(new) > 1
+            or any(analyse(word)[1] != ("VERB",) for word in new)
+            or any(own and self._given.isdisjoint(own) for own in purposes)
+            or bool(_REASON.search(sentence) and not self._has_reasons)
+        )
+
+    def idle(self, sentences: Sequence[str]) -> Iterator[str]:
+        """Those that are no courtesy, and bring no word of a fact or a keyword that the ones before them lack."""
+        unsaid = {*self.subject}.union(*(fact.stems | (fact.marks - {"not"}) for fact in self.facts))
+        for sentence in sentences:
+            own = {*stems(sentence), *marks(sentence)}
+            if unsaid.isdisjoint(own) and not COURTESY.search(sentence):
+                yield sentence
+            unsaid -= own
 
     def told_by(self, text: str) -> list[Fact]:
         said, own = set(stems(text)), marks(text)
@@ -74,29 +96,6 @@ class FactWords:
         is_reordered = any("not" in own.marks and ends_sentence(own.text) and _reorders(sentence, own) for own in told)
         return is_reordered or any(map(self._crosses_facts, _CLAUSE_BREAK.split(sentence)))
 
-    def is_headline(self, line: str) -> bool:
-        """Whether it holds only whole facts and the name, after at most a verb. It has no room for a limit."""
-        for at, part in enumerate(re.split(r" (?:with|and) ", line, flags=re.IGNORECASE)):
-            rest = f" {' '.join(stems(part))} "
-            # With no verb between them, two facts run together: "1.9 kg aluminium poles".
-            whole = [own for fact in self.facts if f" {(own := ' '.join(stems(without_label(fact.text))))} " in rest]
-            for fact in whole:
-                rest = rest.replace(f" {fact} ", " ")
-            others = set(rest.split()) - self.subject - _URGING - set(stems(part.split()[0] if part and not at else ""))
-            if others or sum(" " in fact for fact in whole) > 1:
-                return False
-        return not (NEGATION.search(line) or self.new_words(line) - _URGING)
-
-    def plain_headlines(self) -> list[str]:
-        """Each fact that reads as one, and each after the name."""
-        facts = [without_label(fact.text) for fact in self.facts if not ends_sentence(fact.text)]
-        lines = [*(own for own in facts if " " in own and own[0].isalpha()), *filter(None, [self.name])]
-        lines += [f"{self.name}: {capitalize(own)}" for own in facts if self.name]
-        return [
-            re.sub(r"(?<![\w'’])(?!the|and|for)(?<!\d )[a-z]{3,}|^[a-z]", lambda word: capitalize(word[0]), own)
-            for own in lines
-        ]
-
     def _crosses_facts(self, clause: str) -> bool:
         if negation := NEGATION.search(clause):
             said = set(stems(clause))
@@ -105,6 +104,8 @@ class FactWords:
             others = (fact for fact in self.told_by(clause[negation.end() :]) if fact.stems - words)
             if not (denied or "not" in self._free_marks) or any(others):
                 return True
+            if _NEED.search(clause) and not any(_NEED.search(fact.text) for fact in denied):
+                return True  # "no mount is needed", for "no mount"
         # As in "glass marbles made of recycled plastic", of a toy that has the one and is made of the other.
         sides = [self._features(side) for side in _MADE_OF.split(clause, maxsplit=1)]
         return len(sides) == 2 and all(sides) and not clause.startswith(("The ", "This ", "These ", "Our "))

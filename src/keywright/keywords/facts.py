@@ -20,6 +20,8 @@ _RESTRICTION = re.compile(
 )
 _ONLY = re.compile(r"\bonly\b", re.IGNORECASE)
 _USUALLY = re.compile(r"\b(?:usually|normally|typically|generally|often|sometimes)\b", re.IGNORECASE)
+_LEAST_PRICE = re.compile(r"\b(?:from|start(?:s|ing)? at) (?:just )?([$£€]\d+)", re.IGNORECASE)
+_RANGE = re.compile(r"\d\w*(?: ?[-–] ?| (?:to|until|till|through) )[$£€]?\d|\bbetween \S*\d\w* and ")
 _MOST = re.compile(r"\b(?:up to|at most|(?:a )?max(?:imum)?(?: of)?)\b", re.IGNORECASE)
 _NAME_LABEL = re.compile("(?:product(?: name)?|name|title|item|model):", re.IGNORECASE)
 _LABEL = re.compile(r"([^:]{1,40}): +(.+)", re.DOTALL)
@@ -77,11 +79,12 @@ def limit_notes(request: Request, text: str) -> list[str]:
 
 
 def marks(text: str) -> set[object]:
-    """What a telling may neither lose nor add: a negation, "only", "up to", "usually", and a number or its bound."""
+    """What a telling may neither lose nor add: a negation, "only", "usually", a range, a number or its bound."""
     numbers = [fact for fact in facts_in(_MOST.sub("", text)) if fact.kind == "number"]
-    words = {"not": NEGATION, "only": _ONLY, "at most": _MOST, "usually": _USUALLY}
+    words = {"not": NEGATION, "only": _ONLY, "at most": _MOST, "range": _RANGE, "usually": _USUALLY}
     return {
         *((cast(tuple[object, ...], fact.value)[0], fact.bound) for fact in numbers),  # without its unit
+        *(f"from {price}" for price in _LEAST_PRICE.findall(text)),
         *(name for name, pattern in words.items() if pattern.search(text)),
     }
 

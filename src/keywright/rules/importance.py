@@ -9,7 +9,7 @@ from keywright.rules.inflection import content_lemmas
 from keywright.rules.meaning import facts_in
 from keywright.rules.source import QUOTATION
 
-_COURTESY = re.compile(
+COURTESY = re.compile(
     r"\b(?:thank|apologi[sz]e|sorry for|appreciate|look(?:ing)? forward|hope (?:you|this|to see)"
     r"|any (?:more |further )?questions|hesitate|let (?:me|us) know if|see you)",
     re.IGNORECASE,
@@ -42,7 +42,7 @@ def importances(sentences: Sequence[str]) -> list[float]:
     for sentence, own in zip(sentences, lemmas, strict=True):
         facts = [fact for fact in facts_in(QUOTATION.sub("", sentence)) if fact.value is None or fact.value not in seen]
         worth = sum(_FACT_WORTH.get(fact.kind, 0.5) for fact in facts) + sum(uses[lemma] > 1 for lemma in own - seen)
-        if _COURTESY.search(sentence) and not any(fact.kind in ("number", "address") for fact in facts):
+        if COURTESY.search(sentence) and not any(fact.kind in ("number", "address") for fact in facts):
             found.append(worth / 4)
         else:
             is_opening = not any(earlier >= 1 for earlier in found)
@@ -62,7 +62,7 @@ def leanings(sentences: Sequence[str]) -> Iterator[float]:
     for sentence in sentences:
         own, other = _POINTS_BACK.match(sentence), _POINTS_BACK.match(previous)
         is_bound = own and not (other and own["pronoun"] and own["pronoun"] == other["pronoun"])
-        is_idle = _COURTESY.search(previous) and " the " not in previous  # and so names nothing to point to
+        is_idle = COURTESY.search(previous) and " the " not in previous  # and so names nothing to point to
         is_remark = QUOTATION.match(sentence) and not QUOTATION.match(previous)
         known = content_lemmas(" ".join(_KNOWN_THING.findall(sentence)))
         is_implied = sentence.startswith("The ") and not sentence[4].isupper() and seen.isdisjoint(known[:1])

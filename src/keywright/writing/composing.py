@@ -1,21 +1,25 @@
 """A small model's way with facts: drafts are stopped as soon as they claim more, and code picks among the rest."""
 
 import math
+import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
 from keywright.keywords.fact_words import FactWords
 from keywright.keywords.facts import each_fact, is_limit, stated_facts, without_label
+from keywright.keywords.headlines import is_headline, last_resorts, plain_headlines
 from keywright.keywords.qualities import stems
 from keywright.prompts.telling import telling
 from keywright.rules.guard import Guard
 from keywright.rules.items import form_of, set_out
 from keywright.rules.languages import ENGLISH
 from keywright.rules.lattice import Slot, cheapest
+from keywright.rules.matching import letter_runs
 from keywright.rules.planning import Plan
 from keywright.rules.request import Request
 from keywright.rules.text import capitalize, count_words, ends_sentence, split_sentences
@@ -29,10 +33,11 @@ from keywright.writing.style import is_prose
 _ROUNDS = 3
 _SENTENCE_WORDS = 11
 # Costs. That of a repeated word is 1.
-_NEW_WORD, _UNTOLD_FACT, _UNTOLD_LIMIT, _STOCK_LINE = 3, 4, 40, 8
-_GOOD = 16  # for a text to be taken without another round
+_LONE_PAIR, _UNTOLD_FACT, _UNTOLD_LIMIT, _STOCK_LINE = 2, 10, 40, 8
+_GOOD = 20  # for a text to be taken without another round
 # For a text whose facts fall short of its length. A model's own closing lines invent promises.
 _CLOSINGS = ("Get in touch with any questions.", "If you have any questions, please get in touch.")
+_A_BEFORE_A_VOWEL = re.compile(r"\b[Aa](?= [$£€]?(?:8|1[18]\b))")  # a model writes "a" before it sees the figure
 
 Offer = tuple[float, list[str]]  # a cost, and a text or the items of a list
 
@@ -98,7 +103,7 @@ class Composer:
             self.pulse,
             None if self._is_mixed else self._may_go_on,
         )
-        for reply in dict.fromkeys(replies):
+        for reply in dict.fromkeys(_A_BEFORE_A_VOWEL.sub(r"\g<0>n", own) for own in replies):
             lines = [line.strip("-•* ").removesuffix(".") for line in reply.splitlines() if line.strip()]
             self._drafts.append(lines if is_list else split_sentences(" ".join(reply.split())))
 
@@ -116,12 +121,12 @@ class Composer:
         return count_words(text) >= self.plan.lengths[0] * 0.7 or self._guard.after(text) is not None
 
     def _sentence_count(self) -> int:
-        """To reach the length, at the rate of the drafts so far."""
+        """To reach the length, at the rate of the drafts so far, and to cram no sentence with facts."""
         sentences = [own for draft in self._drafts for own in draft]
         size = count_words(" ".join(sentences)) / len(sentences) if sentences else _SENTENCE_WORDS
         shortest, longest = self.plan.lengths
-        aim = shortest + (longest - shortest) * (0.25 if self.plan.request.words else 0.6)
-        return max(round(aim / max(size, 1)), 1)
+        roomy = min(math.ceil(2 * len(self._words.facts) / 3), int(longest / max(size, 1)))
+        return max(round((3 * shortest + longest) / 4 / max(size, 1)), roomy, 1)
 
     def _texts(self, given: Collection[str]) -> Iterator[Offer]:
         """Each draft, less any sentence that cannot stay, and with any limit that it left out."""
@@ -131,7 +136,12 @@ class Composer:
             kept = [own for own in draft if self._is_sound(own) and is_prose(own)]
             if not kept or kept[0] != draft[0]:
                 continue
-            slots = [Slot(" ", {own: 0} | ({"": _STOCK_LINE} if at else {})) for at, own in enumerate(kept)]
+            idle = set(self._words.idle(kept))
+            slots = [Slot(" ", {kept[0]: 0})]
+            slots += [
+                Slot(" ", {own: 2 * _STOCK_LINE, "": 0} if own in idle else {own: 0, "": _STOCK_LINE})
+                for own in kept[1:]
+            ]
             told = self._words.told_by(" ".join(kept))
             untold = [fact.text for fact in self._words.facts if is_limit(fact.text) and fact not in told]
             notes = [own if ends_sentence(own) else f"Please note: {own}." for own in untold]
@@ -140,7 +150,8 @@ class Composer:
                 order = [*opening, *slots[:at], *limits, *slots[at:], closing]
                 for text, _ in cheapest(self.plan, order, len(given) + 2, self.pulse):
                     sentences = split_sentences(text)
-                    stock = sum(own not in kept for own in sentences) + len(draft) - sum(own in text for own in kept)
+                    lost = len(draft) - sum(own in text or own in idle for own in kept)
+                    stock = lost + sum(2 if own in idle else own not in kept for own in sentences)
                     if text not in given:
                         yield self._cost(sentences) + _STOCK_LINE * stock, [text]
 
@@ -159,6 +170,7 @@ class Composer:
             if (
                 is_new
                 and all(map(self._is_sound, draft))
+                and not any(self._words.idle(draft))
                 and self.plan.check(set_out(self.plan.frame, draft)).satisfied
             ):
                 yield self._cost(draft), draft
@@ -166,7 +178,7 @@ class Composer:
     def _mixed_list(self, earlier: Collection[str]) -> Iterator[Offer]:
         """Each line is the one that is least like those before it."""
         votes = Counter(line for draft in self._drafts for line in set(draft))
-        votes.update(self._words.plain_headlines() if self._unit == "headline" else ())
+        votes.update(plain_headlines(self._words) if self._unit == "headline" else ())
         most = (self.plan.request.each and self.plan.request.max_chars) or math.inf
         lines = sorted(line for line in votes if len(line) <= most and self._is_sound(line))
         words, ranked = {line: set(stems(line)) for line in lines}, list[str]()
@@ -179,24 +191,27 @@ class Composer:
         while lines := [line for line in lines if words[line] and words[line] not in map(words.get, ranked)]:
             ranked.append(min(lines, key=cost))
         items = taken_items(self.plan, ranked, earlier)
-        yield _UNTOLD_LIMIT * items.count(None), list(filter(None, items))
+        missing = items.count(None)
+        if missing and self._unit == "headline":
+            items = taken_items(self.plan, [*ranked, *filter(self._is_sound, last_resorts(self._words))], earlier)
+        yield _UNTOLD_FACT * missing + _UNTOLD_LIMIT * items.count(None), list(filter(None, items))
 
     def _is_sound(self, sentence: str) -> bool:
-        if self._unit == "headline" and self.plan.request.items and not self._words.is_headline(sentence):
+        if self._unit == "headline" and self.plan.request.items and not is_headline(self._words, sentence):
             return False
         return self._false.isdisjoint(split_sentences(sentence)) and not self._words.bends(sentence)
 
     def _cost(self, sentences: list[str]) -> int:
+        """A slip of grammar or fact is seldom made twice, so two words that only one draft joins are suspect."""
         words, text = self._words, " ".join(sentences)
+        uses = Counter(pair for draft in self._drafts for pair in _word_pairs(draft))
+        lone = [
+            pair for pair in _word_pairs(sentences) - _word_pairs(own.text for own in words.facts) if uses[pair] == 1
+        ]
         told, said = words.told_by(text), [stem for stem in stems(text) if stem not in words.subject]
         untold = (_UNTOLD_LIMIT if is_limit(fact.text) else _UNTOLD_FACT for fact in words.facts if fact not in told)
         is_brief = self.plan.request.headline or (self.plan.request.max_chars and len(sentences) == 1)
-        return (
-            _NEW_WORD * len(words.new_words(text))
-            + len(said)
-            - len(set(said))
-            + sum(untold) // (1 + 9 * bool(is_brief))
-        )
+        return _LONE_PAIR * len(lone) + len(said) - len(set(said)) + sum(untold) // (1 + 9 * bool(is_brief))
 
     @cached_property
     def _unit(self) -> str:
@@ -216,3 +231,7 @@ class Composer:
     @cached_property
     def _guard(self) -> Guard:
         return Guard(self.plan.layout, self.plan.lengths)
+
+
+def _word_pairs(sentences: Iterable[str]) -> set[tuple[str, str]]:
+    return {pair for sentence in sentences for pair in pairwise(letter_runs(sentence))}

@@ -86,14 +86,14 @@ class LocalResponder:
         pulse: Pulse,
         may_go_on: Watch | None = None,
     ) -> Job[list[list[str]]]:
-        """A reply that `may_go_on` stops begins its sentence again, and then only the quicker half are waited for."""
+        """A reply that `may_go_on` stops begins its sentence again, and then the slowest quarter are not waited for."""
         size, replies = max(_MOST_ROWS // count, 1), [list[str]() for _ in conversations]
         for first in range(0, len(conversations), size):
             states = yield from self._read(conversations[first : first + size], most_tokens, pulse)
             rows = [_Row(number, state) for number, state in enumerate(states, first) for _ in range(count)]
             for _ in range(most_tokens):
                 rows = [own for row in rows if (own := self._grown(row, settings, rng, may_go_on, replies))]
-                if not rows or (may_go_on and 2 * len(rows) <= count * len(states)):
+                if not rows or (may_go_on and 4 * len(rows) <= count * len(states)):
                     break
                 pulse()
                 grown = yield from advance(self._engine, [(row.state, row.unread) for row in rows])

@@ -1,0 +1,35 @@
+import pytest
+
+from keywright.keywords.fact_words import FactWords
+from keywright.keywords.headlines import is_headline, plain_headlines
+from keywright.writer import checked_plan
+
+FACTS = "Pane window cleaning: from £18 a visit; sills included; sizes S to XL; refrigerate after opening; outside only"
+WORDS = FactWords(checked_plan({"task": "text", "prompt": "Sell it.", "facts": FACTS, "keywords": ["window"]}))
+
+
+@pytest.mark.parametrize(
+    "line", ["Book Pane Window Cleaning Today", "Window Cleaning From £18 a Visit", "Sills Included"]
+)
+def test_whole_facts_and_the_name_make_a_headline(line):
+    assert is_headline(WORDS, line)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Buy a Window",
+        "Window Cleaning, £18 a Visit",
+        "Sizes S to XL Cleaning",
+        "Refrigerate After Opening",
+        "Add Sills",
+    ],
+)
+def test_a_scrap_or_an_instruction_makes_none(line):
+    assert not is_headline(WORDS, line)
+
+
+def test_the_plain_ones_can_fill_a_list():
+    lines = plain_headlines(WORDS)
+    assert {"Window Cleaning by Pane", "Pane: Sills Included", "Discover Pane"} < set(lines)
+    assert sum(len(line) <= 30 and is_headline(WORDS, line) for line in lines) >= 10
