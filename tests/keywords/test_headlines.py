@@ -1,6 +1,7 @@
 import pytest
 
 from keywright.keywords.fact_words import FactWords
+from keywright.keywords.facts import named_facts
 from keywright.keywords.headlines import is_headline, plain_headlines
 from keywright.writer import checked_plan
 
@@ -33,3 +34,16 @@ def test_the_plain_ones_can_fill_a_list():
     lines = plain_headlines(WORDS)
     assert {"Window Cleaning by Pane", "Pane: Sills Included", "Discover Pane"} < set(lines)
     assert sum(len(line) <= 30 and is_headline(WORDS, line) for line in lines) >= 10
+
+
+@pytest.mark.parametrize(
+    ("facts", "name"),
+    [
+        ("Panebright window cleaning: up to two storeys; cheap", "Panebright window cleaning"),
+        ("Mill Cottage: no pets; sleeps 4", "Mill Cottage"),
+        ("Dishwasher safe: no; steel", None),
+        ("Oven use: up to 200 C; steel", None),
+    ],
+)
+def test_a_name_is_found_before_a_limit(facts, name):
+    assert named_facts(facts)[0] == name

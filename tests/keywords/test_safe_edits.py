@@ -23,7 +23,7 @@ def test_a_cut_only_leaves_out_words_that_hold_nothing_together(wording, is_clea
 @pytest.mark.parametrize(
     ("wording", "keyword", "taken"),
     [
-        ("Ten anglers came to see the lake.", "anglers", "Ten anglers came, and left at dusk."),
+        ("Ten anglers came to see the lake.", "anglers", None),
         ("We are glad that ten people came.", "glad", "We are glad that ten people came, and left at dusk."),
         ("Ten people came, and left by bus at dusk.", "bus", "Ten people came, and left by bus at dusk."),
         ("Ten people came, and left at dusk, winning a medal.", "medal", None),
@@ -34,11 +34,10 @@ def test_only_the_change_that_brings_the_keyword_is_taken(wording, keyword, take
     assert with_only_keyword("Ten people came, and left at dusk.", wording, keyword) == taken
 
 
-def test_a_place_needs_replies_that_agree_and_a_word_is_replaced_only_if_none_can_be_added():
+def test_a_place_needs_replies_that_agree_and_replace_no_word():
     sentences = ["The lifts may stop.", "Go to the car park."]
     added, swapped, stray = "Go to the exit by the car park.", "Go to the exit.", "The lifts may stop at the exit."
-    assert agreed_places(sentences, [added, added, *[swapped] * 3], "exit") == {}
-    assert agreed_places(sentences, [swapped] * 4, "exit") == {(1, swapped): 4}
+    assert agreed_places(sentences, [added, added, *[swapped] * 6], "exit") == {}
     assert agreed_places(sentences, [*[swapped] * 4, *[added, stray] * 3], "exit") == {(1, added): 3}
 
 

@@ -63,12 +63,16 @@ class Evidence:
         """Its words that may claim something, and are nowhere in the source."""
         return new_words(sentence, self._given)
 
-    def beyond_passages(self, sentence: str) -> set[str]:
-        """Its strays, if only the two nearest passages of a longer source count: more have been crossed."""
+    def beyond_passage(self, sentence: str) -> set[str]:
+        """Its strays, if only the nearest passage of a longer source counts: two facts that are joined are often mixed.
+
+        A name may come from anywhere, to take the place of a pronoun.
+        """
         if self.is_few:
             return self.strays(sentence)
-        nearest = " ".join(self.source[start:end] for start, end in self.spans(sentence)[:2])
-        return new_words(sentence, set(stems(f"{self._also_given} {nearest}")))
+        nearest = "".join(self.source[start:end] for start, end in self.spans(sentence)[:1])
+        names = " ".join(word for word in sentence.split() if word.istitle() and word in self.source)
+        return new_words(sentence, set(stems(f"{self._also_given} {names} {nearest}")))
 
     def _passage(self, number: int) -> str:
         return self.source[slice(*self._spans[number])]

@@ -47,10 +47,17 @@ def each_fact(facts: str) -> list[str]:
     if len(found) > len(sentences) or len(parts) > 1:
         found = [fact.removesuffix(".") if count_words(fact) < 5 else fact for fact in found]
     labelled = [match for fact in found if (match := _LABEL.fullmatch(fact))]
-    is_alone = len(found) > 1 and [match[0] for match in labelled] == found[:1] and not is_limit(found[0])
-    if is_alone and not (_NAME_LABEL.match(found[0]) or in_dictionary(labelled[0][1].lower())):
+    is_alone = len(found) > 1 and [match[0] for match in labelled] == found[:1]
+    if is_alone and not _NAME_LABEL.match(found[0]) and _is_name(*labelled[0].groups()):
         return [*labelled[0].groups(), *found[1:]]  # "Quay tote: cotton; navy" opens with a name, not a label
     return found
+
+
+def _is_name(label: str, fact: str) -> bool:
+    """Before a limit it must be plainly one, since "Dishwasher safe: no" cannot be parted."""
+    first, *others = label.split()
+    is_plain = not in_dictionary(first.lower()) or any(word.istitle() for word in others)
+    return not in_dictionary(label.lower()) and (not is_limit(f"{label} {fact}") or (is_plain and " " in fact))
 
 
 def named_facts(facts: str) -> tuple[str | None, list[str]]:

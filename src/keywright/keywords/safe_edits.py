@@ -12,10 +12,8 @@ from keywright.rules.changes import Difference, word_differences
 from keywright.rules.inflection import analyse, content_lemmas, content_words
 from keywright.rules.marked_text import Splice, spliced
 from keywright.rules.matching import find_first, letter_runs
-from keywright.rules.text import count_words
 
-_MOST_REPLACED = 3  # words, by a keyword
-_AGREED, _AGREED_SWAP = 3, 4  # replies; for a keyword that is added, and one that takes the place of another word
+_AGREED = 3  # replies
 _JOINING = re.compile(r"\W*(?:and|but|or|so|as|although|though|because|while|when|which|who)\b")
 
 
@@ -37,13 +35,14 @@ def agreed_places(sentences: Sequence[str], replies: Sequence[str], keyword: str
     edits = [(at, with_only_keyword(sentences[at], own, keyword)) for at, own in zip(chosen, replies, strict=True)]
     favourite = max(map(chosen.count, chosen), default=0)
     votes = Counter((at, own) for at, own in edits if own and 2 * chosen.count(at) > favourite)
-    swaps = {(at, own) for at, own in votes if set(content_lemmas(sentences[at])) - set(content_lemmas(own))}
-    added = {edit: count for edit, count in votes.items() if count >= _AGREED and edit not in swaps}
-    return added or {edit: count for edit, count in votes.items() if count >= _AGREED_SWAP}
+    return {edit: count for edit, count in votes.items() if count >= _AGREED}
 
 
 def with_only_keyword(sentence: str, wording: str, keyword: str) -> str | None:
-    """The sentence with the one change that brings the keyword in, unless that brings or takes away much else."""
+    """The sentence with the one change that brings the keyword in, unless that says more, or less.
+
+    A keyword takes no word's place: the model will put "invoice" for "catering" as readily as "agenda" for "list".
+    """
     splices, has_keyword = [], False
     for difference in word_differences(sentence, wording):
         (start, end), (old, new) = difference.old, _words(sentence, wording, difference)
@@ -51,7 +50,7 @@ def with_only_keyword(sentence: str, wording: str, keyword: str) -> str | None:
         if old == new and has_keyword and start == 0:  # the first word, which is first no longer
             splices.append(Splice(start, end, put))
         elif not has_keyword and (has_keyword := bool(find_first(put, [keyword]))):
-            if count_words(old) > _MOST_REPLACED or _says_more(new, f"{old} {keyword}"):
+            if set(content_lemmas(old)) - set(content_lemmas(new)) or _says_more(new, f"{old} {keyword}"):
                 return None
             spaced = put if old else f"{put} " if start == 0 else " " * put[0].isalnum() + put
             splices.append(Splice(start, end, spaced))

@@ -26,7 +26,8 @@ _AIMS = {
     "story": "Use plain sentences, each following from the last. One named person has one problem and solves it. "
     "No jokes or twists. Keep to the reader, person, tense and genre of any brief.",
     "text": "State only the facts given, each once, and keep every limit that they state. Invent no feature, quality, number or promise.",
-    "summary": "Give the main news first. State only what the article says.",
+    "summary": "Give the main news first, for a reader who has not seen the article. State only what the article says, "
+    "one fact to a sentence.",
 }
 
 

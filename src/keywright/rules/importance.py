@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from keywright.rules.inflection import content_lemmas
+from keywright.rules.inflection import analyse, content_lemmas
 from keywright.rules.meaning import facts_in
 from keywright.rules.source import QUOTATION
 
@@ -18,8 +18,10 @@ _DEMAND = re.compile(
     r"\b(?:please|must|need to|do not|don['’]t|never|should|deadline|we (?:\w+ )?(?:ask|advis)\w*|are asked)\b|\?$",
     re.IGNORECASE,
 )
+_ORDER = re.compile(r"(?:\w+, )?(\w+) (?:it|them|us|the|an?|your)\b")
 _CAVEAT = re.compile(
-    r"^(?:However|But)\b|\b(?:except|unless|den(?:y|ies|ied)|caution(?:s|ed)|warn(?:s|ed)|not apply)\b"
+    r"^(?:However|But)\b|\b(?:except|unless|den(?:y|ies|ied)|caution(?:s|ed)|warn(?:s|ed)|not apply"
+    r"|subject to|depends? on|provided that|on condition)\b"
 )
 _POINTS_BACK = re.compile(
     r"\W*(?:(?:during|for|in|at|after|before|until|by|because of|despite) )?"
@@ -30,6 +32,10 @@ _POINTS_BACK = re.compile(
 )
 _OBJECT_PRONOUN = re.compile(r"(?:(?!(?:the|an?|y?our|my|this) )[\w'’]+ ){2,7}(?:it|them)\b(?! is| was)", re.IGNORECASE)
 _KNOWN_THING = re.compile(r"\b(?:[Tt]h(?:e|is|ese|ose)|Mrs?|Ms|Dr)\.? \w+")
+_BARE_MENTION = re.compile(
+    r"\b(?:[Tt]h(?:e|is|ese)|[Ss]uch) (?:two |three |four |five |following )?([a-z]{3,})(?:['’]s)?"
+    r"(?=[,.]| (?:[a-z]+ed|is|are|was|were|will|would|could|has|have|had|said|comes?|after|and)\b)"
+)
 _FACT_WORTH = {"number": 2, "time": 2, "name": 1.5, "negation": 2}  # any other kind is worth a half
 
 
@@ -46,10 +52,15 @@ def importances(sentences: Sequence[str]) -> list[float]:
             found.append(worth / 4)
         else:
             is_opening = not any(earlier >= 1 for earlier in found)
-            is_pressing = bool(_DEMAND.search(sentence) or _CAVEAT.search(sentence))
+            is_pressing = bool(_DEMAND.search(sentence) or _CAVEAT.search(sentence)) or _is_an_order(sentence)
             found.append(worth + 1 + 9 * is_pressing + 12 * is_opening)
         seen |= own | {fact.value for fact in facts}
     return found
+
+
+def _is_an_order(sentence: str) -> bool:
+    verb = _ORDER.match(sentence)
+    return verb is not None and analyse(word := verb[1].lower())[0] == word and "VERB" in analyse(word)[1]
 
 
 def leanings(sentences: Sequence[str]) -> Iterator[float]:
@@ -70,3 +81,10 @@ def leanings(sentences: Sequence[str]) -> Iterator[float]:
         yield 0 if is_idle else math.inf if is_bound else float(bool(leans))
         brought, previous = set(content_lemmas(sentence)) - seen, sentence
         seen |= brought
+
+
+def unknown_mentions(sentence: str, earlier: str) -> int:
+    """How often it says "the film" or "the five men", where the earlier text has brought in no film and no men."""
+    known = set(content_lemmas(earlier))
+    mentions = _BARE_MENTION.finditer(sentence)
+    return sum(known.isdisjoint(content_lemmas(own[1])) and own[1] not in sentence[: own.start()] for own in mentions)

@@ -10,6 +10,7 @@ from keywright.keywords.facts import each_fact, is_limit, marks, stated_facts
 from keywright.keywords.qualities import is_quality, stems
 from keywright.prompts import questions
 from keywright.prompts.answers import verdicts_in
+from keywright.rules.importance import unknown_mentions
 from keywright.rules.meaning import SourceWords
 from keywright.rules.request import Request
 from keywright.rules.result import Claim, Fault
@@ -88,12 +89,13 @@ class Tester:
         if self._is_lenient:
             return 0
         own = stems(passage)
-        fresh, strays = set(own) - set(stems(after)), self.evidence.beyond_passages(passage)
+        fresh, strays = set(own) - set(stems(after)), self.evidence.beyond_passage(passage)
         return (
             0.8 * len(strays)
             + 0.6 * (len(own) - len(fresh))
             - 0.7 * len(fresh & self._main)
             + 3 * self._new_qualities(passage)
+            + 2 * unknown_mentions(passage, after) * (not self.evidence.is_few)
         )
 
     def claims(self, text: str) -> Job[tuple[Claim, ...]]:

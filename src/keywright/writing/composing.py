@@ -193,13 +193,14 @@ class Composer:
         items = taken_items(self.plan, ranked, earlier)
         missing = items.count(None)
         if missing and self._unit == "headline":
-            items = taken_items(self.plan, [*ranked, *filter(self._is_sound, last_resorts(self._words))], earlier)
+            others = last_resorts(self._words, [keyword.text for keyword in self.plan.request.keywords])
+            items = taken_items(self.plan, [*ranked, *filter(self._is_sound, others)], earlier)
         yield _UNTOLD_FACT * missing + _UNTOLD_LIMIT * items.count(None), list(filter(None, items))
 
     def _is_sound(self, sentence: str) -> bool:
-        if self._unit == "headline" and self.plan.request.items and not is_headline(self._words, sentence):
-            return False
-        return self._false.isdisjoint(split_sentences(sentence)) and not self._words.bends(sentence)
+        is_listed = self._unit == "headline" and self.plan.request.items
+        is_true = is_headline(self._words, sentence) if is_listed else not self._words.bends(sentence)
+        return is_true and self._false.isdisjoint(split_sentences(sentence))
 
     def _cost(self, sentences: list[str]) -> int:
         """A slip of grammar or fact is seldom made twice, so two words that only one draft joins are suspect."""

@@ -1,0 +1,22 @@
+import pytest
+
+from keywright.rules.importance import importances, unknown_mentions
+
+
+@pytest.mark.parametrize("pressing", ["The offer is subject to a survey.", "Instead, take it back to a shop."])
+def test_a_condition_or_an_order_outweighs_a_remark(pressing):
+    _, own, remark = importances(["The flat is yours for a year.", pressing, "The garden was dug over in the spring."])
+    assert own > 3 * remark
+
+
+@pytest.mark.parametrize(
+    ("sentence", "earlier", "count"),
+    [
+        ("The film has won a prize.", "A widow wrote a letter.", 1),
+        ("The film has won a prize.", "Two films came out.", 0),
+        ("A jury convicted the five men after a long trial.", "", 1),
+        ("The mayor of Oslo has resigned.", "", 0),
+    ],
+)
+def test_a_thing_is_unknown_until_it_is_brought_in(sentence, earlier, count):
+    assert unknown_mentions(sentence, earlier) == count
