@@ -25,15 +25,18 @@ def outlook(layout: Layout, progress: Progress) -> float:
 
 
 def _keywords_due(layout: Layout, progress: Progress) -> float:
-    """Grows as a window closes, so that a keyword takes the first place that suits it well enough."""
-    windows, free = layout.windows(round(progress.aim)), _FREE_KEYWORD_SPAN * progress.longest
-    keywords = layout.rules.keywords
-    deadlines = [
-        windows[k][1] if keywords[k].position and progress.owed >> k & 1 else free for k in members(progress.wanted)
-    ]
-    deadlines += [free] * sum(count - 1 for _, count in progress.repeats)
-    rooms = (max(deadline - progress.words, 0) / sum(d <= deadline for d in deadlines) for deadline in deadlines)
-    return sum(_LAST_CHANCE - _PATIENCE * math.log1p(min(room, _FAR)) for room in rooms)
+    """Grows as a window closes, so that a keyword takes the first place that suits it well enough.
+
+    Free keywords fall due one at a time, evenly through the text. If all pressed at once, they would crowd its opening.
+    """
+    windows, keywords = layout.windows(round(progress.aim)), layout.rules.keywords
+    placed = [k for k in members(progress.wanted) if keywords[k].position and progress.owed >> k & 1]
+    deadlines = [windows[k][1] for k in placed]
+    rooms = [(deadline - progress.words) / sum(d <= deadline for d in deadlines) for deadline in deadlines]
+    owed = progress.wanted.bit_count() - len(placed) + sum(count - 1 for _, count in progress.repeats)
+    turns, span = max(sum(not keyword.position for keyword in keywords), owed), _FREE_KEYWORD_SPAN * progress.longest
+    rooms += [(turns - later) * span - turns * progress.words for later in range(owed)]
+    return sum(_LAST_CHANCE - _PATIENCE * math.log1p(min(max(room, 0), _FAR)) for room in rooms)
 
 
 def _risk_of_clipping(progress: Progress, language: str) -> float:
