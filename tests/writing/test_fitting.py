@@ -153,7 +153,7 @@ def test_markdown_in_a_string_is_kept_and_its_lists_are_not_reworded(writer_of):
     fitted = writer.fit(text, ["welcome"], avoid=["best"], seed=0)
     assert fitted.text == text.replace("see", "see and welcome").replace("best", "finest")
     with pytest.raises(KeywrightError, match='change the link "the mill"'):
-        offering(writer_of, "We are glad to see you at our welcome soon.").fit(text, ["welcome"], seed=0)
+        offering(writer_of, "We are glad to see you at the welcome mill soon.").fit(text, ["welcome"], seed=0)
 
 
 def test_a_cut_that_does_not_follow_from_its_sentence_is_not_used(writer_of):
