@@ -149,7 +149,9 @@ def test_a_quotation_of_several_sentences_goes_whole_or_not_at_all(writer_of):
 
 def test_markdown_in_a_string_is_kept_and_its_lists_are_not_reworded(writer_of):
     text = "# Open day\n\nWe are **glad** to see you at [the mill](/mill) soon.\n\n- Bring the best boots."
-    writer = offering(writer_of, "We are glad to see and welcome you at the mill soon.", "Bring and welcome the finest boots.")
+    writer = offering(
+        writer_of, "We are glad to see and welcome you at the mill soon.", "Bring and welcome the finest boots."
+    )
     fitted = writer.fit(text, ["welcome"], avoid=["best"], seed=0)
     assert fitted.text == text.replace("see", "see and welcome").replace("best", "finest")
     with pytest.raises(KeywrightError, match='change the link "the mill"'):

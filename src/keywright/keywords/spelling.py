@@ -26,7 +26,16 @@ class NearSpellings:
         if not (self._keywords and (last := _LAST_WORDS.search(text[-60:].upper()))):
             return False
         before, word = (last[1] or "").casefold(), last[2].casefold()
-        return bool(before and before + word in self._keywords) or self._is_misspelt(word)
+        return bool(before and before + word in self._keywords) or self._is_misspelt(word) or self._is_cut(before)
+
+    def _is_cut(self, word: str) -> bool:
+        """As "chol" is, for "cholera"."""
+        whole = next((own for own in self._keywords if own.startswith(word)), word) if len(word) > 3 else word
+        return (
+            word not in {whole, *self._keywords}
+            and word not in self._given
+            and not _is_word(word, whole, self._language)
+        )
 
     def _misspells(self, word: str) -> bool:
         if len(word) < _SHORTEST or word in self._given or any(own.startswith(word) for own in self._keywords):

@@ -27,7 +27,7 @@ _AIMS = {
     "No jokes or twists. Keep to the reader, person, tense and genre of any brief.",
     "text": "State only the facts given, each once, and keep every limit that they state. Invent no feature, quality, number or promise.",
     "summary": "Give the main news first, for a reader who has not seen the article. State only what the article says, "
-    "one fact to a sentence.",
+    "in its own words: take each sentence from one of its sentences, and leave out what matters least.",
 }
 
 

@@ -89,7 +89,7 @@ class Tester:
         if self._is_lenient:
             return 0
         own = stems(passage)
-        fresh, strays = set(own) - set(stems(after)), self.evidence.beyond_passage(passage)
+        fresh, strays = set(own) - set(stems(after)), self.evidence.strays(passage)
         return (
             0.8 * len(strays)
             + 0.6 * (len(own) - len(fresh))

@@ -1,5 +1,6 @@
 """Sampling candidates for the next passage of a draft. No word is forced: a row that breaks a rule is dropped."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -23,6 +24,7 @@ _UNSURPRISING = 3.5  # nats; a token that costs more is a strain
 _ENOUGH = 0.6  # of the rows; the others would only hold up the step
 _OVERRUN = 2.0  # times the words that were asked for
 _LONG_ENOUGH = 0.7  # likewise, for a passage to stop where another sentence would begin
+_INITIALS = re.compile(r"\b[A-Z]\.$")  # "U.S." may be followed by a name
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +67,7 @@ class PassageSampler:
     policy: Policy
     settings: Settings
     rng: np.random.Generator
+    may_say: Callable[[str], bool] | None = None  # is shown the passage after each token
 
     def sample(self, branch: Branch, pull: float, watch: Callable[[Branch], None]) -> Job[list[Branch]]:
         """Rows are drawn toward their cue's keywords by up to `pull` nats. One that fails copies a sound one."""
@@ -118,7 +121,8 @@ class PassageSampler:
                 if can_end:
                     return strained
                 continue
-            if can_end and not cue.is_last and words >= _LONG_ENOUGH * cue.words and piece[:2].strip()[:1].isupper():
+            opens_another = piece[:2].strip()[:1].isupper() and not _INITIALS.search(before.text[-3:])
+            if can_end and opens_another and not cue.is_last and words >= _LONG_ENOUGH * cue.words:
                 return branch
             if b"\n" in piece:  # if it read one after its full stop, it would write the next cue itself
                 piece = piece.replace(b"\n", b"")
@@ -131,6 +135,9 @@ class PassageSampler:
             if not (after := policy.guard.advance(before, branch.passage + piece if opens else piece)):
                 continue
             is_word = opens or piece[:1].isspace()
+            if self.may_say and not self.may_say((branch.passage + piece).decode(errors="ignore")):
+                floor = _IMPLAUSIBLE if is_word else floor
+                continue
             if is_word and after.must_grow and not has_wording:
                 floor = _IMPLAUSIBLE if token == drawn else floor
                 continue
