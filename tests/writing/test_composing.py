@@ -73,6 +73,7 @@ def test_a_sentence_that_fails_the_test_is_left_out(writer_of):
         ("£32 an hour", "It starts at £32 an hour."),
         ("closed 3 to 5 August", "It is closed on 3 and 5 August."),
         ("use within 6 weeks", "Use it within 6 weeks for the best taste."),
+        ("book online; no cards", "Cards are not taken, and you must book online."),
         ("cash only", "It is sold at our farm, for cash only."),
     ],
 )

@@ -22,9 +22,10 @@ from keywright.rules.text import ends_sentence
 _TOLD = 0.6  # the share of a fact's words, apart from its figures, that tells it
 _MOST = {"max", "maxim"}  # stems, for which "up to" will do
 _CLAUSE_BREAK = re.compile(r"[,;:] | (?:and|but|so) ")
-_REASON = re.compile(r"\b(?:so|because|since|making (?:it|them)|which makes|ensur(?:ing|es)|due to|thanks to)\b", re.I)
+_REASON = re.compile(r"\b(?:so|because|since|making (?:it|them)|which makes|ensur(?:ing|es)|thanks to)\b", re.I)
 _PURPOSE = re.compile(r"\bfor ((?:(?!and\b|but\b)[\w'’-]+ ?)+)")
 _NEED = re.compile(r"\b(?:need|requir|necessar)", re.IGNORECASE)
+_DUTY = re.compile(r"\b(?:must|ha(?:ve|s) to|required?)\b", re.IGNORECASE)
 _MADE_OF = re.compile(r"\b(?:made|crafted) (?:of|from|with)\b")
 
 
@@ -97,6 +98,10 @@ class FactWords:
         return is_reordered or any(map(self._crosses_facts, _CLAUSE_BREAK.split(sentence)))
 
     def _crosses_facts(self, clause: str) -> bool:
+        if _DUTY.search(clause) and not any(
+            is_limit(fact.text) and fact.stems & set(stems(clause)) for fact in self.facts
+        ):
+            return True  # "you must book online", for "book online"
         if negation := NEGATION.search(clause):
             said = set(stems(clause))
             denied = [fact for fact in self.facts if "not" in fact.marks and fact.stems & said]
