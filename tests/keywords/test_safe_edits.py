@@ -28,10 +28,15 @@ def test_a_cut_only_leaves_out_words_that_hold_nothing_together(wording, is_clea
         ("Ten people came, and left by bus at dusk.", "bus", "Ten people came, and left by bus at dusk."),
         ("Ten people came, and left at dusk, winning a medal.", "medal", None),
         ("Ten people came.", "bus", None),
+        ("Ten people came, and left at dusk due to the cold.", "cold", None),
     ],
 )
 def test_only_the_change_that_brings_the_keyword_is_taken(wording, keyword, taken):
     assert with_only_keyword("Ten people came, and left at dusk.", wording, keyword) == taken
+
+
+def test_a_keyword_does_not_change_what_a_number_counts():
+    assert with_only_keyword("It will have 210 flats.", "It will have 210 cheap flats.", "cheap") is None
 
 
 def test_a_place_needs_replies_that_agree_and_replace_no_word():

@@ -1,6 +1,8 @@
+import math
+
 import pytest
 
-from keywright.rules.importance import importances, unknown_mentions
+from keywright.rules.importance import importances, leanings, unknown_mentions
 
 
 @pytest.mark.parametrize("pressing", ["The offer is subject to a survey.", "Instead, take it back to a shop."])
@@ -20,3 +22,8 @@ def test_a_condition_or_an_order_outweighs_a_remark(pressing):
 )
 def test_a_thing_is_unknown_until_it_is_brought_in(sentence, earlier, count):
     assert unknown_mentions(sentence, earlier) == count
+
+
+@pytest.mark.parametrize("sentence", ["We will therefore close early.", "A roofer can mend both on Monday."])
+def test_a_sentence_that_looks_back_needs_the_one_before(sentence):
+    assert list(leanings(["Two tiles are loose.", sentence]))[1] == math.inf

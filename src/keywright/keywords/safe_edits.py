@@ -12,8 +12,10 @@ from keywright.rules.changes import Difference, word_differences
 from keywright.rules.inflection import analyse, content_lemmas, content_words
 from keywright.rules.marked_text import Splice, spliced
 from keywright.rules.matching import find_first, letter_runs
+from keywright.rules.meaning import CAUSE
 
 _AGREED = 3  # replies
+_NUMBER_LAST = re.compile(r"\d\W*$")
 _JOINING = re.compile(r"\W*(?:and|but|or|so|as|although|though|because|while|when|which|who)\b")
 
 
@@ -52,15 +54,19 @@ def with_only_keyword(sentence: str, wording: str, keyword: str) -> str | None:
         elif not has_keyword and (has_keyword := bool(find_first(put, [keyword]))):
             if set(content_lemmas(old)) - set(content_lemmas(new)) or _says_more(new, f"{old} {keyword}"):
                 return None
+            if new.startswith(keyword.lower()) and _NUMBER_LAST.search(sentence[:start]):
+                return None  # "210 affordable flats", where only some of the 210 are
             spaced = put if old else f"{put} " if start == 0 else " " * put[0].isalnum() + put
             splices.append(Splice(start, end, spaced))
     return spliced(sentence, splices) if has_keyword else None
 
 
 def _says_more(words: str, given: str) -> bool:
-    """Even a harmless verb adds an event."""
+    """Even a harmless verb adds an event, and a "due to" a cause."""
     others = set(content_words(words)) - set(content_words(given))
-    return bool(new_words(words, set(stems(given)))) or any("VERB" in analyse(word)[1] for word in others)
+    return bool(new_words(words, set(stems(given))) or CAUSE.search(words)) or any(
+        "VERB" in analyse(word)[1] for word in others
+    )
 
 
 def _likeness(sentence: str, wording: str) -> float:

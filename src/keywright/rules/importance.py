@@ -30,6 +30,7 @@ _POINTS_BACK = re.compile(
     r"|however|instead|otherwise|so|then|if (?:so|not)|as a result|the (?:other|rest|same))\b)",
     re.IGNORECASE,
 )
+_LOOKS_BACK = re.compile(r"\b(?:therefore|both(?=[,.]| (?:are|were|will|can|on|in|at|for|is)\b))")
 _OBJECT_PRONOUN = re.compile(r"(?:(?!(?:the|an?|y?our|my|this) )[\w'’]+ ){2,7}(?:it|them)\b(?! is| was)", re.IGNORECASE)
 _KNOWN_THING = re.compile(r"\b(?:[Tt]h(?:e|is|ese|ose)|Mrs?|Ms|Dr)\.? \w+")
 _BARE_MENTION = re.compile(
@@ -73,6 +74,7 @@ def leanings(sentences: Sequence[str]) -> Iterator[float]:
     for sentence in sentences:
         own, other = _POINTS_BACK.match(sentence), _POINTS_BACK.match(previous)
         is_bound = own and not (other and own["pronoun"] and own["pronoun"] == other["pronoun"])
+        is_bound = is_bound or _LOOKS_BACK.search(sentence)
         is_idle = COURTESY.search(previous) and " the " not in previous  # and so names nothing to point to
         is_remark = QUOTATION.match(sentence) and not QUOTATION.match(previous)
         known = content_lemmas(" ".join(_KNOWN_THING.findall(sentence)))

@@ -68,7 +68,7 @@ _TIME = re.compile(
     r"\b(?:today|tonight|tomorrow|yesterday|noon|midnight|half|twice|(?:next|last)(?= [a-z]*day| week| month| year))\b"
 )
 _FUTURE = re.compile(r"\b(?:will|won't|shall|(?:is|are|am) (?:to|\w+ing)|must|need|should|may|please)\b|'ll\b")
-_CAUSE = re.compile(r", (?:so|as|since)\b|\b(?:so that|because|due to|therefore|as a result|thanks to|causing)\b")
+CAUSE = re.compile(r", (?:so|as|since)\b|\b(?:so that|because|due to|therefore|as a result|thanks to|causing)\b")
 _DATELINE = re.compile(r"^[\w ,.'-]{0,40}\((?:[A-Z]{2,}|Reuters)\)[\s—–-]*|^[A-Z]{3,}[\w ,.]{0,30} (?:--|—|–) ")
 _SIGN = re.compile(r"(?:(?<!\w)[-−])?[$£€¥]?$")
 _UNIT = re.compile(
@@ -132,7 +132,7 @@ def _shifted_sense(sentence: str, wording: str) -> Fact | None:
     """A plan that is told as if it were so already, or a cause that a cut has put in."""
     if (future := re.search(r"\bwill\b", sentence)) and not _FUTURE.search(wording):
         return Fact("time", None, future[0])
-    cause = _CAUSE.search(wording) if len(wording) < len(sentence) and not _CAUSE.search(sentence) else None
+    cause = CAUSE.search(wording) if len(wording) < len(sentence) and not CAUSE.search(sentence) else None
     return Fact("reasoning", None, cause[0].strip(", ")) if cause else None
 
 
