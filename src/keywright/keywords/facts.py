@@ -15,7 +15,8 @@ _NAMED_FACTS = re.compile(
 )
 NEGATION = re.compile(r"\b(?:no|not|never|none|nor|without|cannot|excluded|excludes)\b|n['’]t\b", re.IGNORECASE)
 _RESTRICTION = re.compile(
-    r"\b(?:only|except|must|need(?:s|ed)?|requires?|required|up to|max(?:imum)?|minimum|contains?|within|keep out|separately)\b",
+    r"\b(?:only|except|must|need(?:s|ed)?|requires?|required|up to|max(?:imum)?|minimum"
+    r"|contains?|within|keep out|separately)\b",
     re.IGNORECASE,
 )
 _ONLY = re.compile(r"\bonly\b", re.IGNORECASE)
