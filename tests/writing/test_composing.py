@@ -48,6 +48,13 @@ def test_a_limit_that_every_draft_leaves_out_is_added(writer_of):
     assert result.text == f"{FEATURES} Please note: no frame mount."
 
 
+def test_a_stock_line_fills_a_length_and_leaves_a_late_keyword_last(writer_of):
+    writer = drafting(writer_of, f"{FEATURES} {LIMIT}")
+    last, before_last = (writer.write("Sell it.", own, facts=FACTS, words=(26, 28)) for own in ([], ["mount@90"]))
+    assert last.text == f"{FEATURES} {LIMIT} Get in touch with any questions."
+    assert before_last.text == f"{FEATURES} Get in touch with any questions. {LIMIT}"
+
+
 def test_a_sentence_that_fails_the_test_is_left_out(writer_of):
     writer = drafting(writer_of, f"{FEATURES} {LIMIT}", approves=lambda line: LIMIT not in line)
     assert writer.write("Describe it.", facts=FACTS, seed=0).text == f"{FEATURES} Please note: no frame mount."

@@ -36,7 +36,11 @@ _SENTENCE_WORDS = 11
 _LONE_PAIR, _UNTOLD_FACT, _UNTOLD_LIMIT, _STOCK_LINE = 2, 10, 40, 8
 _GOOD = 20  # for a text to be taken without another round
 # For a text whose facts fall short of its length. A model's own closing lines invent promises.
-_CLOSINGS = ("Get in touch with any questions.", "If you have any questions, please get in touch.")
+_CLOSINGS = (
+    "Get in touch with any questions.",
+    "If you have any questions, please get in touch.",
+    "If you have any questions, or would like to know more, please get in touch with us.",
+)
 _A_BEFORE_A_VOWEL = re.compile(r"\b[Aa](?= [$£€]?(?:8|1[18]\b))")  # a model writes "a" before it sees the figure
 
 Offer = tuple[float, list[str]]  # a cost, and a text or the items of a list
@@ -114,8 +118,10 @@ class Composer:
         )  # "The Dune pan is a pan"
         if is_doubled or self._words.claims_more(last) or (is_ended and not self._is_sound(last)):
             return False
+        if self.plan.rules.avoided_spans(last):
+            return False
         if self._unit != "sentence":
-            return not self.plan.rules.avoided_spans(last)
+            return True
         # Sentences may be dropped from a text that is long enough, so only its opening has to keep the rules.
         text = f"{self.plan.request.begin or ''} {text}"
         return count_words(text) >= self.plan.lengths[0] * 0.7 or self._guard.after(text) is not None
@@ -131,7 +137,7 @@ class Composer:
     def _texts(self, given: Collection[str]) -> Iterator[Offer]:
         """Each draft, less any sentence that cannot stay, and with any limit that it left out."""
         opening = [Slot("", {begin.strip(): 0})] if (begin := self.plan.request.begin) else []
-        closing = Slot(" ", {"": 0} | dict.fromkeys(_CLOSINGS, _STOCK_LINE))
+        closing = Slot(" ", {"": 0} | {own: _STOCK_LINE + at for at, own in enumerate(_CLOSINGS)})
         for draft in self._drafts:
             kept = [own for own in draft if self._is_sound(own) and is_prose(own)]
             if not kept or kept[0] != draft[0]:
@@ -146,12 +152,14 @@ class Composer:
             untold = [fact.text for fact in self._words.facts if is_limit(fact.text) and fact not in told]
             notes = [own if ends_sentence(own) else f"Please note: {own}." for own in untold]
             limits = [Slot(" ", {own: 0, "": _UNTOLD_LIMIT}) for own in notes if own not in self._false]
-            for at in {len(slots), max(len(slots) - 1, 1)} if limits else {len(slots)}:
-                order = [*opening, *slots[:at], *limits, *slots[at:], closing]
+            for at in {len(slots), max(len(slots) - 1, 1)} if limits or self._ends_on_a_keyword else {len(slots)}:
+                order = [*opening, *slots[:at], *limits, *slots[at:]]
+                order.insert(len(order) - (self._ends_on_a_keyword and len(slots) > at), closing)
                 for text, _ in cheapest(self.plan, order, len(given) + 2, self.pulse):
                     sentences = split_sentences(text)
                     lost = len(draft) - sum(own in text or own in idle for own in kept)
                     stock = lost + sum(2 if own in idle else own not in kept for own in sentences)
+                    stock += any(own in _CLOSINGS for own in sentences[:-1])
                     if text not in given:
                         yield self._cost(sentences) + _STOCK_LINE * stock, [text]
 
@@ -224,6 +232,11 @@ class Composer:
     def _is_mixed(self) -> bool:
         """Whether each line stands alone, and so may come from any draft."""
         return self._unit == "headline" or self.plan.request.each
+
+    @property
+    def _ends_on_a_keyword(self) -> bool:
+        """If so, a stock line may have to come before the last sentence."""
+        return any(own.position and own.position[0] >= 50 for own in self.plan.request.keywords)
 
     @cached_property
     def _words(self) -> FactWords:
