@@ -1,6 +1,6 @@
-"""What position tokens add as training goes on: Position for one keyword, under Keyword and under +Pos+Len.
+"""What position tokens add as training goes on: Position under Keyword and under +Pos+Len.
 
-    python benchmarks/position_curve.py corpora positions/cnndm [--size 200] [--beams 1]
+    python benchmarks/position_curve.py corpora positions/cnndm [--size 200] [--keywords 1] [--beams 1]
 
 The folder is one corpus's part of `keywright reproduce positions`. Its model, `run-1/model`, is made beforehand by
 `keywright train positions --keep-steps`.
@@ -30,6 +30,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--size", type=int, default=200)
+    parser.add_argument("--keywords", type=int, default=1)
     parser.add_argument("--beams", type=int)
     parser.add_argument("--steps", type=int, nargs="+", help="default: all that were kept, and the last")
     args = parser.parse_args()
@@ -39,14 +40,14 @@ def main() -> None:
     models = [Trainee(folder, "positions", corpora, {}, ()) for folder in [*folders, run / "model"]]
     models = sorted((m for m in models if read_manifest(m.folder)), key=lambda m: m.finished().run["steps"])
     sampler = PhraseSampler("paper", models[0].finished().settings["frequent_words"])
-    records, _ = draw_requests(corpora.test, sampler, 1, args.size)
+    records, _ = draw_requests(corpora.test, sampler, args.keywords, args.size)
     fields, flags = {"method": "sample", "beams": args.beams}, {"--beams": args.beams}
 
     print("| Examples seen | Keyword | +Pos+Len | Difference |\n|---|---|---|---|")
     with Runner(None) as runner:
         for model in models:
             samples = []
-            for system in (System("keyword", 1), System(FULL, 1)):
+            for system in (System("keyword", args.keywords), System(FULL, args.keywords)):
                 results = run / f"{system.name}-{model.folder.name}.jsonl".replace("-model", "")
                 runner.write(
                     Assignment(results, model, fields, flags, 25, told=partial(as_told, system, model)), records

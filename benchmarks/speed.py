@@ -14,17 +14,20 @@ import subprocess
 import sys
 import time
 import urllib.request
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from statistics import fmean
 from typing import Any
+from unittest.mock import patch
 
 from keywright import Result, Writer
 from keywright.prompts.instructions import instruction
 from keywright.rules.parsing import parse_request
 from keywright.web.command import shell_command
+from keywright.writing.claims import Tester
+from keywright.writing.jobs import Job
 
 COMMAND = [sys.executable, "-m", "keywright"]
 WARM_UP = {"keywords": ["kite@10", "laughed@90"], "words": [26, 27], "seed": 0}
@@ -120,14 +123,20 @@ def interfaces(records: list[Record], efforts: list[str]) -> None:
 
 
 def claims(records: list[Record], efforts: list[str]) -> None:
-    """Requests with a source, with the sentence test and without it. The first warms up."""
-    writer = Writer()
+    """The time that requests with a source spend in the test of their sentences. The first warms up."""
+    writer, scores, testing = Writer(), Tester.scores, list[float]()
     write(writer, records[0] | {"effort": efforts[-1]})
-    tested, untested = (
-        fmean(timed(partial(write, writer, r | {"effort": efforts[-1], "allow_new": lifted}))[0] for r in records[1:])
-        for lifted in (False, True)
-    )
-    print(f"{len(records) - 1} requests: {tested:.1f} s tested, {untested:.1f} s not, {tested / untested:.2f}x")
+
+    def timed_scores(tester: Tester, texts: Sequence[str]) -> Job[list[float]]:
+        start = time.perf_counter()
+        own = yield from scores(tester, texts)
+        testing.append(time.perf_counter() - start)
+        return own
+
+    with patch.object(Tester, "scores", timed_scores):
+        whole = [timed(partial(write, writer, record | {"effort": efforts[-1]}))[0] for record in records[1:]]
+    added = sum(testing) / (sum(whole) - sum(testing))
+    print(f"{len(whole)} requests: {fmean(whole):.1f} s each; the test adds {added:.0%} to the rest")
 
 
 if __name__ == "__main__":
