@@ -101,9 +101,17 @@ def test_facts_are_tested_in_one_call_and_a_false_sentence_is_named(server, remo
 
 
 def test_a_fit_takes_one_call_and_changes_one_sentence(server, remote):
-    server.answer = drafting("1. Mara found a violin in the snowy attic. | Mara found a snowy violin up in an attic.")
+    server.answer = drafting("1. Mara found a violin in the snowy attic.")
     assert remote().fit(STORY, ["snowy"]).text == STORY.replace("the attic", "the snowy attic")
     assert len(server.bodies) == 1
+
+
+@pytest.mark.parametrize(("choice", "ending"), [("1", "the snowy attic"), ("2", "the attic one snowy day")])
+def test_the_model_chooses_among_a_fits_versions_with_the_least_changed_first(server, remote, choice, ending):
+    wordings = "1. Mara found a violin in the attic one snowy day. | Mara found a violin in the snowy attic."
+    server.answer = lambda body: choice if "number alone" in body["messages"][-1]["content"] else wordings
+    assert remote().fit(STORY, ["snowy"]).text == STORY.replace("the attic", ending)
+    assert len(server.bodies) == 2
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,17 @@ def editing_prompt(plan: Plan, source: str | None, sentences: Sequence[str], adv
         f"Change as little as you can, and keep its meaning, tense and voice, and every number, name, quotation, "
         f"negation and hedge. In a heading or a list, only replace a banned word.{wish} For each sentence that could "
         'help, give a line with its number and four new wordings of different lengths, parted by " | ". A program '
-        "will pick among them, and keep your sentences out where it can. Reply with those lines alone."
+        "will pick among them, so each must be as natural as the original, and name all that a later sentence refers "
+        "to. Reply with those lines alone."
+    )
+
+
+def version_prompt(original: str, versions: Sequence[str]) -> str:
+    return (
+        f"A person wrote this:\n{normalize(original)}\n\nThey had it edited to meet some rules, as each of these "
+        f"versions does:\n{numbered(versions)}\n\nWhich could they best use as it is? It must be natural, keep their "
+        "main point, change no fact and refer to nothing that has gone. Of equals, take the first. Reply with its "
+        "number alone."
     )
 
 

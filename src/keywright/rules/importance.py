@@ -19,6 +19,7 @@ _DEMAND = re.compile(
     re.IGNORECASE,
 )
 _ORDER = re.compile(r"(?:\w+, )?(\w+) (?:it|them|us|the|an?|your)\b")
+_CHANGE = re.compile(r"\bfrom [$£€]?\d\S* to [$£€]?\d|\b(?:cancel|postpon|reschedul)\w*")
 _CAVEAT = re.compile(
     r"^(?:However|But)\b|\b(?:except|unless|den(?:y|ies|ied)|caution(?:s|ed)|warn(?:s|ed)|not apply"
     r"|subject to|depends? on|provided that|on condition)\b"
@@ -30,7 +31,10 @@ _POINTS_BACK = re.compile(
     r"|however|instead|otherwise|so|then|if (?:so|not)|as a result|the (?:other|rest|same))\b)",
     re.IGNORECASE,
 )
-_LOOKS_BACK = re.compile(r"\b(?:therefore|both(?=[,.]| (?:are|were|will|can|on|in|at|for|is)\b))")
+_LOOKS_BACK = re.compile(
+    r"\b(?:therefore|both(?=[,.]| (?:are|were|will|can|on|in|at|for|is)\b)|(?:un|not (?:be )?)affected"
+    r"|(?:as a result|th(?:is|at))[.?])"
+)
 _OBJECT_PRONOUN = re.compile(r"(?:(?!(?:the|an?|y?our|my|this) )[\w'’]+ ){2,7}(?:it|them)\b(?! is| was)", re.IGNORECASE)
 _KNOWN_THING = re.compile(r"\b(?:[Tt]h(?:e|is|ese|ose)|Mrs?|Ms|Dr)\.? \w+")
 _BARE_MENTION = re.compile(
@@ -41,7 +45,7 @@ _FACT_WORTH = {"number": 2, "time": 2, "name": 1.5, "negation": 2}  # any other 
 
 
 def importances(sentences: Sequence[str]) -> list[float]:
-    """From 0. The opening, facts, demands, caveats and words that are taken up later count; courtesy does not."""
+    """From 0. The opening, facts, demands, caveats, changes and words that are taken up later count; courtesy does not."""
     lemmas = [set(content_lemmas(sentence)) for sentence in sentences]
     uses = Counter(lemma for own in lemmas for lemma in own)
     seen: set[object] = set()
@@ -53,8 +57,8 @@ def importances(sentences: Sequence[str]) -> list[float]:
             found.append(worth / 4)
         else:
             is_opening = not any(earlier >= 1 for earlier in found)
-            is_pressing = bool(_DEMAND.search(sentence) or _CAVEAT.search(sentence)) or _is_an_order(sentence)
-            found.append(worth + 1 + 9 * is_pressing + 12 * is_opening)
+            is_pressing = any(own.search(sentence) for own in (_DEMAND, _CAVEAT, _CHANGE)) or _is_an_order(sentence)
+            found.append(worth + 1 + 9 * is_pressing + 30 * is_opening)
         seen |= own | {fact.value for fact in facts}
     return found
 

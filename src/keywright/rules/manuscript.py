@@ -88,8 +88,6 @@ class Manuscript:
         sentence, rules, costs = self.sentences[number], self.plan.rules, self.slots[number].costs
         wording = sentence.ended_alike(" ".join(wording.split()))
         keeps_facts = not (may_lose_facts or rules.request.allow_new or number in self.false)
-        if keeps_facts and cost is None and not (sentence.avoided or rules.request.headline):
-            wording = sentence.with_small_words(wording)
         if (number, wording) in self._tried or rules.avoided_spans(normalize(wording)):
             return
         self._tried.add((number, wording))
@@ -107,10 +105,28 @@ class Manuscript:
                 is_cut &= not sentence.avoided
                 self._unread.append(Wording(number, written, wording, sentence.plain, keeps_facts, is_cut, votes > 0))
 
+    def with_small_words(self, number: int, wording: str) -> str:
+        """A small model's wording, with the little words put back that it dropped to save space."""
+        sentence, request = self.sentences[number], self.plan.request
+        is_free = request.allow_new or request.headline or sentence.avoided or number in self.false
+        return wording if is_free else sentence.with_small_words(sentence.ended_alike(" ".join(wording.split())))
+
     def texts(self, most: int, pulse: Callable[[], None] = lambda: None) -> list[str]:
         """That meet every rule with the wordings so far, the least changed first."""
-        margins = self.text[: len(self.text) - len(self.text.lstrip())], self.text[len(self.text.rstrip()) :]
-        return [text.join(margins) for text, _ in cheapest(self.plan, self.slots, most, pulse)]
+        return [self._with_margins(text) for text, _ in cheapest(self.plan, self.slots, most, pulse)]
+
+    def varied_texts(self, most: int, pulse: Callable[[], None]) -> list[str]:
+        """That meet every rule, the least changed first. Each change costs more once a text has made it."""
+        slots, found = [slot._replace(costs=dict(slot.costs)) for slot in self.slots], dict[str, None]()
+        for _ in range(2 * most):
+            if len(found) == most or not (best := cheapest(self.plan, slots, 1, pulse)):
+                break
+            text, _ = best[0]
+            found[self._with_margins(text)] = None
+            for slot in slots:
+                used = max((own for own in slot.costs if own in text), key=len)
+                slot.costs[used] += slot.costs[used] // 2
+        return list(found)
 
     def offer_small_edits(self) -> None:
         """Those that cannot change the meaning: an empty word taken out, another mark, the request's own opening."""
@@ -218,6 +234,9 @@ class Manuscript:
         lost = dropped_facts(self.text, fitted)
         more = f"; and {len(lost) - _MOST_NAMED} more" * (len(lost) > _MOST_NAMED)
         return (f"these facts were dropped: {'; '.join(lost[:_MOST_NAMED])}{more}",) if lost else ()
+
+    def _with_margins(self, text: str) -> str:
+        return self.text[: len(self.text) - len(self.text.lstrip())] + text + self.text[len(self.text.rstrip()) :]
 
     def _cost_in_meaning(self, sentence: str, wording: str) -> int:
         old, new, given = (set(content_lemmas(own)) for own in (sentence, wording, " ".join(self.plan.rules.spellings)))

@@ -10,19 +10,20 @@ from keywright.errors import NoTextError
 from keywright.keywords.safe_edits import agreed_places, is_clean_cut
 from keywright.prompts import questions
 from keywright.prompts.answers import plain_answer, plain_wording, rows_of
-from keywright.prompts.asking import editing_prompt
+from keywright.prompts.asking import editing_prompt, version_prompt
 from keywright.prompts.rewording import CUT, is_sound_edit, placing, rewording
 from keywright.rules.manuscript import Manuscript
 from keywright.rules.text import count_words
 from keywright.writing.claims import SUPPORTED, Tester
 from keywright.writing.fallback import Written
 from keywright.writing.jobs import Job
-from keywright.writing.responder import LocalResponder, Pulse, Responder, ask, no_use
+from keywright.writing.responder import LocalResponder, Pulse, Responder, ask, no_use, pick
 from keywright.writing.settings import Settings
 from keywright.writing.team import Team
 from keywright.writing.wordings import Ask, Placing, asks_for
 
 _ROUNDS = 3
+_MOST_VERSIONS, _WORDS_OF_VERSIONS = 6, 3000  # for a capable model to choose among
 _CORRECT = 1.5  # log odds; sound sentences score about 4, and jammed ones below 0
 _FOLLOWS = 4.0  # likewise; a sound cut scores 5 or 6 against its own sentence
 _SOUND, _UNSOUND = 3.0, -1.0  # likewise, of any other edit; one that jams a word in or invents scores below 0
@@ -50,15 +51,16 @@ class Fitter:
         if text := (yield from self._best(given)):
             return Written(text, (), notes=script.notes(text))
         responder = self.team.responder()
+        reader = responder if responder and responder.is_capable else None
         for attempt in range(_ROUNDS if responder else 1):
             if responder and (asks := asks_for(script, not attempt, self.rng)):
                 yield from self.gather(responder, asks, script.advice() + script.cautions())
             if attempt or not responder:
                 script.offer_bare_deletions()
-            text = yield from self._best(given)
+            text = yield from self._best(given, reader)
             if not text and (attempt or not responder or script.excess() > script.plan.lengths[1] // 10):
                 script.offer_drops()
-                text = yield from self._best(given)
+                text = yield from self._best(given, reader)
             if text:
                 return Written(text, (f"fit: {responder.name}",) if responder else (), notes=script.notes(text))
         raise NoTextError(script.failure(can_reword=bool(responder)))
@@ -103,8 +105,9 @@ class Fitter:
         for own, replies in zip(asks, answers, strict=True):
             sentence = script.sentences[own.sentence]
             for wording in filter(None, map(plain_wording, replies)):
-                if own.change != CUT or is_clean_cut(sentence.plain, sentence.with_small_words(wording)):
-                    script.offer(own.sentence, f"{sentence.plain} {wording}" if own.adds else wording)
+                whole = f"{sentence.plain} {wording}" if own.adds else script.with_small_words(own.sentence, wording)
+                if own.change != CUT or is_clean_cut(sentence.plain, whole):
+                    script.offer(own.sentence, whole)
                 script.offer(own.sentence, sentence.with_only_replacements(wording))
 
     def proofread(self, texts: Sequence[str]) -> Job[None]:
@@ -140,14 +143,24 @@ class Fitter:
         doubted = [score < _UNSOUND and not own.is_agreed for own, score in zip(edits, scores, strict=True)]
         script.strike(edits, doubted, "change the meaning")
 
-    def _best(self, given: Collection[str]) -> Job[str | None]:
+    def _best(self, given: Collection[str], reader: Responder | None = None) -> Job[str | None]:
         """Only the wordings that are about to be used are proofread."""
         while texts := [text for text in self.script.texts(len(given) + 1, self.pulse) if text not in given]:
-            revisions = self.script.revisions
-            yield from self.proofread(texts[:1])
+            revisions, text = self.script.revisions, texts[0]
+            if reader:
+                text = yield from self._preferred(reader, text, given)
+            yield from self.proofread([text])
             if self.script.revisions == revisions:
-                return texts[0]
+                return text
         return None
+
+    def _preferred(self, reader: Responder, least_changed: str, given: Collection[str]) -> Job[str]:
+        """Wordings that are each sound may not read well together, and code cannot tell what a text can spare."""
+        script = self.script
+        count = min(_MOST_VERSIONS, _WORDS_OF_VERSIONS // max(count_words(least_changed), 1))
+        others = (text for text in script.varied_texts(count, self.pulse) if text not in given)
+        versions = list(dict.fromkeys([least_changed, *others]))
+        return (yield from pick(reader, version_prompt(script.text, versions), versions, self.rng, self.pulse))
 
 
 def _tokens_for(sentences: Sequence[str]) -> int:

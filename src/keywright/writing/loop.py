@@ -1,6 +1,5 @@
 """The guided method: ask, choose in code, ask for the measured gap, check. The fallback does what that cannot."""
 
-import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -20,7 +19,7 @@ from keywright.writing.condensing import condense, is_long
 from keywright.writing.fallback import Fallback, Written
 from keywright.writing.fitting import Fitter
 from keywright.writing.jobs import Job, Watcher
-from keywright.writing.responder import Responder, ask, no_use
+from keywright.writing.responder import Responder, ask, no_use, pick
 from keywright.writing.settings import Settings
 from keywright.writing.team import Team
 
@@ -61,8 +60,9 @@ class Loop:
         for round_ in range(_ROUNDS):
             replies = yield from ask(responder, prompt, plan.lengths[1], self.settings, rng, self._pulse, count)
             choices = [choice for reply in replies if (choice := choose(plan, reply)).text]
-            if valid := [choice.text for choice in choices if not choice.advice]:
-                choices = [(yield from self._checked((yield from self._best(responder, valid, rng))))]
+            if valid := list(dict.fromkeys(choice.text for choice in choices if not choice.advice)):
+                best = yield from pick(responder, choice_prompt(plan, source, valid), valid, rng, self._pulse)
+                choices = [(yield from self._checked(best))]
                 if not (round_ or choices[0].advice or plan.request.max_chars):  # once: there may be no room
                     omitted = omitted_limits(plan.request, choices[0].text)
                     choices[0].advice.extend(f'state this limit too: "{limit}"' for limit in omitted)
@@ -81,14 +81,6 @@ class Loop:
             raise ModelError(
                 f"{error}\nThe nearest draft: {nearest.text}\nWhat it needs: {'; '.join(nearest.advice)}"
             ) from None
-
-    def _best(self, responder: Responder, drafts: list[str], rng: np.random.Generator) -> Job[str]:
-        if len(drafts := list(dict.fromkeys(drafts))) == 1:
-            return drafts[0]
-        prompt = choice_prompt(self.plan, (yield from self._source()), drafts)
-        replies = yield from ask(responder, prompt, 0, Settings(temperature=0), rng, self._pulse)
-        numbers = (int(number) for reply in replies for number in re.findall(r"\b\d\b", reply))
-        return next((drafts[number - 1] for number in numbers if 0 < number <= len(drafts)), drafts[0])
 
     def _checked(self, text: str) -> Job[Choice]:
         """For what no rule can see: a text that has been given already, is in the wrong language, or is not true."""

@@ -1,5 +1,6 @@
 """What can be had of a model by chat alone: replies, and its leaning on a yes-or-no question."""
 
+import re
 import textwrap
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol
@@ -60,6 +61,15 @@ def ask(
     """With room for a text of so many words in several wordings."""
     (replies,) = yield from responder.replies([[Message("user", prompt)]], count, 9 * words + 200, settings, rng, pulse)
     return replies
+
+
+def pick(responder: Responder, prompt: str, texts: Sequence[str], rng: np.random.Generator, pulse: Pulse) -> Job[str]:
+    """The one whose number is the answer to the prompt; failing that, the first."""
+    if len(texts) == 1:
+        return texts[0]
+    replies = yield from ask(responder, prompt, 0, Settings(temperature=0), rng, pulse)
+    numbers = (int(number) for reply in replies for number in re.findall(r"\b\d\b", reply))
+    return next((texts[number - 1] for number in numbers if 0 < number <= len(texts)), texts[0])
 
 
 def no_use(responder: Responder, replies: Sequence[str]) -> ModelError:
