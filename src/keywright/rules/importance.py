@@ -45,7 +45,7 @@ _FACT_WORTH = {"number": 2, "time": 2, "name": 1.5, "negation": 2}  # any other 
 
 
 def importances(sentences: Sequence[str]) -> list[float]:
-    """From 0. The opening, facts, demands, caveats, changes and words that are taken up later count; courtesy does not."""
+    """From 0. The opening, facts, demands, caveats, changes and words that recur count; courtesy does not."""
     lemmas = [set(content_lemmas(sentence)) for sentence in sentences]
     uses = Counter(lemma for own in lemmas for lemma in own)
     seen: set[object] = set()
