@@ -1,5 +1,3 @@
-import pytest
-
 from keywright.keywords.evidence import Evidence
 
 
@@ -31,30 +29,3 @@ def test_words_that_claim_something_stray_and_linking_words_do_not():
         "bag",
         "included",
     }
-
-
-ARTICLE = (
-    "Mayor Ida Lund opened the new bridge on Monday. She hopes that it will bring more young families to the town. "
-    "Engineers finished the work in May."
-)
-
-
-@pytest.mark.parametrize(
-    ("sentence", "is_kept"),
-    [
-        ("Ida Lund opened the bridge.", True),
-        ("Lund hopes that it will bring more young families, she said.", True),
-        ("Engineers hope that it will bring young families.", False),
-        ("Lund expects that it will bring young families.", False),
-        ("Lund hopes that it will bring more families.", False),
-        ("Lund finished the work in May.", False),
-    ],
-)
-def test_a_sentence_keeps_to_one_passage(sentence, is_kept):
-    assert Evidence(ARTICLE).keeps_to_a_passage(sentence) == is_kept
-
-
-def test_a_word_may_be_begun_if_its_passage_has_it():
-    evidence = Evidence(ARTICLE)
-    assert evidence.may_keep_to_a_passage("Lund opened the bri")
-    assert not evidence.may_keep_to_a_passage("Lund opened the engi")

@@ -149,8 +149,8 @@ def test_a_sentence_that_joins_two_passages_is_tested_claim_by_claim(writer_of):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_a_summary_tells_the_news_of_its_lead(writer_of, seed):
+def test_a_drafted_summary_tells_the_news_of_its_lead(writer_of, seed):
     news, aside = "The mayor resigned over the missing pension money.", "The mayor owns a grey cat and two goldfish."
     article = f"{news} {'Nothing much happened on that day. ' * 15}{aside}"
     engine = Scripted(lambda _: aside, lambda _: news, knows=f"{news} {aside}", window=4096)
-    assert writer_of(engine).summarize(article, ["mayor"], words=(8, 9), seed=seed).text == news
+    assert writer_of(engine).summarize(article, ["mayor"], prompt="Be plain.", words=(8, 9), seed=seed).text == news

@@ -55,7 +55,8 @@ def test_a_summary_is_drafted_from_notes_on_the_whole_document(writer_of):
 
     writer, steps = writer_of(engine := Scripted(reply, knows=f"{note} {summary} {document(1)}")), []
     text = f"{document(200)} Then a heron landed. {document(100)}"
-    (result,) = writer.run({"task": "summary", "document": text, "keywords": [], "words": [8, 10]}, steps.append)
+    request = {"task": "summary", "document": text, "prompt": "Be plain.", "keywords": [], "words": [8, 10]}
+    (result,) = writer.run(request, steps.append)
     assert result.text == summary
     assert any(note in message and "New summary" in message for message in engine.asked)
     assert steps[0].fraction == 0

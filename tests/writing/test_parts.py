@@ -99,9 +99,9 @@ def test_an_email_gets_a_greeting_and_a_sign_off_that_keep_to_the_rules(writer_o
 
 
 def test_a_fit_changes_only_the_item_that_breaks_a_rule(writer_of):
-    writer = writer_of(Scripted(lambda message: "The cat sat down.", knows="The cat sat down"))
+    writer = writer_of(Scripted(lambda message: "The dog and cat sat down.", knows="The dog and cat sat down"))
     fitted = writer.fit("Pets:\n\n1. A cat ran.\n2. The dog sat down.\n", ["cat"], items=2, each=True)
-    assert fitted.text == "Pets:\n\n1. A cat ran.\n2. The cat sat down.\n"
+    assert fitted.text == "Pets:\n\n1. A cat ran.\n2. The dog and cat sat down.\n"
 
 
 def test_each_word_gets_the_sentence_in_which_no_other_would_fit(writer_of):

@@ -4,22 +4,14 @@ import math
 import re
 from collections import defaultdict
 from dataclasses import replace
-from functools import cached_property
-from itertools import chain, pairwise
 
 from keywright.keywords.qualities import new_words, stems
-from keywright.rules.matching import letter_runs
 from keywright.rules.result import Claim, Passage
 from keywright.rules.text import count_words, normalize, sentence_spans
 
 _MOST_WORDS_OF_FEW_FACTS = 80
 _LONGEST_PASSAGE = 80  # words
 _PASSAGE = re.compile(rf"(?:[^\s;]+[^\S\n]*){{1,{_LONGEST_PASSAGE}}}")
-_NAME = re.compile(r"[A-Z][\w-]*(?: [A-Z][\w-]*)*")
-_PRONOUN = re.compile(r"\b(?:he|she|him|his|her|I)\b|^\W*(?:It|They|The \S+ (?:said|has|was|is))\b", re.IGNORECASE)
-_REPORTING = {"say", "tell", "add"}
-_AMOUNTS = {"more", "most", "all", "some", "no", "not", "only", "few"}
-_TWO_WORDS = re.compile(r"(?<![\w'’-])(?=([a-z]+) ([a-z]+)(?![\w'’-]))")
 
 
 class Evidence:
@@ -70,32 +62,6 @@ class Evidence:
         """Its words that may claim something, and are nowhere in the source."""
         return new_words(sentence, self._given)
 
-    def keeps_to_a_passage(self, sentence: str) -> bool:
-        """Whether one passage has all its words. A name may come from elsewhere, to fill out a name or a pronoun."""
-        if not self._side_by_side.issuperset(_bound_pairs(sentence)):
-            return False  # "more spies", for "more women as spies"
-        names = [set(stems(name)) for name in _NAME.findall(sentence) if f" {name}" in self.source]
-        words = set(stems(sentence)).difference(_REPORTING, *names)
-        holders = set(range(len(self._spans))).intersection(*(self._holders.get(stem, ()) for stem in words))
-        return any(
-            _PRONOUN.search(passage) or not any(name and name.isdisjoint(stems(passage)) for name in names)
-            for passage in map(self._passage, holders)
-        )
-
-    def may_keep_to_a_passage(self, text: str) -> bool:
-        """Whether it does, or would if its last word went on."""
-        begun = re.split(r"\W", text)[-1]
-        endings = (word.removeprefix(begun) for word in self._words if begun and word.startswith(begun))
-        return any(self.keeps_to_a_passage(text + ending) for ending in chain([""], endings))
-
-    @cached_property
-    def _words(self) -> set[str]:
-        return {form for word in re.findall(r"\w+", self.source) for form in (word, word.lower(), word.title())}
-
-    @cached_property
-    def _side_by_side(self) -> set[tuple[str, str]]:
-        return set(pairwise(stem for word in letter_runs(self.source) for stem in stems(word) or [word]))
-
     def _passage(self, number: int) -> str:
         return self.source[slice(*self._spans[number])]
 
@@ -106,15 +72,3 @@ class Evidence:
             for number in (holders := self._holders.get(stem, [])):
                 shared[number] += math.log1p(len(self._spans) / len(holders))
         return sorted(shared, key=lambda number: (-shared[number], number))
-
-
-def _bound_pairs(sentence: str) -> list[tuple[str, str]]:
-    """The stems of its neighbouring words, where one bears directly on the other."""
-    pairs = ((stems(first) or _AMOUNTS & {first}, stems(second)) for first, second in _TWO_WORDS.findall(sentence))
-    return [
-        (one, other)
-        for ones, others in pairs
-        for one in ones
-        for other in others
-        if _REPORTING.isdisjoint((one, other))
-    ]

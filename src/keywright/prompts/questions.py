@@ -1,4 +1,4 @@
-"""The yes-or-no questions by which a model judges a text. Everything in the examples is made up."""
+"""The short questions by which a model judges a text. Everything in the examples is made up."""
 
 from collections.abc import Sequence
 
@@ -113,3 +113,7 @@ def _asked(system: str, examples: dict[str, bool], question: str) -> list[Messag
     for example, answer in examples.items():
         messages += [Message("user", example), Message("assistant", "Yes" if answer else "No")]
     return [*messages, Message("user", question)]
+
+
+def main_point(source: str) -> list[Message]:
+    return [Message("user", f"{source}\nState the main point of this text in one short sentence, naming who and what.")]

@@ -175,7 +175,7 @@ def _with_thing(fact: str, text: str) -> str:
     return found[0] if found and content_lemmas(found[1]) else fact
 
 
-def _undated(article: str) -> str:
+def undated(article: str) -> str:
     """Without the place and agency that open it, as "Oslo (AP) --" does."""
     return _DATELINE.sub("", article, count=1)
 
@@ -184,7 +184,7 @@ class SourceWords:
     """What a source's words alone can show of a sentence that is written from it."""
 
     def __init__(self, source: str) -> None:
-        self._sentences = {_bare(own) for text in (source, _undated(source)) for own in split_sentences(text)}
+        self._sentences = {_bare(own) for text in (source, undated(source)) for own in split_sentences(text)}
 
     def settles(self, sentence: str, passage: str) -> bool | None:
         """True for a whole sentence of the source, and False for one that overstates its nearest passage."""

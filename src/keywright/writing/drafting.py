@@ -9,7 +9,6 @@ from keywright.engines.protocol import Engine, State
 from keywright.prompts import turns
 from keywright.prompts.building import chat_prompt, next_turn, opening_tokens, stem_size
 from keywright.rules.guard import Progress
-from keywright.rules.languages import ENGLISH
 from keywright.rules.planning import Plan
 from keywright.rules.text import count_words
 from keywright.writing.claims import SUPPORTED, Tester
@@ -63,17 +62,9 @@ class Drafter:
         """With its next passage."""
         (state,) = yield from advance(self.engine, [(branch.state, branch.unread)])
         branch = replace(branch, state=state, unread=())
-        candidates = list[Branch]()
-        # Where it joins two passages, or puts one in other words, a small model mixes up who did what.
-        request = self.plan.request
-        is_bound = self.tester and request.document and request.language_code == ENGLISH
-        may_say = self.tester.evidence.may_keep_to_a_passage if self.tester and is_bound else None
-        sampler = PassageSampler(self.engine, self.policy, self.settings, self.rng, may_say)
-        tries = [(sampler, pull) for pull in _PULLS]
-        if may_say and any(own.position and own.text in branch.cue.using for own in request.keywords):
-            tries.append((replace(sampler, may_say=None), _PULLS[-1]))  # no passage may have the keyword in its place
-        for own, pull in tries:
-            candidates += yield from own.sample(branch, pull, self._show)
+        sampler, candidates = PassageSampler(self.engine, self.policy, self.settings, self.rng), list[Branch]()
+        for pull in _PULLS:
+            candidates += yield from sampler.sample(branch, pull, self._show)
             best = yield from self._truest(sorted(candidates, key=self._cost))
             if best and best.is_as_asked and not self._is_stuck(best):
                 break

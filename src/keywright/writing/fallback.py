@@ -1,7 +1,7 @@
 """For a model that cannot be asked for a whole text: cued sentences under the guard, and the search behind them."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -18,6 +18,7 @@ from keywright.writing.claims import Tester
 from keywright.writing.composing import Composer, can_compose
 from keywright.writing.cues import is_cramped
 from keywright.writing.drafting import Drafter
+from keywright.writing.extracting import can_extract, extracted
 from keywright.writing.jobs import Job, Watcher
 from keywright.writing.policy import Policy
 from keywright.writing.responder import LocalResponder
@@ -27,6 +28,7 @@ from keywright.writing.style import tidy
 
 _WORDS_PER_KEYWORD = 9
 _TRIES = 3  # at cued sentences before the search; and at both, for a text whose every sentence is supported
+_REWORDED = "a small model put this summary in its own words, and may have mixed up facts; read it against the article"
 
 
 @dataclass(frozen=True)
@@ -51,12 +53,26 @@ class Fallback:
 
     def write(self, start: Written | None, given: Collection[str]) -> Job[Written]:
         """A text that meets every rule and is not among those `given`, from as much of `start` as can stay."""
-        engine, plan, policy, taken = self.engine, self.plan, self._policy, list(map(normalize, given))
-        if self.tester and engine.card.chats and can_compose(plan.request):
-            pulse = partial(self.watch, "", 0.5)
-            tools = LocalResponder(engine), self.tester, self.settings, self.rng, pulse
-            if composed := (yield from Composer(plan, *tools).text(given)):
-                return Written(composed, (f"draft: {engine.card.name}",))
+        if text := (yield from self._from_source(given)):
+            return Written(text, (f"draft: {self.engine.card.name}",))
+        written = yield from self._drafted(start, list(map(normalize, given)))
+        is_risky = self.tester and self.plan.request.task == "summary" and not LocalResponder(self.engine).is_capable
+        return replace(written, notes=(*written.notes, _REWORDED)) if is_risky else written
+
+    def _from_source(self, given: Collection[str]) -> Job[str | None]:
+        """In the words of a list of facts, or of an article."""
+        plan, tester, pulse = self.plan, self.tester, partial(self.watch, "", 0.5)
+        if not (tester and self.engine.card.chats):
+            return None
+        responder = LocalResponder(self.engine)
+        if can_compose(plan.request):
+            return (yield from Composer(plan, responder, tester, self.settings, self.rng, pulse).text(given))
+        if can_extract(plan.request) and self.source:
+            return (yield from extracted(plan, self.source, responder, tester, self.rng, pulse, given))
+        return None
+
+    def _drafted(self, start: Written | None, taken: list[str]) -> Job[Written]:
+        engine, plan, policy = self.engine, self.plan, self._policy
         opening = self._opening(start.text[: (yield from self._first_false(start.text))] if start else "")
         by = dict.fromkeys(start.by if start and opening[1].words > policy.start.words else ())
         brief = brief_for(plan.request, self.source, self.rng)

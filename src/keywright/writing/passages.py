@@ -67,7 +67,6 @@ class PassageSampler:
     policy: Policy
     settings: Settings
     rng: np.random.Generator
-    may_say: Callable[[str], bool] | None = None  # is shown the passage after each token
 
     def sample(self, branch: Branch, pull: float, watch: Callable[[Branch], None]) -> Job[list[Branch]]:
         """Rows are drawn toward their cue's keywords by up to `pull` nats. One that fails copies a sound one."""
@@ -135,9 +134,6 @@ class PassageSampler:
             if not (after := policy.guard.advance(before, branch.passage + piece if opens else piece)):
                 continue
             is_word = opens or piece[:1].isspace()
-            if self.may_say and not self.may_say((branch.passage + piece).decode(errors="ignore")):
-                floor = _IMPLAUSIBLE if is_word else floor
-                continue
             if is_word and after.must_grow and not has_wording:
                 floor = _IMPLAUSIBLE if token == drawn else floor
                 continue
