@@ -48,6 +48,13 @@ def test_a_limit_that_every_draft_leaves_out_is_added(writer_of):
     assert result.text == f"{FEATURES} Please note: no frame mount."
 
 
+def test_a_notice_tells_every_fact_and_keeps_the_wording_of_its_rules(writer_of):
+    trip = "The farm trip is on Friday."
+    facts = "farm trip on Friday; bring a hat; no nuts"
+    result = drafting(writer_of, f"{trip} We do not have nuts.", trip).write("Tell parents.", facts=facts, seed=0)
+    assert result.text == f"{trip} Bring a hat. No nuts."
+
+
 def test_a_stock_line_fills_a_length_and_leaves_a_late_keyword_last(writer_of):
     writer = drafting(writer_of, f"{FEATURES} {LIMIT}")
     last, before_last = (writer.write("Sell it.", own, facts=FACTS, words=(26, 28)) for own in ([], ["mount@90"]))
@@ -82,6 +89,9 @@ def test_a_sentence_that_fails_the_test_is_left_out(writer_of):
         ("use within 6 weeks", "Use it within 6 weeks for the best taste."),
         ("book online; no cards", "Cards are not taken, and you must book online."),
         ("cash only", "It is sold at our farm, for cash only."),
+        ("Friday 17 May; no nuts", "We do not have nuts."),
+        ("card payment only from August 1", "Card payment will be taken only from August 1."),
+        ("on sale from 1 April", "It is on sale by 1 April."),
     ],
 )
 def test_a_wording_that_bends_its_fact_is_not_taken(fact, reply):

@@ -16,6 +16,7 @@ from keywright.keywords.facts import (
 from keywright.keywords.qualities import new_words, stems
 from keywright.rules.importance import COURTESY
 from keywright.rules.inflection import analyse
+from keywright.rules.matching import letter_runs
 from keywright.rules.planning import Plan
 from keywright.rules.text import ends_sentence
 
@@ -26,6 +27,12 @@ _REASON = re.compile(r"\b(?:so|because|since|making (?:it|them)|which makes|ensu
 _PURPOSE = re.compile(r"\bfor ((?:(?!and\b|but\b)[\w'’-]+ ?)+)")
 _NEED = re.compile(r"\b(?:need|requir|necessar)", re.IGNORECASE)
 _DUTY = re.compile(r"\b(?:must|ha(?:ve|s) to|required?)\b", re.IGNORECASE)
+_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"
+_WHEN = re.compile(
+    rf"\d ?[ap]\.?m\b|\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun|week)day|\b{_MONTH} \d|\d(?:st|nd|rd|th)? {_MONTH}"
+)
+_DEADLINE = re.compile(r"\b(from|by|until|before|after) ((?:[A-Z]\w+ )*\d+(?: [A-Z]\w+)?)")
+_SMALL_WORDS = "(?: (?:a|an|the|is|are|be|will|of|on|at|for|in|your|our))*"
 _MADE_OF = re.compile(r"\b(?:made|crafted) (?:of|from|with)\b")
 
 
@@ -47,6 +54,8 @@ class FactWords:
         self.subject = set(stems(f"{self.name or ''} {keywords}"))
         self._given = {*stems(f"{keywords} {unstated_prompt(request)} {source}"), *_MOST}
         self._has_reasons = bool(_REASON.search(source))
+        self.is_notice = bool(_WHEN.search(source))
+        self._deadlines = {(when, word) for word, when in _DEADLINE.findall(source)}
         self._free_marks = marks(f"{self.name or ''} ; {keywords}")
 
     def new_words(self, sentence: str) -> set[str]:
@@ -94,8 +103,19 @@ class FactWords:
                 return True
             if not ends_sentence(fact.text) and (fact.marks - limits) & own - accounted:
                 return True  # "280 g of plums", for a "280 g jar"
+        if self.is_notice and self._interprets(sentence):
+            return True
         is_reordered = any("not" in own.marks and ends_sentence(own.text) and _reorders(sentence, own) for own in told)
         return is_reordered or any(map(self._crosses_facts, _CLAUSE_BREAK.split(sentence)))
+
+    def _interprets(self, sentence: str) -> bool:
+        """A notice's terse rules keep their wording: a small model takes "no nuts" for "we do not have nuts"."""
+        said, words = set(stems(sentence)), " ".join(letter_runs(sentence))
+        rules = (fact for fact in self.facts if is_limit(fact.text) and fact.share_in(said) >= _TOLD)
+        moved = {when for word, when in _DEADLINE.findall(sentence) if (when, word) not in self._deadlines}
+        return not moved.isdisjoint(dict(self._deadlines)) or not all(
+            re.search(f"{_SMALL_WORDS} ".join(letter_runs(fact.text)), words) for fact in rules
+        )
 
     def _crosses_facts(self, clause: str) -> bool:
         if _DUTY.search(clause) and not any(

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from keywright.keywords.fact_words import FactWords
+from keywright.keywords.fact_words import Fact, FactWords
 from keywright.keywords.facts import each_fact, is_limit, stated_facts, without_label
 from keywright.keywords.headlines import is_headline, last_resorts, plain_headlines
 from keywright.keywords.qualities import stems
@@ -135,10 +135,11 @@ class Composer:
         return max(round((3 * shortest + longest) / 4 / max(size, 1)), roomy, 1)
 
     def _texts(self, given: Collection[str]) -> Iterator[Offer]:
-        """Each draft, less any sentence that cannot stay, and with any limit that it left out."""
+        """Each draft, less any sentence that cannot stay, and with any limit or part of a notice that it left out."""
         opening = [Slot("", {begin.strip(): 0})] if (begin := self.plan.request.begin) else []
         closing = Slot(" ", {"": 0} | {own: _STOCK_LINE + at for at, own in enumerate(_CLOSINGS)})
-        for draft in self._drafts:
+        plain = [self._as_noted(own) for own in each_fact(stated_facts(self.plan.request) or "")]
+        for draft in [*self._drafts, *[plain] * self._words.is_notice]:
             kept = [own for own in draft if self._is_sound(own) and is_prose(own)]
             if not kept or kept[0] != draft[0]:
                 continue
@@ -149,8 +150,7 @@ class Composer:
                 for own in kept[1:]
             ]
             told = self._words.told_by(" ".join(kept))
-            untold = [fact.text for fact in self._words.facts if is_limit(fact.text) and fact not in told]
-            notes = [own if ends_sentence(own) else f"Please note: {own}." for own in untold]
+            notes = [self._as_noted(fact.text) for fact in self._words.facts if self._is_due(fact) and fact not in told]
             limits = [Slot(" ", {own: 0, "": _UNTOLD_LIMIT}) for own in notes if own not in self._false]
             for at in {len(slots), max(len(slots) - 1, 1)} if limits or self._ends_on_a_keyword else {len(slots)}:
                 order = [*opening, *slots[:at], *limits, *slots[at:]]
@@ -159,7 +159,7 @@ class Composer:
                     sentences = split_sentences(text)
                     lost = len(draft) - sum(own in text or own in idle for own in kept)
                     stock = lost + sum(2 if own in idle else own not in kept for own in sentences)
-                    stock += any(own in _CLOSINGS for own in sentences[:-1])
+                    stock += any(own in _CLOSINGS for own in sentences[:-1]) + 4 * (draft is plain)
                     if text not in given:
                         yield self._cost(sentences) + _STOCK_LINE * stock, [text]
 
@@ -210,6 +210,18 @@ class Composer:
         is_true = is_headline(self._words, sentence) if is_listed else not self._words.bends(sentence)
         return is_true and self._false.isdisjoint(split_sentences(sentence))
 
+    def _is_due(self, fact: Fact) -> bool:
+        return is_limit(fact.text) or self._words.is_notice
+
+    def _as_noted(self, fact: str) -> str:
+        return (
+            fact
+            if ends_sentence(fact)
+            else f"{capitalize(fact)}."
+            if self._words.is_notice
+            else f"Please note: {fact}."
+        )
+
     def _cost(self, sentences: list[str]) -> int:
         """A slip of grammar or fact is seldom made twice, so two words that only one draft joins are suspect."""
         words, text = self._words, " ".join(sentences)
@@ -218,7 +230,7 @@ class Composer:
             pair for pair in _word_pairs(sentences) - _word_pairs(own.text for own in words.facts) if uses[pair] == 1
         ]
         told, said = words.told_by(text), [stem for stem in stems(text) if stem not in words.subject]
-        untold = (_UNTOLD_LIMIT if is_limit(fact.text) else _UNTOLD_FACT for fact in words.facts if fact not in told)
+        untold = (_UNTOLD_LIMIT if self._is_due(fact) else _UNTOLD_FACT for fact in words.facts if fact not in told)
         is_brief = self.plan.request.headline or (self.plan.request.max_chars and len(sentences) == 1)
         return _LONE_PAIR * len(lone) + len(said) - len(set(said)) + sum(untold) // (1 + 9 * bool(is_brief))
 
