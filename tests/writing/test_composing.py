@@ -116,8 +116,9 @@ def test_bullets_come_from_one_draft_that_states_the_limit(writer_of):
     assert result.items == ("Ridge pump with a steel barrel", "Offers 120 psi, with a glass gauge", "No frame mount")
 
 
-def test_headlines_differ_and_run_no_two_facts_together(writer_of):
+@pytest.mark.parametrize("form", [{"headline": True}, {"form": "lines"}])
+def test_headlines_and_short_lines_differ_and_run_no_two_facts_together(writer_of, form):
     writer = drafting(writer_of, "- Shop the Ridge Pump\n- Pump With a Glass Gauge", "- 120 psi Steel Barrel")
-    result = writer.write("Sell it.", facts=FACTS, items=14, headline=True, each=True, max_chars=30, seed=0)
+    result = writer.write("Sell it.", facts=FACTS, items=14, each=True, max_chars=30, seed=0, **form)
     assert {"Discover Ridge Pump", "Pump With a Glass Gauge", "Ridge Pump: 120 psi"} < set(result.items)
     assert "120 psi Steel Barrel" not in result.items

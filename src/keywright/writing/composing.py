@@ -31,7 +31,7 @@ from keywright.writing.settings import Settings
 from keywright.writing.style import is_prose
 
 _ROUNDS = 3
-_SENTENCE_WORDS = 11
+_SENTENCE_WORDS, _HEADLINE_CHARACTERS = 11, 40
 # Costs. That of a repeated word is 1.
 _LONE_PAIR, _UNTOLD_FACT, _UNTOLD_LIMIT, _STOCK_LINE = 2, 10, 40, 8
 _GOOD = 20  # for a text to be taken without another round
@@ -238,7 +238,9 @@ class Composer:
     def _unit(self) -> str:
         request = self.plan.request
         is_line = bool(request.form or request.items) and form_of(request) != "paragraphs"
-        return "headline" if request.headline else "bullet" if is_line else "sentence"
+        is_short = request.each and (request.max_chars or math.inf) <= _HEADLINE_CHARACTERS
+        is_ad = request.items and form_of(request) == "lines" and (is_short or "headline" in (request.prompt or ""))
+        return "headline" if request.headline or is_ad else "bullet" if is_line else "sentence"
 
     @property
     def _is_mixed(self) -> bool:
