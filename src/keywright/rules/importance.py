@@ -77,8 +77,8 @@ def leanings(sentences: Sequence[str]) -> Iterator[float]:
     seen, brought, previous = set[str](), set[str](), ""
     for sentence in sentences:
         own, other = _POINTS_BACK.match(sentence), _POINTS_BACK.match(previous)
-        is_bound = own and not (other and own["pronoun"] and own["pronoun"] == other["pronoun"])
-        is_bound = is_bound or _LOOKS_BACK.search(sentence)
+        points_back = own and not (other and own["pronoun"] and own["pronoun"] == other["pronoun"])
+        is_bound = points_back or _LOOKS_BACK.search(sentence)
         is_idle = COURTESY.search(previous) and " the " not in previous  # and so names nothing to point to
         is_remark = QUOTATION.match(sentence) and not QUOTATION.match(previous)
         known = content_lemmas(" ".join(_KNOWN_THING.findall(sentence)))
