@@ -10,7 +10,7 @@ from typing import Any, Unpack
 from keywright.engines.remote.reasoning import without_reasoning
 from keywright.errors import InputError
 from keywright.files.styles import with_style_file
-from keywright.keywords.facts import limit_notes
+from keywright.keywords.facts import omission_notes
 from keywright.options import AskOptions, Keywords
 from keywright.prompts.answers import parts_of
 from keywright.prompts.asking import gap_prompt, is_tight, text_prompt
@@ -186,7 +186,7 @@ def result_of(plan: Plan, text: str, notes: Sequence[str] = (), draft: int | Non
         version=__version__,
         id=request.id,
         draft=draft,
-        notes=(*notes, *[SOURCE_NOTE] * bool(plan.rules.source), *limit_notes(request, text)),
+        notes=(*notes, *[SOURCE_NOTE] * bool(plan.rules.source), *omission_notes(request, text)),
         changes=changes(request.text, text) if request.text else (),
         request=request.resolved(plan.lengths, request.seed),
         written_by=(f"{'fit' if request.text else 'draft'}: {_WRITER}",),

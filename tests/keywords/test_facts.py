@@ -52,3 +52,12 @@ def test_a_pasted_reply_that_leaves_out_a_limit_says_so():
     facts = "Moor scarf; wool; not waterproof"
     (result,) = keywright.answer("The Moor scarf is made of wool.", prompt="Describe it.", facts=facts).results
     assert 'the text leaves out the limit "not waterproof"' in result.notes
+
+
+def test_a_fact_that_is_left_out_is_named_only_for_a_notice():
+    def omissions(facts):
+        (result,) = keywright.answer("The choir meets in the hall.", prompt="Tell.", facts=facts, words=(5, 9)).results
+        return [note for note in result.notes if "leaves out" in note]
+
+    assert omissions("choir meets; in the hall; on Monday") == ['the text leaves out the fact "on Monday"']
+    assert omissions("choir meets; in the hall; bring water") == []

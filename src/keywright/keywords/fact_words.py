@@ -7,6 +7,7 @@ from typing import NamedTuple
 from keywright.keywords.facts import (
     NEGATION,
     is_limit,
+    is_notice,
     marks,
     named_facts,
     stated_facts,
@@ -27,10 +28,6 @@ _REASON = re.compile(r"\b(?:so|because|since|making (?:it|them)|which makes|ensu
 _PURPOSE = re.compile(r"\bfor ((?:(?!and\b|but\b)[\w'’-]+ ?)+)")
 _NEED = re.compile(r"\b(?:need|requir|necessar)", re.IGNORECASE)
 _DUTY = re.compile(r"\b(?:must|ha(?:ve|s) to|required?)\b", re.IGNORECASE)
-_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"
-_WHEN = re.compile(
-    rf"\d ?[ap]\.?m\b|\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun|week)day|\b{_MONTH} \d|\d(?:st|nd|rd|th)? {_MONTH}"
-)
 _DEADLINE = re.compile(r"\b(from|by|until|before|after) ((?:[A-Z]\w+ )*\d+(?: [A-Z]\w+)?)")
 _SMALL_WORDS = "(?: (?:a|an|the|is|are|be|will|of|on|at|for|in|your|our))*"
 _MADE_OF = re.compile(r"\b(?:made|crafted) (?:of|from|with)\b")
@@ -54,7 +51,7 @@ class FactWords:
         self.subject = set(stems(f"{self.name or ''} {keywords}"))
         self._given = {*stems(f"{keywords} {unstated_prompt(request)} {source}"), *_MOST}
         self._has_reasons = bool(_REASON.search(source))
-        self.is_notice = bool(_WHEN.search(source))
+        self.is_notice = is_notice(source)
         self._deadlines = {(when, word) for word, when in _DEADLINE.findall(source)}
         self._free_marks = marks(f"{self.name or ''} ; {keywords}")
 

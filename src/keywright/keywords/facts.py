@@ -24,6 +24,10 @@ _USUALLY = re.compile(r"\b(?:usually|normally|typically|generally|often|sometime
 _LEAST_PRICE = re.compile(r"\b(?:from|start(?:s|ing)? at) (?:just )?([$£€]\d+)", re.IGNORECASE)
 _RANGE = re.compile(r"\d\w*(?: ?[-–] ?| (?:to|until|till|through) )[$£€]?\d|\bbetween \S*\d\w* and ")
 _MOST = re.compile(r"\b(?:up to|at most|(?:a )?max(?:imum)?(?: of)?)\b", re.IGNORECASE)
+_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"
+_WHEN = re.compile(
+    rf"\d ?[ap]\.?m\b|\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun|week)day|\b{_MONTH} \d|\d(?:st|nd|rd|th)? {_MONTH}"
+)
 _NAME_LABEL = re.compile("(?:product(?: name)?|name|title|item|model):", re.IGNORECASE)
 _LABEL = re.compile(r"([^:]{1,40}): +(.+)", re.DOTALL)
 
@@ -75,15 +79,25 @@ def is_limit(fact: str) -> bool:
     return bool(NEGATION.search(fact) or _RESTRICTION.search(fact))
 
 
-def omitted_limits(request: Request, text: str) -> list[str]:
-    """The limits among its facts that a text hardly mentions. A headline has no room for them."""
+def is_notice(facts: str) -> bool:
+    """Whether they hold a date or a time. A notice's reader needs every fact, where a shop's may do with some."""
+    return bool(_WHEN.search(facts))
+
+
+def omitted_facts(request: Request, text: str) -> list[str]:
+    """Those that a text hardly mentions. A headline has no room for them."""
     is_bound = request.task == "text" and not (request.headline or request.allow_new)
-    said, limits = set(stems(text)), filter(is_limit, each_fact(stated_facts(request) or "") if is_bound else ())
-    return [limit for limit in limits if 2 * len(said.intersection(stems(limit))) < len(set(stems(limit)))]
+    said, facts = set(stems(text)), each_fact(stated_facts(request) or "") if is_bound else ()
+    return [fact for fact in facts if 2 * len(said.intersection(stems(fact))) < len(set(stems(fact)))]
 
 
-def limit_notes(request: Request, text: str) -> list[str]:
-    return [f'the text leaves out the limit "{limit}"' for limit in omitted_limits(request, text)]
+def omitted_limits(request: Request, text: str) -> list[str]:
+    return list(filter(is_limit, omitted_facts(request, text)))
+
+
+def omission_notes(request: Request, text: str) -> list[str]:
+    omitted = omitted_facts if is_notice(stated_facts(request) or "") else omitted_limits
+    return [f'the text leaves out the {"limit" if is_limit(own) else "fact"} "{own}"' for own in omitted(request, text)]
 
 
 def marks(text: str) -> set[object]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from keywright import plugins
 from keywright.errors import ModelError, NoTextError
-from keywright.keywords.facts import limit_notes
+from keywright.keywords.facts import omission_notes
 from keywright.prompts.building import build_prompt, opening_tokens
 from keywright.rules.changes import changes
 from keywright.rules.foreign import language_fault
@@ -60,7 +60,7 @@ def _guided(loop: Loop, draft: int) -> Job[Result]:
             f'"{loop.team.name}" wrote a text that cannot be used: {wrong}; '
             "allow more words or other forms, try another seed, or choose a stronger model"
         )
-    written = replace(written, notes=(*written.notes, *limit_notes(loop.plan.request, written.text)))
+    written = replace(written, notes=(*written.notes, *omission_notes(loop.plan.request, written.text)))
     return _result(loop.plan, loop.team, verdict, written, loop.settings, draft)
 
 
