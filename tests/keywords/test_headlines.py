@@ -30,6 +30,15 @@ def test_a_scrap_or_an_instruction_makes_none(line):
     assert not is_headline(WORDS, line)
 
 
+def test_a_name_is_not_cut_at_its_and():
+    facts = "Moor Fig and Cedar candle; soy wax; cotton wick"
+    lines = plain_headlines(
+        FactWords(checked_plan({"task": "text", "prompt": "Sell.", "facts": facts, "keywords": []}))
+    )
+    assert "Discover Moor Fig and Cedar" in lines
+    assert all("Fig and Cedar" in line for line in lines if "Fig" in line or "Cedar" in line)
+
+
 def test_the_plain_ones_can_fill_a_list():
     lines = plain_headlines(WORDS)
     assert {"Window Cleaning by Pane", "Pane: Sills Included", "Discover Pane"} < set(lines)

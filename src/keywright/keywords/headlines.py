@@ -18,6 +18,7 @@ _LEAD_IN = re.compile(
 )
 _JOIN = re.compile(r" (?:with|and|by|from|in) |[:,|] | - ", re.IGNORECASE)
 _LINKED = re.compile(r" (?:an?|of|to|or|on|in|at|for|per) ", re.IGNORECASE)
+_BETWEEN_WORDS = re.compile(r"(?! (?:and|of|the) [A-Z]) ")  # in "Fig and Cedar", "and Cedar" goes with "Fig"
 _TO_CAPITALIZE = re.compile(r"(?<![\w'’])(?!(?:the|and|for)\b)(?:[a-z]{4,}|(?<!\d )[a-z]{3})|^[a-z]")
 _CALLS = ("Discover {}", "Choose {}", "Try {} today", "Explore {}", "Get {} now", "Find {}", "Enjoy {}", "Shop {}")
 
@@ -70,7 +71,7 @@ def _selling_points(words: FactWords) -> list[str]:
 
 def _brand_and_thing(words: FactWords) -> tuple[str, str]:
     """ "Quay" and "tote", of "Quay tote"."""
-    name = (words.name or "").split()
+    name = _BETWEEN_WORDS.split(words.name or "")
     brand = list(takewhile(lambda word: not word.islower(), name))
     return " ".join(brand), " ".join(name[len(brand) :])
 
