@@ -55,6 +55,33 @@ def test_a_notice_tells_every_fact_and_keeps_the_wording_of_its_rules(writer_of)
     assert result.text == f"{trip} Bring a hat. No nuts."
 
 
+@pytest.mark.parametrize(
+    "muddle", ["The coach leaves at 9 am and costs £9.", "It costs £9.", "The Mill Street coach leaves at 9 am."]
+)
+def test_a_notice_keeps_its_facts_apart(muddle):
+    words = of_facts("Farm trip on Friday; coach leaves at 9 am; costs £9; park at the Mill Street garage")
+    assert words.bends(muddle)
+    assert not any(map(words.bends, ["The coach leaves at 9 am.", "The farm trip costs £9."]))
+
+
+def test_a_notice_moves_the_fact_that_holds_a_late_keyword(writer_of):
+    trip, facts = "The farm trip is on Friday.", "farm trip on Friday; bring a hat; no nuts"
+    result = drafting(writer_of, trip).write("Tell parents.", ["hat@end"], facts=facts, seed=0)
+    assert result.text == f"{trip} No nuts. Bring a hat."
+
+
+@pytest.mark.parametrize(
+    ("count", "bullets"),
+    [
+        (4, ("Ridge pump: steel barrel", "120 psi", "Glass gauge", "No frame mount")),
+        (3, ("Ridge pump: steel barrel", "120 psi; glass gauge", "No frame mount")),
+    ],
+)
+def test_bullets_keep_the_wording_of_their_facts(writer_of, count, bullets):
+    result = drafting(writer_of, "- Glass gauge with a steel barrel").write("List it.", facts=FACTS, items=count)
+    assert result.items == bullets and all(claim.supported for claim in result.claims)
+
+
 def test_a_stock_line_fills_a_length_and_leaves_a_late_keyword_last(writer_of):
     writer = drafting(writer_of, f"{FEATURES} {LIMIT}")
     last, before_last = (writer.write("Sell it.", own, facts=FACTS, words=(26, 28)) for own in ([], ["mount@90"]))
@@ -109,10 +136,10 @@ def test_a_length_that_the_facts_cannot_fill_is_refused_before_a_model_loads(wri
     assert loaded == []
 
 
-def test_bullets_come_from_one_draft_that_states_the_limit(writer_of):
+def test_bullets_with_a_new_keyword_come_from_one_draft_that_states_the_limit(writer_of):
     features = "- Ridge pump with a steel barrel\n- Offers 120 psi, with a glass gauge\n"
     writer = drafting(writer_of, f"{features}- No frame mount", f"{features}- A lovely gift")
-    result = writer.write("List it.", facts=FACTS, items=3, seed=0, effort="best")
+    result = writer.write("List it.", ["offers"], facts=FACTS, items=3, seed=0, effort="best")
     assert result.items == ("Ridge pump with a steel barrel", "Offers 120 psi, with a glass gauge", "No frame mount")
 
 

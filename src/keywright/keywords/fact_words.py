@@ -30,6 +30,7 @@ _NEED = re.compile(r"\b(?:need|requir|necessar)", re.IGNORECASE)
 _DUTY = re.compile(r"\b(?:must|ha(?:ve|s) to|required?)\b", re.IGNORECASE)
 _DEADLINE = re.compile(r"\b(from|by|until|before|after) ((?:[A-Z]\w+ )*\d+(?: [A-Z]\w+)?)")
 _SMALL_WORDS = "(?: (?:a|an|the|is|are|be|will|of|on|at|for|in|your|our))*"
+_PRONOUN = re.compile(r"(?:It|They)\b")
 _MADE_OF = re.compile(r"\b(?:made|crafted) (?:of|from|with)\b")
 
 
@@ -52,6 +53,7 @@ class FactWords:
         self._given = {*stems(f"{keywords} {unstated_prompt(request)} {source}"), *_MOST}
         self._has_reasons = bool(_REASON.search(source))
         self.is_notice = is_notice(source)
+        self._event = Fact("", set(stems(self.name or "".join(texts[:1]))), set())
         self._deadlines = {(when, word) for word, when in _DEADLINE.findall(source)}
         self._free_marks = marks(f"{self.name or ''} ; {keywords}")
 
@@ -100,7 +102,7 @@ class FactWords:
                 return True
             if not ends_sentence(fact.text) and (fact.marks - limits) & own - accounted:
                 return True  # "280 g of plums", for a "280 g jar"
-        if self.is_notice and self._interprets(sentence):
+        if self.is_notice and (self._interprets(sentence) or self._mingles(sentence, told)):
             return True
         is_reordered = any("not" in own.marks and ends_sentence(own.text) and _reorders(sentence, own) for own in told)
         return is_reordered or any(map(self._crosses_facts, _CLAUSE_BREAK.split(sentence)))
@@ -113,6 +115,13 @@ class FactWords:
         return not moved.isdisjoint(dict(self._deadlines)) or not all(
             re.search(f"{_SMALL_WORDS} ".join(letter_runs(fact.text)), words) for fact in rules
         )
+
+    def _mingles(self, sentence: str, told: list[Fact]) -> bool:
+        """A notice's facts have subjects of their own, so only the sentence that names the event may tell several."""
+        said = set(stems(sentence))
+        borrowed = said.difference(self._event.stems, *(fact.stems for fact in told))
+        is_crowded = len(told) > 1 and self._event.share_in(said) < _TOLD
+        return is_crowded or bool(_PRONOUN.match(sentence)) or any(borrowed & fact.stems for fact in self.facts)
 
     def _crosses_facts(self, clause: str) -> bool:
         if _DUTY.search(clause) and not any(

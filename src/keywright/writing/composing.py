@@ -10,6 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from keywright.keywords.bullets import plain_bullets
 from keywright.keywords.fact_words import Fact, FactWords
 from keywright.keywords.facts import each_fact, is_limit, stated_facts, without_label
 from keywright.keywords.headlines import is_headline, last_resorts, plain_headlines
@@ -77,6 +78,8 @@ class Composer:
         """As many of a list's as were found."""
         request = self.plan.request
         if not self._is_mixed:
+            if self._fills_list(plain := plain_bullets(self._words, request.item_count), earlier):
+                return plain
             return (yield from self._best(lambda: request.item_count, lambda: self._lists(earlier)))
         return (yield from self._best(lambda: min(request.item_count, 8), lambda: self._mixed_list(earlier)))
 
@@ -131,7 +134,8 @@ class Composer:
         sentences = [own for draft in self._drafts for own in draft]
         size = count_words(" ".join(sentences)) / len(sentences) if sentences else _SENTENCE_WORDS
         shortest, longest = self.plan.lengths
-        roomy = min(math.ceil(2 * len(self._words.facts) / 3), int(longest / max(size, 1)))
+        share, size_told = (1, size / 2) if self._words.is_notice else (2 / 3, size)  # a notice's tell one fact each
+        roomy = min(math.ceil(share * len(self._words.facts)), int(longest / max(size_told, 1)))
         return max(round((3 * shortest + longest) / 4 / max(size, 1)), roomy, 1)
 
     def _texts(self, given: Collection[str]) -> Iterator[Offer]:
@@ -154,6 +158,8 @@ class Composer:
             limits = [Slot(" ", {own: 0, "": _UNTOLD_LIMIT}) for own in notes if own not in self._false]
             for at in {len(slots), max(len(slots) - 1, 1)} if limits or self._ends_on_a_keyword else {len(slots)}:
                 order = [*opening, *slots[:at], *limits, *slots[at:]]
+                if self._words.is_notice:  # its sentences stand alone, and so can move
+                    order[len(opening) + 1 :] = sorted(order[len(opening) + 1 :], key=self._holds_late_keyword)
                 order.insert(len(order) - (self._ends_on_a_keyword and len(slots) > at), closing)
                 for text, _ in cheapest(self.plan, order, len(given) + 2, self.pulse):
                     sentences = split_sentences(text)
@@ -174,14 +180,16 @@ class Composer:
     def _lists(self, earlier: Collection[str]) -> Iterator[Offer]:
         """Bullets are read together, and so come from one draft."""
         for draft in self._drafts:
-            is_new = draft[0] not in earlier and len(draft) == len(self.plan.parts)
             if (
-                is_new
-                and all(map(self._is_sound, draft))
+                all(map(self._is_sound, draft))
                 and not any(self._words.idle(draft))
-                and self.plan.check(set_out(self.plan.frame, draft)).satisfied
+                and self._fills_list(draft, earlier)
             ):
                 yield self._cost(draft), draft
+
+    def _fills_list(self, lines: list[str], earlier: Collection[str]) -> bool:
+        is_new = lines[0] not in earlier and len(lines) == len(self.plan.parts)
+        return is_new and self.plan.check(set_out(self.plan.frame, lines)).satisfied
 
     def _mixed_list(self, earlier: Collection[str]) -> Iterator[Offer]:
         """Each line is the one that is least like those before it."""
@@ -250,7 +258,14 @@ class Composer:
     @property
     def _ends_on_a_keyword(self) -> bool:
         """If so, a stock line may have to come before the last sentence."""
-        return any(own.position and own.position[0] >= 50 for own in self.plan.request.keywords)
+        return bool(self._late_keywords)
+
+    def _holds_late_keyword(self, slot: Slot) -> bool:
+        return any(keyword.lower() in own.lower() for keyword in self._late_keywords for own in slot.costs)
+
+    @cached_property
+    def _late_keywords(self) -> list[str]:
+        return [own.text for own in self.plan.request.keywords if own.position and own.position[0] >= 50]
 
     @cached_property
     def _words(self) -> FactWords:

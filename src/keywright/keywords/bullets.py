@@ -1,0 +1,24 @@
+"""Bullets from a list of facts. A small model that joins two facts in one makes the second a part of the first."""
+
+from keywright.keywords.fact_words import FactWords
+from keywright.keywords.facts import is_limit, without_label
+from keywright.rules.text import capitalize, count_words, ends_sentence
+
+
+def plain_bullets(words: FactWords, count: int) -> list[str]:
+    """The name and every fact, in their own words, with the limits last. The shortest neighbours share a bullet."""
+    facts = sorted((fact.text for fact in words.facts), key=is_limit)
+    if words.name and len(facts) >= count and without_label(facts[0]) == facts[0] and not is_limit(facts[0]):
+        bullets = [f"{words.name}: {facts[0]}", *facts[1:]]
+    else:
+        bullets = [*filter(None, [words.name]), *facts]
+
+    def crowding(at: int) -> tuple[bool, int]:
+        first, second = bullets[at : at + 2]
+        return is_limit(first) != is_limit(second), count_words(f"{first} {second}")
+
+    while len(bullets) > count:
+        at = min(range(len(bullets) - 1), key=crowding)
+        first, second = bullets[at : at + 2]
+        bullets[at : at + 2] = [f"{first} {capitalize(second)}" if ends_sentence(first) else f"{first}; {second}"]
+    return [capitalize(own).removesuffix(".") for own in bullets]
