@@ -102,6 +102,13 @@ def test_the_least_important_sentence_goes_first_and_its_facts_are_named(writer_
     assert writer.fit(notice, words=(15, 18), keep=["laid by Dent"]).text == f"{lead}\n\n{aside}"
 
 
+def test_a_warning_outlasts_a_waiver_and_is_named_if_it_must_go(writer_of):
+    lead, warning = "Some jars of our pesto may hold nuts.", "Please do not eat any with an allergy."
+    notice, writer = f"{lead} {warning} You do not need to bring a receipt.", writer_of(FakeEngine())
+    assert writer.fit(notice, words=(16, 16)).text == f"{lead} {warning}"
+    assert writer.fit(notice, words=(8, 8)).notes == (f'these facts were dropped: "{warning}"',)
+
+
 def test_a_sentence_does_not_outlive_the_one_that_it_leans_on(writer_of):
     text = "The pool shuts on Monday. A pipe has burst. This must be mended by 5 June. Boats may still be hired here."
     assert writer_of(FakeEngine()).fit(text, words=(14, 18)).text == text[: text.index(" Boats")]

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from keywright.rules.inflection import analyse, content_lemmas
 from keywright.rules.meaning import facts_in
@@ -18,6 +18,7 @@ _DEMAND = re.compile(
     r"\b(?:please|must|need to|do not|don['’]t|never|should|deadline|we (?:\w+ )?(?:ask|advis)\w*|are asked)\b|\?$",
     re.IGNORECASE,
 )
+_WAIVER = re.compile(r"\b(?:do not|don['’]t|no) (?:need|have) to\b", re.IGNORECASE)
 _ORDER = re.compile(r"(?:\w+, )?(\w+) (?:it|them|us|the|an?|your)\b")
 _CHANGE = re.compile(r"\bfrom [$£€]?\d\S* to [$£€]?\d|\b(?:cancel|postpon|reschedul)\w*")
 _CAVEAT = re.compile(
@@ -57,10 +58,22 @@ def importances(sentences: Sequence[str]) -> list[float]:
             found.append(worth / 4)
         else:
             is_opening = not any(earlier >= 1 for earlier in found)
-            is_pressing = any(own.search(sentence) for own in (_DEMAND, _CAVEAT, _CHANGE)) or _is_an_order(sentence)
-            found.append(worth + 1 + 9 * is_pressing + 30 * is_opening)
+            found.append(worth + 1 + 9 * _is_pressing(sentence) + 30 * is_opening)
         seen |= own | {fact.value for fact in facts}
     return found
+
+
+def dropped_demands(sentences: Iterable[str], fitted: str) -> Iterator[str]:
+    """The requests, caveats and changes of which a fitted text keeps half the words or fewer."""
+    kept = set(content_lemmas(fitted))
+    for sentence in sentences:
+        own = set(content_lemmas(sentence))
+        if _is_pressing(sentence) and not COURTESY.search(sentence) and own and 2 * len(own & kept) <= len(own):
+            yield sentence
+
+
+def _is_pressing(sentence: str) -> bool:
+    return any(own.search(_WAIVER.sub("", sentence)) for own in (_DEMAND, _CAVEAT, _CHANGE)) or _is_an_order(sentence)
 
 
 def _is_an_order(sentence: str) -> bool:

@@ -13,7 +13,7 @@ from keywright.errors import ImpossibleRequestError, InputError
 from keywright.rules import trimming
 from keywright.rules.changes import word_differences
 from keywright.rules.gaps import advice
-from keywright.rules.importance import importances, leanings
+from keywright.rules.importance import dropped_demands, importances, leanings
 from keywright.rules.inflection import content_lemmas
 from keywright.rules.lattice import Slot, cheapest
 from keywright.rules.matching import letter_runs
@@ -21,7 +21,7 @@ from keywright.rules.meaning import dropped_facts, loses_a_limit
 from keywright.rules.planning import Plan
 from keywright.rules.regions import kept_regions, regions_in
 from keywright.rules.sentence import sentences_of
-from keywright.rules.text import count_words, ends_sentence, normalize
+from keywright.rules.text import count_words, ends_sentence, normalize, split_sentences
 
 _TOUCH = 2  # for changing a sentence at all
 _NEW_WORD, _LOST_WORD = 3, 2  # of those that carry meaning
@@ -231,7 +231,8 @@ class Manuscript:
         )
 
     def notes(self, fitted: str) -> tuple[str, ...]:
-        lost = dropped_facts(self.text, fitted)
+        demands = (f'"{" ".join(own.split())}"' for own in dropped_demands(split_sentences(self.text), fitted))
+        lost = [*demands, *dropped_facts(self.text, fitted)]
         more = f"; and {len(lost) - _MOST_NAMED} more" * (len(lost) > _MOST_NAMED)
         return (f"these facts were dropped: {'; '.join(lost[:_MOST_NAMED])}{more}",) if lost else ()
 
