@@ -64,6 +64,12 @@ def test_a_notice_keeps_its_facts_apart(muddle):
     assert not any(map(words.bends, ["The coach leaves at 9 am.", "The farm trip costs £9."]))
 
 
+def test_a_notice_keeps_a_pronoun_with_what_it_stands_for(writer_of):
+    work, facts = "There is pool work on Friday.", "Pool work on Friday; the pool shuts; it opens at 6 am; no sauna"
+    result = drafting(writer_of, f"{work} There is no sauna.").write("Tell them.", facts=facts, seed=0)
+    assert "The pool shuts. It opens at 6 am." in result.text
+
+
 def test_a_notice_moves_the_fact_that_holds_a_late_keyword(writer_of):
     trip, facts = "The farm trip is on Friday.", "farm trip on Friday; bring a hat; no nuts"
     result = drafting(writer_of, trip).write("Tell parents.", ["hat@end"], facts=facts, seed=0)

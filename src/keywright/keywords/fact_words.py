@@ -30,7 +30,7 @@ _NEED = re.compile(r"\b(?:need|requir|necessar)", re.IGNORECASE)
 _DUTY = re.compile(r"\b(?:must|ha(?:ve|s) to|required?)\b", re.IGNORECASE)
 _DEADLINE = re.compile(r"\b(from|by|until|before|after) ((?:[A-Z]\w+ )*\d+(?: [A-Z]\w+)?)")
 _SMALL_WORDS = "(?: (?:a|an|the|is|are|be|will|of|on|at|for|in|your|our))*"
-_PRONOUN = re.compile(r"(?:It|They)\b")
+PRONOUN = re.compile(r"(?:It|They)\b")
 _MADE_OF = re.compile(r"\b(?:made|crafted) (?:of|from|with)\b")
 
 
@@ -121,7 +121,7 @@ class FactWords:
         said = set(stems(sentence))
         borrowed = said.difference(self._event.stems, *(fact.stems for fact in told))
         is_crowded = len(told) > 1 and self._event.share_in(said) < _TOLD
-        return is_crowded or bool(_PRONOUN.match(sentence)) or any(borrowed & fact.stems for fact in self.facts)
+        return is_crowded or bool(PRONOUN.match(sentence)) or any(borrowed & fact.stems for fact in self.facts)
 
     def _crosses_facts(self, clause: str) -> bool:
         if _DUTY.search(clause) and not any(

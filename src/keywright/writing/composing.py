@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from keywright.keywords.bullets import plain_bullets
-from keywright.keywords.fact_words import Fact, FactWords
+from keywright.keywords.fact_words import PRONOUN, Fact, FactWords
 from keywright.keywords.facts import each_fact, is_limit, stated_facts, without_label
 from keywright.keywords.headlines import is_headline, last_resorts, plain_headlines
 from keywright.keywords.qualities import stems
@@ -144,7 +144,7 @@ class Composer:
         closing = Slot(" ", {"": 0} | {own: _STOCK_LINE + at for at, own in enumerate(_CLOSINGS)})
         plain = [self._as_noted(own) for own in each_fact(stated_facts(self.plan.request) or "")]
         for draft in [*self._drafts, *[plain] * self._words.is_notice]:
-            kept = [own for own in draft if self._is_sound(own) and is_prose(own)]
+            kept = [own for own in draft if is_prose(own) and self._may_stay(own, draft is plain)]
             if not kept or kept[0] != draft[0]:
                 continue
             idle = set(self._words.idle(kept))
@@ -155,7 +155,9 @@ class Composer:
             ]
             told = self._words.told_by(" ".join(kept))
             notes = [self._as_noted(fact.text) for fact in self._words.facts if self._is_due(fact) and fact not in told]
-            limits = [Slot(" ", {own: 0, "": _UNTOLD_LIMIT}) for own in notes if own not in self._false]
+            limits = [
+                Slot(" ", {own: 0, "": _UNTOLD_LIMIT}) for own in notes if self._may_stay(own, not PRONOUN.match(own))
+            ]
             for at in {len(slots), max(len(slots) - 1, 1)} if limits or self._ends_on_a_keyword else {len(slots)}:
                 order = [*opening, *slots[:at], *limits, *slots[at:]]
                 if self._words.is_notice:  # its sentences stand alone, and so can move
@@ -217,6 +219,10 @@ class Composer:
         is_listed = self._unit == "headline" and self.plan.request.items
         is_true = is_headline(self._words, sentence) if is_listed else not self._words.bends(sentence)
         return is_true and self._false.isdisjoint(split_sentences(sentence))
+
+    def _may_stay(self, sentence: str, is_as_given: bool) -> bool:
+        """A fact's own words are true where they stood, but "It opens at 7" may not be once it has moved."""
+        return sentence not in self._false if is_as_given else self._is_sound(sentence)
 
     def _is_due(self, fact: Fact) -> bool:
         return is_limit(fact.text) or self._words.is_notice
