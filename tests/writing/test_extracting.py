@@ -71,6 +71,18 @@ def test_a_sentence_with_a_loose_pronoun_needs_the_one_before(sentence):
     assert wordings(f"A fan was pushed off a train. {sentence}", 1) == {sentence: float("inf")}
 
 
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Two years later, Lee planted trees.",
+        "Lee then fled to France by boat.",
+        "Leeds has 300 such homes on one road.",
+    ],
+)
+def test_a_sentence_that_counts_from_the_one_before_needs_it(sentence):
+    assert wordings(f"Lee came to Leeds in 1910. {sentence}", 1) == {sentence: float("inf")}
+
+
 def test_a_speakers_words_are_not_taken_for_the_articles_own():
     text = '"We did well. The other side played very badly all day.\n"Next year will be harder," she said.'
     assert not wordings(text, 1)

@@ -34,7 +34,8 @@ _POINTS_BACK = re.compile(
 )
 _LOOKS_BACK = re.compile(
     r"\b(?:therefore|both(?=[,.]| (?:are|were|will|can|on|in|at|for|is)\b)|(?:un|not (?:be )?)affected"
-    r"|(?:as a result|th(?:is|at))[.?])"
+    r"|(?:as a result|th(?:is|at))[.?]|such (?!(?:as|that|an?)\b)|(?:minute|hour|day|week|month|year)s? later\b"
+    r"|[Tt]he (?:next|following|same) (?:morning|day|week|month|year)\b|(?<!and )(?<!but )(?<!, )(?<!the )then )"
 )
 _OBJECT_PRONOUN = re.compile(r"(?:(?!(?:the|an?|y?our|my|this) )[\w'’]+ ){2,7}(?:it|them)\b(?! is| was)", re.IGNORECASE)
 _KNOWN_THING = re.compile(r"\b(?:[Tt]h(?:e|is|ese|ose)|Mrs?|Ms|Dr)\.? \w+")
