@@ -61,6 +61,16 @@ def test_a_signature_needs_no_full_stop():
     assert (faults(letter, form="message"), len(faults("It is late.", form="message"))) == ([], 1)
 
 
+def test_the_body_of_a_message_does_not_greet_again_unless_the_user_wrote_those_words():
+    def may_say(text, **fields):
+        (body,) = plan(parse_request(_text(form="message", **fields))).parts
+        return not body.rules.avoided_spans(text)
+
+    assert not may_say("Dear customer, it is late.")
+    assert may_say("Your Hello Kitty bag is late.", facts="Hello Kitty bag; late")
+    assert may_say("It is dear to us.", keywords=["dear"])
+
+
 def test_facts_may_be_a_list_or_a_mapping():
     mapping = {"Weight": "900 g", "Litres": 28, "Waterproof": False, "Colours": ["red", "blue"], "Size": None}
     assert parse_request(_text(facts=mapping)).facts == "Weight: 900 g\nLitres: 28\nWaterproof: no\nColours: red, blue"

@@ -52,6 +52,13 @@ def greetings_for(request: Request) -> Sequence[str]:
     return [*([f"Dear {named[1]},"] if named else []), *GREETINGS]
 
 
+def second_greetings(body: Request) -> list[str]:
+    """The words with which a model would greet the reader again, unless the user wrote them."""
+    keywords = (form for keyword in body.keywords for form in (keyword.text, *keyword.forms))
+    given = " ".join([*keywords, *filter(None, (body.prompt, body.source, body.begin, body.text))]).lower()
+    return [word for word in ("dear", "hello") if word not in given]
+
+
 def split_greeting(opening: str) -> tuple[str, str | None]:
     """The greeting that a message's opening starts with, and the rest."""
     greeting, rest = _GREETING.match(opening).groups()  # type: ignore[union-attr]

@@ -19,7 +19,7 @@ from keywright.rules.inflection import word_family
 from keywright.rules.items import form_of, frame_of, item_request, item_spans
 from keywright.rules.languages import stop_words
 from keywright.rules.matching import letter_runs
-from keywright.rules.messages import greetings_for, implies_message, sign_offs_for, split_greeting
+from keywright.rules.messages import greetings_for, implies_message, second_greetings, sign_offs_for, split_greeting
 from keywright.rules.request import MAX_WORDS, Request
 from keywright.rules.text import count_words
 
@@ -172,6 +172,7 @@ def _message(request: Request) -> tuple[list[Request], list[str]]:
         split_greeting(request.begin) if request.begin else (allowed(greetings_for(request), "begin"), None)
     )
     body = replace(item_request(replace(request, items=1), 0), begin=rest, end=None)
+    body = replace(body, avoid=(*body.avoid, *second_greetings(body)))
     return [body], [f"{greeting}\n\n", f"\n\n{(request.end or allowed(sign_offs_for(request), 'end')).strip()}"]
 
 
