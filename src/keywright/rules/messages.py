@@ -52,10 +52,10 @@ def greetings_for(request: Request) -> Sequence[str]:
     return [*([f"Dear {named[1]},"] if named else []), *GREETINGS]
 
 
-def second_greetings(body: Request) -> list[str]:
+def second_greetings(request: Request) -> list[str]:
     """The words with which a model would greet the reader again, unless the user wrote them."""
-    keywords = (form for keyword in body.keywords for form in (keyword.text, *keyword.forms))
-    given = " ".join([*keywords, *filter(None, (body.prompt, body.source, body.begin, body.text))]).lower()
+    keywords = (form for keyword in request.keywords for form in (keyword.text, *keyword.forms))
+    given = " ".join([*keywords, *filter(None, (request.prompt, request.source, request.begin, request.text))]).lower()
     return [word for word in ("dear", "hello") if word not in given]
 
 

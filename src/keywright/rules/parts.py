@@ -172,7 +172,7 @@ def _message(request: Request) -> tuple[list[Request], list[str]]:
         split_greeting(request.begin) if request.begin else (allowed(greetings_for(request), "begin"), None)
     )
     body = replace(item_request(replace(request, items=1), 0), begin=rest, end=None)
-    body = replace(body, avoid=(*body.avoid, *second_greetings(body)))
+    body = replace(body, avoid=(*body.avoid, *second_greetings(replace(request, begin=rest))))
     return [body], [f"{greeting}\n\n", f"\n\n{(request.end or allowed(sign_offs_for(request), 'end')).strip()}"]
 
 
