@@ -5,6 +5,7 @@ from writing.scripted import Scripted
 
 from keywright import InputError
 from keywright.keywords.fact_words import FactWords
+from keywright.keywords.facts import omission_notes
 from keywright.writer import checked_plan
 
 FACTS = "Ridge pump: steel barrel; 120 psi; glass gauge; no frame mount"
@@ -62,6 +63,22 @@ def test_a_notice_keeps_its_facts_apart(muddle):
     words = of_facts("Farm trip on Friday; coach leaves at 9 am; costs £9; park at the Mill Street garage")
     assert words.bends(muddle)
     assert not any(map(words.bends, ["The coach leaves at 9 am.", "The farm trip costs £9."]))
+
+
+def test_a_notice_says_what_happens_on_its_day(writer_of):
+    facts = "The hall floor will be sanded on Friday 3 May. Classes meet in the annexe."
+    dated = "Classes meet in the hall annexe on Friday 3 May."
+    assert "sanded" in drafting(writer_of, dated).write("Tell them.", facts=facts, seed=0).text
+    request = checked_plan({"task": "text", "prompt": "Tell them.", "facts": facts, "keywords": []}).request
+    assert omission_notes(request, dated) == [
+        'the text leaves out the fact "The hall floor will be sanded on Friday 3 May."'
+    ]
+
+
+def test_a_notice_whose_keyword_is_in_no_sound_draft_still_opens_with_its_facts(writer_of):
+    facts = "The hall is shut on Friday. Classes meet in the annexe."
+    result = drafting(writer_of, "We are very sorry indeed.").write("Tell them.", ["regret"], facts=facts, seed=0)
+    assert result.text.startswith(facts) and "regret" in result.text.lower()
 
 
 def test_a_notice_keeps_a_pronoun_with_what_it_stands_for(writer_of):
@@ -125,6 +142,8 @@ def test_a_sentence_that_fails_the_test_is_left_out(writer_of):
         ("Friday 17 May; no nuts", "We do not have nuts."),
         ("card payment only from August 1", "Card payment will be taken only from August 1."),
         ("on sale from 1 April", "It is on sale by 1 April."),
+        ("steel blade, thin; oak handle", "It has a steel blade and a thin oak handle."),
+        ("store in the dark", "It stores in the dark."),
     ],
 )
 def test_a_wording_that_bends_its_fact_is_not_taken(fact, reply):

@@ -10,11 +10,12 @@ from keywright.keywords.facts import (
     is_notice,
     marks,
     named_facts,
+    share_told,
     stated_facts,
     unstated_prompt,
     without_label,
 )
-from keywright.keywords.qualities import new_words, stems
+from keywright.keywords.qualities import is_quality, new_words, stems
 from keywright.rules.importance import COURTESY
 from keywright.rules.inflection import analyse
 from keywright.rules.matching import letter_runs
@@ -85,7 +86,7 @@ class FactWords:
 
     def told_by(self, text: str) -> list[Fact]:
         said, own = set(stems(text)), marks(text)
-        return [fact for fact in self.facts if fact.share_in(said) >= _TOLD and fact.marks <= own]
+        return [fact for fact in self.facts if share_told(fact.text, fact.stems, said) >= _TOLD and fact.marks <= own]
 
     def bends(self, sentence: str) -> bool:
         """Whether it adds to the facts, loses or moves a number or a limit, or makes one fact a part of another."""
@@ -103,6 +104,8 @@ class FactWords:
             if not ends_sentence(fact.text) and (fact.marks - limits) & own - accounted:
                 return True  # "280 g of plums", for a "280 g jar"
         if self.is_notice and (self._interprets(sentence) or self._mingles(sentence, told)):
+            return True
+        if any(_takes_order_for_quality(sentence, fact) for fact in told):
             return True
         is_reordered = any("not" in own.marks and ends_sentence(own.text) and _reorders(sentence, own) for own in told)
         return is_reordered or any(map(self._crosses_facts, _CLAUSE_BREAK.split(sentence)))
@@ -124,6 +127,8 @@ class FactWords:
         return is_crowded or bool(PRONOUN.match(sentence)) or any(borrowed & fact.stems for fact in self.facts)
 
     def _crosses_facts(self, clause: str) -> bool:
+        if self._lends_a_word(clause):
+            return True
         if _DUTY.search(clause) and not any(
             is_limit(fact.text) and fact.stems & set(stems(clause)) for fact in self.facts
         ):
@@ -141,6 +146,23 @@ class FactWords:
         sides = [self._features(side) for side in _MADE_OF.split(clause, maxsplit=1)]
         return len(sides) == 2 and all(sides) and not clause.startswith(("The ", "This ", "These ", "Our "))
 
+    def _lends_a_word(self, clause: str) -> bool:
+        """Whether a word has left its fact to describe another, as "steel nib, fine" does in "a fine resin barrel"."""
+        words = letter_runs(clause)
+        owners = [self._facts_with(word) for word in words]
+        return any(
+            is_quality(word)
+            and len(own) == 1
+            and after
+            and own[0] not in before + after
+            and len(own[0].stems - self.subject) > 1
+            for word, before, own, after in zip(words, [[], *owners], owners, owners[1:], strict=False)
+        )
+
+    def _facts_with(self, word: str) -> list[Fact]:
+        own = set(stems(word)) - self.subject
+        return [fact for fact in self.facts if own & fact.stems and not ends_sentence(fact.text)]
+
     def _features(self, words: str) -> list[Fact]:
         facts = (fact for fact in self.told_by(words) if not (is_limit(fact.text) or ends_sentence(fact.text)))
         return [fact for fact in facts if len(fact.stems - self.subject) > 1]
@@ -149,6 +171,12 @@ class FactWords:
 def _words_of(fact: str) -> set[str]:
     own = set(stems(without_label(fact))) - _MOST
     return {stem for stem in own if not stem.isdigit()} or own
+
+
+def _takes_order_for_quality(sentence: str, fact: Fact) -> bool:
+    """As "It keeps in the fridge" does "keep in the fridge"."""
+    verb, *rest = letter_runs(fact.text) or [""]
+    return "VERB" in analyse(verb)[1] and bool(rest) and f"{verb}s {rest[0]}" in " ".join(letter_runs(sentence))
 
 
 def _reorders(sentence: str, fact: Fact) -> bool:

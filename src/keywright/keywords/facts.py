@@ -8,7 +8,7 @@ from keywright.keywords.qualities import stems
 from keywright.rules.capitals import in_dictionary
 from keywright.rules.meaning import facts_in
 from keywright.rules.request import Request
-from keywright.rules.text import count_words, ends_sentence, split_sentences
+from keywright.rules.text import capitalize, count_words, ends_sentence, split_sentences
 
 _NAMED_FACTS = re.compile(
     r"\b(?:(?:these|following|given) facts\b(?: only| alone)?|facts(?=:))(?:[.:](.*))?", re.IGNORECASE | re.DOTALL
@@ -84,11 +84,28 @@ def is_notice(facts: str) -> bool:
     return bool(_WHEN.search(facts))
 
 
+def noted_facts(request: Request) -> list[str]:
+    """A notice's facts, as sentences in the user's own words."""
+    facts = stated_facts(request) or ""
+    return [as_sentence(fact) for fact in each_fact(facts)] if is_notice(facts) else []
+
+
+def as_sentence(fact: str) -> str:
+    return fact if ends_sentence(fact) else f"{capitalize(fact)}."
+
+
 def omitted_facts(request: Request, text: str) -> list[str]:
     """Those that a text hardly mentions. A headline has no room for them."""
     is_bound = request.task == "text" and not (request.headline or request.allow_new)
     said, facts = set(stems(text)), each_fact(stated_facts(request) or "") if is_bound else ()
-    return [fact for fact in facts if 2 * len(said.intersection(stems(fact))) < len(set(stems(fact)))]
+    return [fact for fact in facts if share_told(fact, set(stems(fact)), said) < 0.5]
+
+
+def share_told(fact: str, own: set[str], said: set[str]) -> float:
+    """Of a fact's `own` stems. Its day and time alone do not tell what happens then."""
+    undated = {stem for stem in stems(_WHEN.sub(" ", fact)) if stem in own and not stem.isdigit()}
+    wanted = [own, undated] if _WHEN.search(fact) else [own]
+    return min((len(words & said) / len(words) for words in wanted if words), default=1)
 
 
 def omitted_limits(request: Request, text: str) -> list[str]:

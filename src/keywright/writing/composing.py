@@ -12,7 +12,7 @@ import numpy as np
 
 from keywright.keywords.bullets import plain_bullets
 from keywright.keywords.fact_words import PRONOUN, Fact, FactWords
-from keywright.keywords.facts import each_fact, is_limit, stated_facts, without_label
+from keywright.keywords.facts import as_sentence, each_fact, is_limit, noted_facts, stated_facts, without_label
 from keywright.keywords.headlines import is_headline, last_resorts, plain_headlines
 from keywright.keywords.qualities import stems
 from keywright.prompts.telling import telling
@@ -142,7 +142,7 @@ class Composer:
         """Each draft, less any sentence that cannot stay, and with any limit or part of a notice that it left out."""
         opening = [Slot("", {begin.strip(): 0})] if (begin := self.plan.request.begin) else []
         closing = Slot(" ", {"": 0} | {own: _STOCK_LINE + at for at, own in enumerate(_CLOSINGS)})
-        plain = [self._as_noted(own) for own in each_fact(stated_facts(self.plan.request) or "")]
+        plain = noted_facts(self.plan.request)
         for draft in [*self._drafts, *[plain] * self._words.is_notice]:
             kept = [own for own in draft if is_prose(own) and self._may_stay(own, draft is plain)]
             if not kept or kept[0] != draft[0]:
@@ -228,13 +228,7 @@ class Composer:
         return is_limit(fact.text) or self._words.is_notice
 
     def _as_noted(self, fact: str) -> str:
-        return (
-            fact
-            if ends_sentence(fact)
-            else f"{capitalize(fact)}."
-            if self._words.is_notice
-            else f"Please note: {fact}."
-        )
+        return as_sentence(fact if self._words.is_notice or ends_sentence(fact) else f"Please note: {fact}")
 
     def _cost(self, sentences: list[str]) -> int:
         """A slip of grammar or fact is seldom made twice, so two words that only one draft joins are suspect."""

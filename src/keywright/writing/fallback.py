@@ -8,6 +8,7 @@ import numpy as np
 
 from keywright.engines.protocol import Engine
 from keywright.errors import NoTextError
+from keywright.keywords.facts import noted_facts
 from keywright.prompts.building import build_prompt
 from keywright.prompts.turns import brief_for
 from keywright.rules.guard import Progress
@@ -55,8 +56,11 @@ class Fallback:
         """A text that meets every rule and is not among those `given`, from as much of `start` as can stay."""
         if text := (yield from self._from_source(given)):
             return Written(text, (f"draft: {self.engine.card.name}",))
+        request = self.plan.request
+        if not start and can_compose(request) and (facts := noted_facts(request)):
+            start = Written(" ".join([request.begin or "", *facts]).strip(), ())  # or free writing would drop some
         written = yield from self._drafted(start, list(map(normalize, given)))
-        is_risky = self.tester and self.plan.request.task == "summary" and not LocalResponder(self.engine).is_capable
+        is_risky = self.tester and request.task == "summary" and not LocalResponder(self.engine).is_capable
         return replace(written, notes=(*written.notes, _REWORDED)) if is_risky else written
 
     def _from_source(self, given: Collection[str]) -> Job[str | None]:
