@@ -86,3 +86,15 @@ def test_a_sentence_that_counts_from_the_one_before_needs_it(sentence):
 def test_a_speakers_words_are_not_taken_for_the_articles_own():
     text = '"We did well. The other side played very badly all day.\n"Next year will be harder," she said.'
     assert not wordings(text, 1)
+
+
+def test_a_lead_with_a_pronoun_may_open_a_summary():
+    lead = "A mother is standing by her choice of a costume."
+    assert wordings(lead)[lead] < float("inf")
+
+
+@pytest.mark.parametrize(
+    "scrap", ["-- and telling myself that it would be hard.", "Eastmere: Ann Voss; Bell, Cole, Dunn, de Witt, Frost."]
+)
+def test_a_fragment_or_a_list_of_names_is_not_used(scrap):
+    assert not wordings(scrap)

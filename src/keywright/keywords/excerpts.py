@@ -23,6 +23,7 @@ _LINK = re.compile(
     r"^(?:But now,|But,?|And|(?:However|Meanwhile|Plus|Yet|Still|Also|Finally|Indeed|Instead|In addition),) "
     r"|(?<= )also (?!known|called)|, (?:however|though|meanwhile|too),"
 )
+_OPENED = re.compile(r"""["“'‘($£€]*\w""")
 _CLOSED = re.compile(r"""\S[.!]["”'’)]?$""")  # a caption or a list's item may end in a space and a stop
 _SPOKEN = re.compile(r"\?|\b(?:I|[Ww]e|[Yy]ou|[Mm]y|[Oo]ur|[Yy]our|[Hh]ere)\b")
 _PRONOUN = re.compile(r"\b(?:s?he|him|his|her|(?P<plural>they|them|their))\b|(?<!as )\bsuch (?!as)", re.IGNORECASE)
@@ -65,7 +66,7 @@ class Article:
         once = list(_shortened(unlinked))
         wordings = {own: 2 for wording in once for own in _shortened(wording)} | dict.fromkeys(once, 1)
         for text, cuts in (wordings | {unlinked: 1, whole: 0}).items():
-            if count_words(text) >= _FEWEST_WORDS and _CLOSED.search(text) and is_balanced(text):
+            if _is_a_sentence(text):
                 outside = QUOTATION.sub("", text)
                 is_spoken = bool(_SPOKEN.search(outside)) or 2 * len(outside) < len(text)
                 yield Excerpt(number, text, cuts, self._leaning(number, text, outside), is_spoken)
@@ -81,8 +82,10 @@ class Article:
         return re.sub(rf"\b(?:{_TITLE})?([A-Z][\w-]+)\b(?! [A-Z])", full, sentence)
 
     def _leaning(self, number: int, text: str, outside: str) -> float:
-        if count_words(outside) < 2 or _LINK.search(outside) or self._has_loose_pronoun(outside):
+        if count_words(outside) < 2 or _LINK.search(outside):
             return math.inf
+        if self._has_loose_pronoun(outside):
+            return math.inf if number else max(self._leanings[0], 1)  # nothing comes before the lead to explain it
         is_same = text.startswith(self.sentences[number][:9])
         return self._leanings[number] if is_same else list(leanings([self.sentences[number - 1], text]))[1]
 
@@ -94,6 +97,13 @@ class Article:
             if not has_person and len(stems(before)) < (3 if pronoun["plural"] else 8):
                 return True
         return False
+
+
+def _is_a_sentence(text: str) -> bool:
+    """And not the rest of one, or a list of names."""
+    words = text.split()
+    is_whole = bool(_OPENED.match(text) and _CLOSED.search(text)) and is_balanced(text)
+    return is_whole and count_words(text) >= _FEWEST_WORDS and 5 * sum(map(str.islower, words)) >= len(words)
 
 
 def _shortened(sentence: str) -> Iterator[str]:
