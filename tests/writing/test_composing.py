@@ -105,6 +105,11 @@ def test_bullets_keep_the_wording_of_their_facts(writer_of, count, bullets):
     assert result.items == bullets and all(claim.supported for claim in result.claims)
 
 
+def test_a_keyword_that_names_the_product_joins_its_name_in_the_first_bullet(writer_of):
+    result = drafting(writer_of, "- Made from a glass gauge").write("List it.", ["floor pump"], facts=FACTS, items=4)
+    assert result.items == ("Ridge floor pump: steel barrel", "120 psi", "Glass gauge", "No frame mount")
+
+
 def test_a_stock_line_fills_a_length_and_leaves_a_late_keyword_last(writer_of):
     writer = drafting(writer_of, f"{FEATURES} {LIMIT}")
     last, before_last = (writer.write("Sell it.", own, facts=FACTS, words=(26, 28)) for own in ([], ["mount@90"]))

@@ -78,7 +78,8 @@ class Composer:
         """As many of a list's as were found."""
         request = self.plan.request
         if not self._is_mixed:
-            if self._fills_list(plain := plain_bullets(self._words, request.item_count), earlier):
+            plain = plain_bullets(self._words, request.item_count, [keyword.text for keyword in request.keywords])
+            if self._fills_list(plain, earlier):
                 return plain
             return (yield from self._best(lambda: request.item_count, lambda: self._lists(earlier)))
         return (yield from self._best(lambda: min(request.item_count, 8), lambda: self._mixed_list(earlier)))
