@@ -81,6 +81,14 @@ def test_a_notice_whose_keyword_is_in_no_sound_draft_still_opens_with_its_facts(
     assert result.text.startswith(facts) and "regret" in result.text.lower()
 
 
+@pytest.mark.parametrize(
+    "reworded", ["The fair is on Friday. Families are welcome to help.", "The fair is on Friday. Families are invited."]
+)
+def test_a_notice_keeps_the_wording_of_its_sentences(writer_of, reworded):
+    facts = "The fair has moved to Friday. Families are welcome."
+    assert drafting(writer_of, reworded).write("Tell them.", facts=facts, seed=0).text == facts
+
+
 def test_a_notice_keeps_a_pronoun_with_what_it_stands_for(writer_of):
     work, facts = "There is pool work on Friday.", "Pool work on Friday; the pool shuts; it opens at 6 am; no sauna"
     result = drafting(writer_of, f"{work} There is no sauna.").write("Tell them.", facts=facts, seed=0)

@@ -24,6 +24,7 @@ from keywright.rules.text import ends_sentence
 
 _TOLD = 0.6  # the share of a fact's words, apart from its figures, that tells it
 _MOST = {"max", "maxim"}  # stems, for which "up to" will do
+_LEAD_INS = {"pleas", "note"}  # stems too
 _CLAUSE_BREAK = re.compile(r"[,;:] | (?:and|but|so) ")
 _REASON = re.compile(r"\b(?:so|because|since|making (?:it|them)|which makes|ensur(?:ing|es)|thanks to)\b", re.I)
 _PURPOSE = re.compile(r"\bfor ((?:(?!and\b|but\b)[\w'’-]+ ?)+)")
@@ -86,7 +87,8 @@ class FactWords:
 
     def told_by(self, text: str) -> list[Fact]:
         said, own = set(stems(text)), marks(text)
-        return [fact for fact in self.facts if share_told(fact.text, fact.stems, said) >= _TOLD and fact.marks <= own]
+        told = (fact for fact in self.facts if share_told(fact.text, fact.stems, said) >= _TOLD and fact.marks <= own)
+        return [fact for fact in told if not (self.is_notice and ends_sentence(fact.text)) or _quotes(text, fact)]
 
     def bends(self, sentence: str) -> bool:
         """Whether it adds to the facts, loses or moves a number or a limit, or makes one fact a part of another."""
@@ -111,12 +113,15 @@ class FactWords:
         return is_reordered or any(map(self._crosses_facts, _CLAUSE_BREAK.split(sentence)))
 
     def _interprets(self, sentence: str) -> bool:
-        """A notice's terse rules keep their wording: a small model takes "no nuts" for "we do not have nuts"."""
-        said, words = set(stems(sentence)), " ".join(letter_runs(sentence))
-        rules = (fact for fact in self.facts if is_limit(fact.text) and fact.share_in(said) >= _TOLD)
+        """A notice keeps its rules and sentences as worded: a small model takes "no nuts" for "we do not have nuts"."""
+        said = set(stems(sentence))
+        touched = [fact for fact in self.facts if fact.share_in(said) >= _TOLD]
         moved = {when for word, when in _DEADLINE.findall(sentence) if (when, word) not in self._deadlines}
-        return not moved.isdisjoint(dict(self._deadlines)) or not all(
-            re.search(f"{_SMALL_WORDS} ".join(letter_runs(fact.text)), words) for fact in rules
+        is_whole = any(ends_sentence(fact.text) for fact in touched)  # and so needs no verb of the model's
+        return (
+            not moved.isdisjoint(dict(self._deadlines))
+            or (is_whole and not said <= self._given | _LEAD_INS)
+            or not all(_quotes(sentence, own) for own in touched if is_limit(own.text) or ends_sentence(own.text))
         )
 
     def _mingles(self, sentence: str, told: list[Fact]) -> bool:
@@ -171,6 +176,11 @@ class FactWords:
 def _words_of(fact: str) -> set[str]:
     own = set(stems(without_label(fact))) - _MOST
     return {stem for stem in own if not stem.isdigit()} or own
+
+
+def _quotes(text: str, fact: Fact) -> bool:
+    """Whether it has the fact's words in their order, with at most some small ones between."""
+    return bool(re.search(f"{_SMALL_WORDS} ".join(letter_runs(fact.text)), " ".join(letter_runs(text))))
 
 
 def _takes_order_for_quality(sentence: str, fact: Fact) -> bool:
