@@ -73,15 +73,15 @@ _STORIES = (
     Example(
         {
             "keywords": ["harbor@start", "key@middle", "footprints@end"],
-            "prompt": "A mystery, in the second person and the present tense.",
+            "prompt": "A mystery, in the present tense.",
         },
         (
-            "You are the night guard at the harbor, and somebody keeps taking a boat out after dark.",
-            "Tonight you hide behind the nets and wait.",
+            "Ida is the night guard at the harbor, and somebody keeps taking a boat out after dark.",
+            "Tonight she hides behind the nets and waits.",
             "At two o'clock, an old man comes down the steps and unlocks the boat with his own key.",
-            '"It used to be mine," he says when you stop him, "and I miss the sea."',
-            "You feel sorry for him, so you let him row around the bay one last time.",
-            "When he has gone home, you sweep away his footprints and keep his secret.",
+            '"It used to be mine," he says when she stops him, "and I miss the sea."',
+            "Ida feels sorry for him, so she lets him row around the bay one last time.",
+            "When he has gone home, she sweeps away his footprints and keeps his secret.",
         ),
     ),
 )
