@@ -29,7 +29,8 @@ def test_keywords_are_coloured_on_a_terminal(keywright, tiny_folder, monkeypatch
 
 def test_summarize_and_write(keywright, tiny_folder, tmp_path):
     (tmp_path / "a.txt").write_text("The cats sat down on the ice, and then the ice melted.\r\n", encoding="utf-8-sig")
-    for command in (["summarize", tmp_path / "a.txt"], ["write", "Say it."]):
+    # A random model's words may be refused as unsupported, which is not what this tests.
+    for command in (["summarize", tmp_path / "a.txt", "--allow-new"], ["write", "Say it."]):
         status, out, _ = keywright(*command, "cat@start", "--words", 8, "-n", 2, "-m", tiny_folder, "--json")
         assert (status, [result["draft"] for result in records(out)]) == (0, [1, 2])
 
