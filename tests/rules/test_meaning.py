@@ -31,6 +31,8 @@ SIGNING = "More than 4,200 people signed the petition."
         ("We have two days, but we cannot post it.", "We have two days, so we can't post it.", "so"),
         ("We ask for a voluntary fee.", "We ask for a fee.", "voluntary"),
         ("The trial is due to begin.", "The trial has begun.", "due"),
+        ("We will use the hall but will not open the bar.", "We will not use the hall but will open the bar.", "not"),
+        ("You may park, and you must sign.", "You must park, and you may sign.", "must"),
         ("It may rain next week.", "It may rain.", "next"),
         ("Write to ann@example.org soon.", "Write to us soon.", "ann@example.org"),
     ],
@@ -50,6 +52,7 @@ def test_an_altered_fact_is_found(sentence, wording, words):
         ("The line is shut.", "The line is shut due to rain."),
         ("We would advise you to fill a kettle.", "Please fill a kettle."),
         ("He added that it was sold.", "He said it was sold."),
+        ("We will use the hall but will not open the bar.", "We won't open the bar, but will use the hall."),
         ("Prices rose by 5 per cent.", "Prices rose 5%."),
     ],
 )

@@ -61,16 +61,58 @@ def test_a_span_to_keep_is_found_however_it_is_wrapped_or_quoted():
         ("Please note that we shut in order to clean.", "We shut to clean."),
         ("It is not very far to the very end.", "It is not very far to the very end."),
         ("She smiled sadly at him.", "She smiled sadly at him."),
+        ("It is simply wrong, and we literally ran.", "It is wrong, and we ran."),
+        ("Basically, it is actually shut.", "It is shut."),
+        *(
+            (own, own)
+            for own in (
+                "Put simply, the trial failed.",
+                "Please explain it simply and clearly.",
+                "Explain it simply to him.",
+                "The parcel is actually, not nominally, insured.",
+                "The plans are basically the same.",
+                "The roof will not be totally dry, and it won't take very long.",
+                "It came on that very day.",
+            )
+        ),
     ],
 )
 def test_empty_words_go(sentence, trimmed):
     assert list(without_empty_words(sentence))[-1] == trimmed
 
 
-def test_asides_go_and_marks_are_replaced():
+def test_asides_go():
     assert list(without_asides("The hall, which is old, shuts (briefly).")) == [
         "The hall shuts (briefly).",
         "The hall, which is old, shuts.",
     ]
-    assert without_mark("It is here — at last — in Leeds.", "—") == "It is here, at last, in Leeds."
-    assert without_mark("Open 9–5!", "–") == "Open 9–5!"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "mark", "replaced"),
+    [
+        ("Call Ann — my sister — or Bob.", "—", "Call Ann (my sister) or Bob."),
+        ("Fill a kettle—the water will be off.", "—", "Fill a kettle: the water will be off."),
+        ("It is small — but it works.", "—", "It is small, but it works."),
+        ("We are shut; the pipe burst.", ";", "We are shut. The pipe burst."),
+        ("We waited... and waited.", "...", "We waited, and waited."),
+        ("We open at 9!", "!", "We open at 9."),
+    ],
+)
+def test_a_mark_gives_way_to_one_that_does_its_job(sentence, mark, replaced):
+    assert without_mark(sentence, mark) == replaced
+
+
+@pytest.mark.parametrize(
+    ("sentence", "mark"),
+    [
+        ("Open 9–5!", "–"),
+        ("Open Monday—Friday.", "—"),
+        ("Open 9am – 5pm.", "–"),
+        ("Open noon — midnight.", "—"),
+        ("We weigh cost–benefit and risk–reward.", "–"),
+        ("Ask Ann, a nurse; Bob, a vet; or me.", ";"),
+    ],
+)
+def test_a_mark_whose_job_is_unclear_is_left_to_a_model(sentence, mark):
+    assert without_mark(sentence, mark) == sentence

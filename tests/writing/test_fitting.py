@@ -98,15 +98,37 @@ def test_the_least_important_sentence_goes_first_and_its_facts_are_named(writer_
     shortened = writer.fit(notice, words=(20, 26))
     assert (shortened.text, shortened.notes) == (f"{lead}\n\n{aside} {demand}", ())
     shortened = writer.fit(notice, words=(15, 18))
-    assert (shortened.text, shortened.notes) == (f"{lead}\n\n{demand}", ("these facts were dropped: Dent; 1974",))
+    assert (shortened.text, shortened.notes) == (f"{lead}\n\n{demand}", (f'these facts were dropped: "{aside}"',))
     assert writer.fit(notice, words=(15, 18), keep=["laid by Dent"]).text == f"{lead}\n\n{aside}"
 
 
 def test_a_warning_outlasts_a_waiver_and_is_named_if_it_must_go(writer_of):
     lead, warning = "Some jars of our pesto may hold nuts.", "Please do not eat any with an allergy."
-    notice, writer = f"{lead} {warning} You do not need to bring a receipt.", writer_of(FakeEngine())
+    waiver = "You do not need to bring a receipt."
+    notice, writer = f"{lead} {warning} {waiver}", writer_of(FakeEngine())
     assert writer.fit(notice, words=(16, 16)).text == f"{lead} {warning}"
-    assert writer.fit(notice, words=(8, 8)).notes == (f'these facts were dropped: "{warning}"',)
+    assert writer.fit(notice, words=(8, 8)).notes == (f'these facts were dropped: "{warning}"; "{waiver}"',)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "dropped"),
+    [
+        ("We sell a fine cake (contains nuts).", "(contains nuts)"),
+        ("We sell a fine cake, and it contains nuts.", "and it contains nuts"),
+    ],
+)
+def test_a_dropped_aside_or_clause_is_named(writer_of, sentence, dropped):
+    result = writer_of(FakeEngine()).fit(sentence, words=(5, 5))
+    assert (result.text, result.notes) == ("We sell a fine cake.", (f'these facts were dropped: "{dropped}"',))
+
+
+def test_a_wording_may_not_swap_two_words_of_its_sentence():
+    text = "The landlord must utilize the deposit to repay the tenant."
+    script = Manuscript(plan(parse_request({"task": "fit", "text": text, "keywords": [], "avoid": ["utilize"]})))
+    script.offer(0, "The tenant must use the deposit to repay the landlord.")
+    assert script.texts(1) == []
+    script.offer(0, sound := text.replace("utilize", "use"))
+    assert script.texts(1) == [sound]
 
 
 def test_a_sentence_does_not_outlive_the_one_that_it_leans_on(writer_of):

@@ -3,8 +3,9 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
+from keywright.rules.changes import sentence_differences, word_differences
 from keywright.rules.inflection import analyse, content_lemmas
 from keywright.rules.meaning import facts_in
 from keywright.rules.source import QUOTATION
@@ -43,6 +44,7 @@ _BARE_MENTION = re.compile(
     r"\b(?:[Tt]h(?:e|is|ese)|[Ss]uch) (?:two |three |four |five |following )?([a-z]{3,})(?:['’]s)?"
     r"(?=[,.]| (?:[a-z]+ed|is|are|was|were|will|would|could|has|have|had|said|comes?|after|and)\b)"
 )
+_SET_APART = re.compile(r"\(|[,;](?: \S+){3}|(?:\S+ ){2,}\S+,$")
 _FACT_WORTH = {"number": 2, "time": 2, "name": 1.5, "negation": 2}  # any other kind is worth a half
 
 
@@ -64,13 +66,15 @@ def importances(sentences: Sequence[str]) -> list[float]:
     return found
 
 
-def dropped_demands(sentences: Iterable[str], fitted: str) -> Iterator[str]:
-    """The requests, caveats and changes of which a fitted text keeps half the words or fewer."""
-    kept = set(content_lemmas(fitted))
-    for sentence in sentences:
-        own = set(content_lemmas(sentence))
-        if _is_pressing(sentence) and not COURTESY.search(sentence) and own and 2 * len(own & kept) <= len(own):
-            yield sentence
+def dropped_statements(text: str, fitted: str) -> list[str]:
+    """The sentences, clauses and asides that are gone, but for courtesies. Requests, caveats and changes come first."""
+    found = []
+    for sentence in sentence_differences(text, fitted):
+        for old, new in word_differences(text, fitted, sentence):
+            words = " ".join(text[slice(*old)].split())
+            if new[0] == new[1] and (old == sentence.old or _SET_APART.match(words)) and not COURTESY.search(words):
+                found.append(words.strip(",; "))
+    return sorted(found, key=lambda words: not _is_pressing(words))
 
 
 def _is_pressing(sentence: str) -> bool:

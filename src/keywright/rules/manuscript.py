@@ -13,7 +13,7 @@ from keywright.errors import ImpossibleRequestError, InputError
 from keywright.rules import trimming
 from keywright.rules.changes import word_differences
 from keywright.rules.gaps import advice
-from keywright.rules.importance import dropped_demands, importances, leanings
+from keywright.rules.importance import dropped_statements, importances, leanings
 from keywright.rules.inflection import content_lemmas
 from keywright.rules.lattice import Slot, cheapest
 from keywright.rules.matching import letter_runs
@@ -21,7 +21,7 @@ from keywright.rules.meaning import dropped_facts, loses_a_limit
 from keywright.rules.planning import Plan
 from keywright.rules.regions import kept_regions, regions_in
 from keywright.rules.sentence import sentences_of
-from keywright.rules.text import count_words, ends_sentence, normalize, split_sentences
+from keywright.rules.text import count_words, ends_sentence, normalize
 
 _TOUCH = 2  # for changing a sentence at all
 _NEW_WORD, _LOST_WORD = 3, 2  # of those that carry meaning
@@ -95,7 +95,7 @@ class Manuscript:
         if any((_runs(wording) - _runs(sentence.plain)) & _runs(own) for own in neighbours):
             return  # a model may take the next sentence along, which would then stand twice
         if objection := sentence.objection(wording, keeps_facts):
-            self._objections[objection] += 1
+            self._objections.update([objection] * (cost is None and not may_lose_facts))  # only a model's
         elif (written := sentence.rewritten(wording)) != sentence.written and written not in costs:
             changed = _words_changed(sentence.plain, wording) + (_FEW_VOTES // votes if votes else 0)
             costs[written] = _TOUCH + changed + self._cost_in_meaning(sentence.plain, wording) if cost is None else cost
@@ -231,8 +231,8 @@ class Manuscript:
         )
 
     def notes(self, fitted: str) -> tuple[str, ...]:
-        demands = (f'"{" ".join(own.split())}"' for own in dropped_demands(split_sentences(self.text), fitted))
-        lost = [*demands, *dropped_facts(self.text, fitted)]
+        lost = [f'"{own}"' for own in dropped_statements(self.text, fitted)]
+        lost += [fact for fact in dropped_facts(self.text, fitted) if not any(fact in own for own in lost)]
         more = f"; and {len(lost) - _MOST_NAMED} more" * (len(lost) > _MOST_NAMED)
         return (f"these facts were dropped: {'; '.join(lost[:_MOST_NAMED])}{more}",) if lost else ()
 

@@ -64,6 +64,8 @@ _NEGATION = re.compile(
     r"|\b(?:nunca|nada|nadie|ning[uú]n[oa]?|tampoco|sin|pas|jamais|rien|aucune?|sans|nichts?|nie|kein(?:e[mnrs]?)?|ohne"
     r"|non|niente|nessun[oa]?|senza|não|nem|sem)\b(?!-)"
 )
+_DUTY, _CHANCE = re.compile(r"\b(?:must|should)\b"), re.compile(r"\b(?:may|might|could)\b")
+_CLAUSE_END = re.compile(r"[;:]|, (?:and|so)\b|\bbut\b|\band (?=(?:i|we|you|he|she|it|they|will)\b)")
 _TIME = re.compile(
     r"\b(?:today|tonight|tomorrow|yesterday|noon|midnight|half|twice|(?:next|last)(?= [a-z]*day| week| month| year))\b"
 )
@@ -125,7 +127,19 @@ def altered_fact(sentence: str, wording: str, given: Sequence[str] = ()) -> Fact
             old.remove(due)
         elif (fact.kind, fact.value) not in allowed:
             return due or fact
-    return next(iter(old), None) or _shifted_sense(_lower(untyped(sentence)), _lower(untyped(wording)))
+    before, after = _lower(untyped(sentence)), _lower(untyped(wording))
+    return next(iter(old), None) or _shifted_sense(before, after) or _moved_limit(before, after)
+
+
+def _moved_limit(sentence: str, wording: str) -> Fact | None:
+    """A "not", "may" or "must" whose word now stands in a clause that has none."""
+    for kind, pattern in (("negation", _NEGATION), ("qualifier", _DUTY), ("hedge", _CHANCE)):
+        free = {own for clause in _CLAUSE_END.split(wording) if not pattern.search(clause) for own in _lemmas(clause)}
+        for found in pattern.finditer(sentence):
+            for word in _lemmas(_CLAUSE_END.split(sentence[found.end() :])[0])[:1]:
+                if word in free and _lemmas(sentence).count(word) == 1 and pattern.search(wording):
+                    return Fact(kind, None, found[0])
+    return None
 
 
 def _shifted_sense(sentence: str, wording: str) -> Fact | None:

@@ -9,7 +9,7 @@ from keywright.rules.balance import unmatched_marks
 from keywright.rules.capitals import with_only_names_raised
 from keywright.rules.changes import Difference, Span, word_differences
 from keywright.rules.checking import Rules
-from keywright.rules.inflection import analyse
+from keywright.rules.inflection import analyse, content_words
 from keywright.rules.marked_text import MarkedText, Splice, spliced
 from keywright.rules.matching import letter_runs
 from keywright.rules.meaning import altered_fact, limits_a_fact
@@ -71,7 +71,8 @@ class Sentence:
         """Why it may not take this sentence's place, in words that follow "the wordings that were tried"."""
         plain, rules = self.plain, self._rules
         given = [*rules.spellings, rules.opening.text]
-        for difference in word_differences(plain, wording):
+        differences = list(word_differences(plain, wording))
+        for difference in differences:
             for region in self.regions:
                 is_met = region.kind in LINES or region.meets(*difference.old)
                 if is_met and not (region.kind in YIELDING and self._is_slight(wording, difference)):
@@ -93,6 +94,11 @@ class Sentence:
         before, after = (with_only_names_raised(as_read(text), rules.language) for text in (plain, wording))
         if fact := altered_fact(before, after, given):
             return f'alter the {fact.kind} "{fact.words.strip(chr(34))}"'
+        put = {(self._words(old).lower(), wording[slice(*new)].lower()) for old, new in differences}
+        if swapped := sorted(
+            old for old, new in put if old != new and (new, old) in put and content_words(old) and new
+        ):
+            return f'put another word of the sentence in the place of "{swapped[0]}"'
         old, new = set(letter_runs(plain)), set(letter_runs(wording))
         return "retell the sentence" if 2 * len(old & new) < min(len(old), len(new)) - 1 else None
 

@@ -5,11 +5,16 @@ from collections.abc import Iterator
 
 from keywright.rules.text import capitalize
 
-_EMPTY_WORDS = """
-unfortunately|fortunately|regrettably|luckily|obviously|basically|actually|literally|definitely|absolutely|totally|
-utterly|truly|really|very|extremely|incredibly|quite|simply|indeed|of course|in fact|moreover|furthermore|
-(?:sadly|happily|thankfully|honestly|frankly|additionally|in addition|
-as you (?:may )?(?:already )?know|needless to say)(?=,)
+# Empty wherever they lead into another word.
+_REMARKS = "unfortunately|fortunately|regrettably|luckily|obviously|actually|of course|in fact|moreover|furthermore"
+_DEGREES = "really|very|extremely|incredibly|quite|definitely|indeed"
+# Empty before a verb or an adjective, but not in "explain it simply to him".
+_EMPHASES = "literally|absolutely|totally|utterly|truly|simply"
+_BEFORE_EMPHASIS = r"\b(?:am|is|are|was|were|be|been|has|have|had|will|can|must|I|we|they|he|she|an?)|['’](?:m|s|re|ve)"
+# Empty only between commas: "sadly" may tell how, and "basically the same" is a hedge.
+_ASIDE_WORDS = """
+sadly|happily|thankfully|honestly|frankly|basically|indeed|additionally|in addition|
+as you (?:may )?(?:already )?know|needless to say
 """
 _PRAISE = """
 best|finest|amazing|awesome|beautiful|brilliant|excellent|exciting|fabulous|fantastic|gorgeous|incredible|lovely|
@@ -29,19 +34,22 @@ _SHORTER = {
     "for the duration of": "during",
     "do not hesitate to ": "",
 }
-_FOR_MARKS = {"!": ".", "—": ", ", "–": ", ", ";": ",", "…": ".", "...": "."}
+_STOPS, _DASHES = ("!", "…", "..."), ("—", "–")
+_LINK = r"(?:and|but|or|so|yet|not|which|who|because|though|although|especially|including|even|with)\b"
+_SUBJECT = r"(?:I|we|you|he|she|it|they|there|this|that|these|an?|the|our|your|no)\b"
 
 
 def _any(words: str) -> str:
     return "(?:" + words.replace("\n", "") + r")\b"
 
 
-# "Not very" and "the very end" need their word, and "clear and simply put" its partner.
 _EMPTY = re.compile(
-    r"(?<![\w-])(?<!not )(?<!n['’]t )(?<!the )(?<!and )(?<!\bso )(?!very much|quite a)"
-    rf"{_any(_EMPTY_WORDS)}(?=,? \w)|^{_any(_OPENINGS)}",
+    rf"(?:^|(?<=, )){_any(f'{_REMARKS}|{_ASIDE_WORDS}')}(?=, \w)|^{_any(_OPENINGS)}"
+    r"|(?<![\w-])(?<!\bthe )(?<!\bthis )(?<!\bthat )(?<!\band )(?<!\bso )(?!very much|quite an?\b|quite the)"
+    rf"(?:{_any(_REMARKS)}|(?P<degree>{_any(_DEGREES)}|(?P<emphasis>{_any(_EMPHASES)})))(?= (?!(?:and|or|but)\b)\w)",
     re.IGNORECASE,
 )
+_DENIED = re.compile(r"(?:\b(?:not|no|never|cannot)|n['’]t)\b[^,;:]*$", re.IGNORECASE)
 # "They are the best chairs" says nothing without its word.
 _PRAISING = re.compile(
     rf"(?<!is the )(?<!are the )(?<!was the )(?<!were the )(?<!['’]s the )"
@@ -62,7 +70,7 @@ _SUBORDINATE = re.compile(r"\b(?:If|When|Although|Though|While|Unless|Because|As
 
 def without_empty_words(sentence: str) -> Iterator[str]:
     """Without each in turn, then without all. The meaning stays."""
-    spans = [match.span() for match in _EMPTY.finditer(sentence)]
+    spans = [match.span() for match in _EMPTY.finditer(sentence) if _is_empty(match)]
     yield from (_without(sentence, *span) for span in spans)
     for span in reversed(spans):
         sentence = _without(sentence, *span)
@@ -78,13 +86,23 @@ def without_praise(sentence: str, start: int, end: int) -> str | None:
 
 
 def without_mark(sentence: str, mark: str) -> str:
-    """With a full stop or a comma in its place, if one can stand there."""
-    if mark not in _FOR_MARKS:
+    """With another mark in its place, if the words around it show which. A dash may mean "to", as in a range."""
+    own = rf" *(?:{re.escape(mark)})+ *"
+    if mark in _STOPS:
+        within = re.sub(rf"(?<=[^\s\d]){own}(?={_LINK})", ", ", sentence)
+        return re.sub(rf"(?<=\S){own}(?=[A-Z]|$)", ". ", within).strip()
+    if mark not in (*_DASHES, ";") or re.search(rf"\w–\w|{own}[\d$£€]", sentence):
         return sentence
-    within = re.sub(rf"(?<=\S) *(?:{re.escape(mark)})+ *(?=[a-z])", ", ", sentence)
-    return re.sub(
-        rf"(?<=[^\s\d]) *(?:{re.escape(mark)})+(?: *(?=\w))?", _FOR_MARKS[mark].rstrip() + " ", within
-    ).strip()
+    match re.split(own, sentence):
+        case [head, tail] if re.match(_LINK, tail):
+            return f"{head}, {tail}"
+        case [head, tail] if mark == ";" and tail[:1].isalpha():
+            return f"{head}. {capitalize(tail)}"
+        case [head, tail] if re.match(_SUBJECT, tail) and ":" not in sentence:
+            return f"{head}: {tail}"
+        case [head, aside, tail] if mark != ";" and aside[:1].islower() and tail[:1].islower():
+            return f"{head} ({aside}) {tail}"
+    return sentence
 
 
 def without_asides(sentence: str) -> Iterator[str]:
@@ -96,6 +114,14 @@ def last_clause_apart(sentence: str) -> tuple[str, str] | None:
     """The sentence without a last clause that could stand by itself, and that clause."""
     found = _LAST_CLAUSE.fullmatch(sentence) if len(sentence) < 600 else None
     return (found[1] + found[3], found[2]) if found and not _SUBORDINATE.match(found[1]) else None
+
+
+def _is_empty(found: re.Match[str]) -> bool:
+    """A degree that is denied, as in "will not be very long", is a fact."""
+    before = found.string[max(found.start() - 80, 0) : found.start()]
+    if found["emphasis"] and not re.search(rf"(?:{_BEFORE_EMPHASIS}) $", before, re.IGNORECASE):
+        return False
+    return not (found["degree"] and _DENIED.search(before))
 
 
 def _without(sentence: str, start: int, end: int) -> str:
