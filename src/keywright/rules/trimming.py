@@ -127,7 +127,8 @@ def _is_empty(found: re.Match[str]) -> bool:
 def _without(sentence: str, start: int, end: int) -> str:
     head, tail = sentence[:start].rstrip(), sentence[end:]
     if tail.startswith(","):
-        head, tail = head if _OPENING_PHRASE.match(head) else head.removesuffix(","), tail[1:]
+        needs_comma = _OPENING_PHRASE.match(head) or re.match(f", {_LINK}", tail)
+        head, tail = head if needs_comma else head.removesuffix(","), tail[1:]
     tail = tail.lstrip()
     if sentence[start].isupper() and tail.split(" ")[0].islower():
         tail = capitalize(tail)
