@@ -33,6 +33,7 @@ SIGNING = "More than 4,200 people signed the petition."
         ("The trial is due to begin.", "The trial has begun.", "due"),
         ("We will use the hall but will not open the bar.", "We will not use the hall but will open the bar.", "not"),
         ("You may park, and you must sign.", "You must park, and you may sign.", "must"),
+        ("School starts an hour later.", "School starts later.", "an hour"),
         ("It may rain next week.", "It may rain.", "next"),
         ("Write to ann@example.org soon.", "Write to us soon.", "ann@example.org"),
     ],

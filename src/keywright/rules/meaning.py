@@ -67,7 +67,8 @@ _NEGATION = re.compile(
 _DUTY, _CHANCE = re.compile(r"\b(?:must|should)\b"), re.compile(r"\b(?:may|might|could)\b")
 _CLAUSE_END = re.compile(r"[;:]|, (?:and|so)\b|\bbut\b|\band (?=(?:i|we|you|he|she|it|they|will)\b)")
 _TIME = re.compile(
-    r"\b(?:today|tonight|tomorrow|yesterday|noon|midnight|half|twice|(?:next|last)(?= [a-z]*day| week| month| year))\b"
+    r"\b(?:today|tonight|tomorrow|yesterday|noon|midnight|half|twice|(?:next|last)(?= [a-z]*day| week| month| year)"
+    r"|an? (?:minute|hour|day|week|month|year)(?= (?:late|later|early|earlier|ago|before|after)\b))\b"
 )
 _FUTURE = re.compile(r"\b(?:will|won't|shall|(?:is|are|am) (?:to|\w+ing)|must|need|should|may|please)\b|'ll\b")
 CAUSE = re.compile(r", (?:so|as|since)\b|\b(?:so that|because|due to|therefore|as a result|thanks to|causing)\b")
