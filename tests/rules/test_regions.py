@@ -57,6 +57,8 @@ def test_a_span_to_keep_is_found_however_it_is_wrapped_or_quoted():
         ("Unfortunately, we are shut.", "We are shut."),
         ("We are, of course, open.", "We are open."),
         ("We are shut, of course, but Ann is in.", "We are shut, but Ann is in."),
+        ("It is, in fact, not open.", "It is not open."),
+        ("We are, of course, with you.", "We are with you."),
         ("If it rains, sadly, we shut.", "If it rains, we shut."),
         ("It is a very old and really big hall.", "It is an old and really big hall."),
         ("Please note that we shut in order to clean.", "We shut to clean."),

@@ -127,7 +127,7 @@ def _is_empty(found: re.Match[str]) -> bool:
 def _without(sentence: str, start: int, end: int) -> str:
     head, tail = sentence[:start].rstrip(), sentence[end:]
     if tail.startswith(","):
-        needs_comma = _OPENING_PHRASE.match(head) or re.match(f", {_LINK}", tail)
+        needs_comma = _OPENING_PHRASE.match(head) or re.match(r", (?:and|but|or|which|who|although)\b", tail)
         head, tail = head if needs_comma else head.removesuffix(","), tail[1:]
     tail = tail.lstrip()
     if sentence[start].isupper() and tail.split(" ")[0].islower():
