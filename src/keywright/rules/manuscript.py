@@ -95,7 +95,8 @@ class Manuscript:
         if any((_runs(wording) - _runs(sentence.plain)) & _runs(own) for own in neighbours):
             return  # a model may take the next sentence along, which would then stand twice
         if objection := sentence.objection(wording, keeps_facts):
-            self._objections.update([objection] * (cost is None and not may_lose_facts))  # only a model's
+            if cost is None and not may_lose_facts:  # a model's wording, and not an edit made here
+                self._objections[objection] += 1
         elif (written := sentence.rewritten(wording)) != sentence.written and written not in costs:
             changed = _words_changed(sentence.plain, wording) + (_FEW_VOTES // votes if votes else 0)
             costs[written] = _TOUCH + changed + self._cost_in_meaning(sentence.plain, wording) if cost is None else cost

@@ -135,10 +135,12 @@ def altered_fact(sentence: str, wording: str, given: Sequence[str] = ()) -> Fact
 def _moved_limit(sentence: str, wording: str) -> Fact | None:
     """A "not", "may" or "must" whose word now stands in a clause that has none."""
     for kind, pattern in (("negation", _NEGATION), ("qualifier", _DUTY), ("hedge", _CHANCE)):
+        if not (pattern.search(sentence) and pattern.search(wording)):
+            continue
         free = {own for clause in _CLAUSE_END.split(wording) if not pattern.search(clause) for own in _lemmas(clause)}
         for found in pattern.finditer(sentence):
             for word in _lemmas(_CLAUSE_END.split(sentence[found.end() :])[0])[:1]:
-                if word in free and _lemmas(sentence).count(word) == 1 and pattern.search(wording):
+                if word in free and _lemmas(sentence).count(word) == 1:
                     return Fact(kind, None, found[0])
     return None
 
