@@ -44,7 +44,8 @@ class Job:
             while not self._events:
                 self._arrived.clear()
                 try:
-                    await asyncio.wait_for(self._arrived.wait(), QUIET_SECONDS)
+                    async with asyncio.timeout(QUIET_SECONDS):  # Python 3.11's `wait_for` can lose a cancellation
+                        await self._arrived.wait()
                 except TimeoutError:
                     yield "quiet", None
             name, value = self._events.popleft()
