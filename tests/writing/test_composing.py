@@ -138,6 +138,8 @@ def test_a_sentence_that_fails_the_test_is_left_out(writer_of):
         ("unfurnished", "It is unfurnished, and rent is not included."),
         ("hand wash only", "It is hand wash."),
         ("up to 40 kg", "It holds 40 kg."),
+        ("max 15 kg per shelf", "Each shelf can weigh up to 15 kg."),
+        ("max weight 15 kg", "It weighs a maximum of 15 kg."),
         ("280 g jar", "It is made with 280 g of kit."),
         ("Orders cannot be changed after noon.", "Orders made after noon cannot be changed."),
         ("no glue; two wheels", "It has no glue or two wheels."),
@@ -166,6 +168,13 @@ def test_a_wording_that_bends_its_fact_is_not_taken(fact, reply):
 @pytest.mark.parametrize("reply", [FEATURES, LIMIT, "It has a glass gauge, but no frame mount."])
 def test_a_plain_wording_is_taken(reply):
     assert not of_facts(FACTS).bends(reply)
+
+
+@pytest.mark.parametrize(
+    ("fact", "reply"), [("max 15 kg", "It holds up to 15 kg."), ("weighs up to 2 kg", "It weighs up to 2 kg.")]
+)
+def test_an_upper_limit_may_be_told_as_what_it_is(fact, reply):
+    assert not of_facts(f"Ridge kit; red; {fact}").bends(reply)
 
 
 def test_a_length_that_the_facts_cannot_fill_is_refused_before_a_model_loads(writer_of, loaded):

@@ -32,6 +32,7 @@ _NEED = re.compile(r"\b(?:need|requir|necessar)", re.IGNORECASE)
 _DUTY = re.compile(r"\b(?:must|ha(?:ve|s) to|required?)\b", re.IGNORECASE)
 _DEADLINE = re.compile(r"\b(from|by|until|before|after) ((?:[A-Z]\w+ )*\d+(?: [A-Z]\w+)?)")
 _SMALL_WORDS = "(?: (?:a|an|the|is|are|be|will|of|on|at|for|in|your|our))*"
+_OWN_SIZE = re.compile(r"\b(weigh|measure|stand)s?(?: an?)? (?:up to|at most|max)", re.IGNORECASE)
 PRONOUN = re.compile(r"(?:It|They)\b")
 _MADE_OF = re.compile(r"\b(?:made|crafted) (?:of|from|with)\b")
 
@@ -107,7 +108,7 @@ class FactWords:
                 return True  # "280 g of plums", for a "280 g jar"
         if self.is_notice and (self._interprets(sentence) or self._mingles(sentence, told)):
             return True
-        if any(_takes_order_for_quality(sentence, fact) for fact in told):
+        if any(_takes_order_for_quality(sentence, fact) or _takes_load_for_size(sentence, fact) for fact in told):
             return True
         is_reordered = any("not" in own.marks and ends_sentence(own.text) and _reorders(sentence, own) for own in told)
         return is_reordered or any(map(self._crosses_facts, _CLAUSE_BREAK.split(sentence)))
@@ -187,6 +188,12 @@ def _takes_order_for_quality(sentence: str, fact: Fact) -> bool:
     """As "It keeps in the fridge" does "keep in the fridge"."""
     verb, *rest = letter_runs(fact.text) or [""]
     return "VERB" in analyse(verb)[1] and bool(rest) and f"{verb}s {rest[0]}" in " ".join(letter_runs(sentence))
+
+
+def _takes_load_for_size(sentence: str, fact: Fact) -> bool:
+    """As "The hook weighs up to 5 kg" does "max 5 kg". An upper limit is mostly on what a thing can take."""
+    verbs = _OWN_SIZE.findall(sentence) if "at most" in fact.marks else []
+    return any(not re.search(rf"\b{verb}(?:s|ing)?\b", fact.text, re.IGNORECASE) for verb in verbs)
 
 
 def _reorders(sentence: str, fact: Fact) -> bool:

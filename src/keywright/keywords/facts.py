@@ -136,7 +136,9 @@ def without_label(fact: str) -> str:
 
 def _listed(sentence: str) -> Iterator[str]:
     """A list's items. A limit stays whole: "not for children, pets or the garden" must never yield "pets"."""
-    items = re.split(r", (?!\d{4}\b)", sentence)
+    items, separator = re.split(r" [/|•] ", sentence), " / "
+    if len(items) < 3 or 2 * sum(" " in item for item in items) <= len(items):  # as in "sizes S / M / L"
+        items, separator = re.split(r", (?!\d{4}\b)", sentence), ", "
     is_prose = ends_sentence(sentence) and ":" not in sentence and count_words(sentence) > 3 * len(items)
     if len(items) < 3 or is_prose:
         yield sentence
@@ -144,6 +146,6 @@ def _listed(sentence: str) -> Iterator[str]:
     for at, item in enumerate(items):
         rest = items[at + 1 :]
         if is_limit(item) and any(re.search(r"\b(?:or|and)\b", own) or count_words(own) == 1 for own in rest):
-            yield ", ".join([item, *rest]).removesuffix(".")
+            yield separator.join([item, *rest]).removesuffix(".")
             return
         yield item.removesuffix(".")
