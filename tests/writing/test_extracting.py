@@ -19,9 +19,12 @@ def summarize(writer_of, point, keywords=(), approves=lambda line: True, **optio
     return writer.summarize(ARTICLE, keywords, seed=0, **options)
 
 
+def article_of(text):
+    return Article(checked_plan({"task": "story", "keywords": ["kite"]}).rules, text)
+
+
 def wordings(text, number=0):
-    rules = checked_plan({"task": "story", "keywords": ["kite"]}).rules
-    return {own.text: own.leaning for own in Article(rules, text).excerpts(number)}
+    return {own.text: own.leaning for own in article_of(text).excerpts(number)}
 
 
 def test_the_model_says_what_matters_and_none_of_its_words_is_used(writer_of):
@@ -81,6 +84,12 @@ def test_a_sentence_with_a_loose_pronoun_needs_the_one_before(sentence):
 )
 def test_a_sentence_that_counts_from_the_one_before_needs_it(sentence):
     assert wordings(f"Lee came to Leeds in 1910. {sentence}", 1) == {sentence: float("inf")}
+
+
+@pytest.mark.parametrize("sentence", ["Police have shut the road.", "She was taken to the Women's Hospital."])
+def test_an_ordinary_word_is_not_taken_for_a_surname(sentence):
+    article = article_of(f"Malden Police went to Orlo Hospital. {sentence}")
+    assert article.with_full_names(sentence, "") == sentence
 
 
 def test_a_speakers_words_are_not_taken_for_the_articles_own():

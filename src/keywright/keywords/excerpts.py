@@ -76,7 +76,8 @@ class Article:
 
         def full(named: re.Match[str]) -> str:
             firsts, before = self._first_names.get(named[1], set()), sentence[: named.start()]
-            is_bare = len(firsts) == 1 and not re.search(r"[A-Z]\w* $", before) and is_balanced(before)
+            is_bare = len(firsts) == 1 and not re.search(r"[A-Z][\w'’]* $", before) and is_balanced(before)
+            is_bare &= named[0] != named[1] or not in_dictionary(named[1].lower())  # a bare "Police" is no surname
             return f"{min(firsts)} {named[1]}" if is_bare and named[1] not in earlier + before else named[0]
 
         return re.sub(rf"\b(?:{_TITLE})?([A-Z][\w-]+)\b(?! [A-Z])", full, sentence)
