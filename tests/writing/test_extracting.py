@@ -86,10 +86,17 @@ def test_a_sentence_that_counts_from_the_one_before_needs_it(sentence):
     assert wordings(f"Lee came to Leeds in 1910. {sentence}", 1) == {sentence: float("inf")}
 
 
-@pytest.mark.parametrize("sentence", ["Police have shut the road.", "She was taken to the Women's Hospital."])
-def test_an_ordinary_word_is_not_taken_for_a_surname(sentence):
-    article = article_of(f"Malden Police went to Orlo Hospital. {sentence}")
+@pytest.mark.parametrize(
+    "sentence", ["Police said that it is shut.", "She went to the Women's Hospital.", "Two Welsh clubs will play."]
+)
+def test_only_a_person_is_given_a_first_name(sentence):
+    article = article_of(f"Malden Police sent Patagonian Welsh fans to Orlo Hospital. {sentence}")
     assert article.with_full_names(sentence, "") == sentence
+
+
+def test_a_bare_surname_is_filled_out_if_the_article_shows_it_to_be_a_persons():
+    article = article_of("Ingrid Voss said that it is safe. The plan came from Voss.")
+    assert article.with_full_names("The plan came from Voss.", "") == "The plan came from Ingrid Voss."
 
 
 def test_a_speakers_words_are_not_taken_for_the_articles_own():

@@ -32,7 +32,12 @@ _BETWEEN_DASHES = re.compile(r" (--?|–|—) (?:(?! \1 ).)+ \1(?= )")
 _TAIL = re.compile(r"(?:, (?:including|with|where|[a-z]+ing) | (?:--?|–|—) (?:an?|the|and|that) )[^,\"“”]*(?=\.$)")
 _TITLE = r"(?:Mrs?|Ms|Miss|Dr|Prof|Sir)\.? "
 _PERSON = re.compile(rf"\b{_TITLE}|\bwho\b|\b(?:wo)?man\b|[A-Z]\w+,? (?:\d\d,|sa(?:id|ys)|told)")
-_FULL_NAME = re.compile(rf"\b(?!{_TITLE})([A-Z][a-z]+) (?=([A-Z][\w-]+)\b(?! [A-Z]))")
+# What shows a word to be a person's, where "Hindu" in "Hardline Hindu groups" is not.
+_SURNAME = re.compile(
+    r"\b(?P<before>[A-Z][\w-]+)(?:,? (?:\d\d,|sa(?:id|ys)|told|wrote)|, who\b)"
+    rf"|\b(?:{_TITLE}|said [A-Z]\w+ )(?P<after>[A-Z][\w-]+)\b(?! [A-Z])"
+)
+_FULL_NAME = re.compile(rf"\b(?<!\b[Tt]he )(?<!\b[Ii]n )(?!{_TITLE})([A-Z][a-z]+) (?=([A-Z][\w-]+)\b(?! [A-Z]))")
 
 
 class Excerpt(NamedTuple):
@@ -57,6 +62,8 @@ class Article:
             if first in DICTIONARY_NAMES or not in_dictionary(first.lower()):
                 firsts[last].add(first)
         self._first_names = dict(firsts)
+        surnames = (found["before"] or found["after"] for found in _SURNAME.finditer(" ".join(self.sentences)))
+        self._surnames = {own for own in surnames if not in_dictionary(own.lower())}  # "Police said" shows no person
 
     def excerpts(self, number: int) -> Iterator[Excerpt]:
         whole = self.sentences[number]
@@ -76,8 +83,8 @@ class Article:
 
         def full(named: re.Match[str]) -> str:
             firsts, before = self._first_names.get(named[1], set()), sentence[: named.start()]
-            is_bare = len(firsts) == 1 and not re.search(r"[A-Z][\w'’]* $", before) and is_balanced(before)
-            is_bare &= named[0] != named[1] or not in_dictionary(named[1].lower())  # a bare "Police" is no surname
+            is_bare = len(firsts) == 1 and not re.search(r"[A-Z][\w'’]* $|\w-$", before) and is_balanced(before)
+            is_bare &= named[0] != named[1] or named[1] in self._surnames
             return f"{min(firsts)} {named[1]}" if is_bare and named[1] not in earlier + before else named[0]
 
         return re.sub(rf"\b(?:{_TITLE})?([A-Z][\w-]+)\b(?! [A-Z])", full, sentence)
