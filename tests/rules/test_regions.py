@@ -119,3 +119,16 @@ def test_a_mark_gives_way_to_one_that_does_its_job(sentence, mark, replaced):
 )
 def test_a_mark_whose_job_is_unclear_is_left_to_a_model(sentence, mark):
     assert without_mark(sentence, mark) == sentence
+
+
+@pytest.mark.parametrize(
+    ("sentence", "wordings"),
+    [
+        ("We wrote to guests, who paid $15,000 for the hall.", ["We wrote to guests."]),
+        ("We wrote to guests, who paid for lodging, transport and food.", []),
+        ("After the visit of Ann, who runs the club, the members met.", []),
+        ("The hall, which holds 1,200, opened in May.", ["The hall opened in May."]),
+    ],
+)
+def test_an_aside_goes_whole_or_not_at_all(sentence, wordings):
+    assert list(without_asides(sentence)) == wordings
