@@ -30,7 +30,7 @@ def summarize(document: str, keywords: Keywords = (), *, n: None = None, **optio
 @overload
 def summarize(document: str, keywords: Keywords = (), *, n: int, **options: Unpack[SummaryCall]) -> list[Result]: ...
 def summarize(document: str, keywords: Keywords = (), **options: Any) -> Result | list[Result]:
-    """Summarize a document: `summarize(article, ["miracle dog@start"], words=50)`."""
+    """Summarize a document: `summarize(article, ["dog"], words=(40, 60))`."""
     return shared_writer(options).summarize(document, keywords, **options)
 
 

@@ -3,6 +3,7 @@
 import pytest
 from writing.scripted import Scripted
 
+from keywright import NoTextError
 from keywright.keywords.excerpts import Article
 from keywright.writer import checked_plan
 
@@ -48,11 +49,28 @@ def test_drafts_differ(writer_of):
     assert len({result.text for result in summarize(writer_of, "The bridge.", words=(14, 30), n=3)}) == 3
 
 
-def test_a_summary_in_the_models_own_words_says_so(writer_of):
-    own = "Repairs will close the only bridge in Eastmere."
-    result = summarize(writer_of, own, ["Repairs@0"], words=(8, 8))
-    assert result.text == own
-    assert "read it against the article" in result.notes[0]
+OWN = "Repairs will close the only bridge in Eastmere."
+
+
+@pytest.mark.parametrize(
+    ("keyword", "advice"),
+    [("repairs@0", "give the keywords no positions"), ("Eastmere bridge", 'never has "Eastmere bridge"')],
+)
+def test_a_summary_that_needs_other_words_fails(writer_of, keyword, advice):
+    with pytest.raises(NoTextError, match=advice):
+        summarize(writer_of, OWN, [keyword], words=(8, 8))
+
+
+def test_a_placed_keyword_does_not_push_the_news_out(writer_of):
+    with pytest.raises(NoTextError, match="tells its news"):
+        summarize(writer_of, "The bridge will close. Engineers found cracks.", ["patient@end"], words=(10, 11))
+
+
+@pytest.mark.parametrize("asked", [{"allow_new": True}, {"prompt": "For a child."}, {"level": "C1"}])
+def test_the_model_uses_its_own_words_if_asked_to(writer_of, asked):
+    result = summarize(writer_of, OWN, ["repairs@0"], words=(8, 8), **asked)
+    assert result.text == OWN
+    assert "allow_new" in asked or "read it against the article" in result.notes[0]
 
 
 @pytest.mark.parametrize(

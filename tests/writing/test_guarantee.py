@@ -64,6 +64,7 @@ def test_no_false_success_and_no_dead_end(writer_of, chats):
         except (KeywrightError, AssertionError) as error:
             # A tester may doubt every try, a request may have just one text, and a fit never retells.
             excuses = ("keeps to its source", "distinct texts", "cannot be fitted")
+            excuses += ("mixes up facts",) * (chats and "document" in record)  # nor does a small model's summary
             if excuse := next((text for text in excuses if text in str(error)), None):
                 seen[excuse] += 1
             if not excuse or "only 0" in str(error):

@@ -1,6 +1,6 @@
 """Summarize a document.
 
-keywright summarize article.txt "miracle dog@start" --words 50
+keywright summarize article.txt dog --words 40-60
 """
 
 import argparse

@@ -83,7 +83,9 @@ class Article:
 
         def full(named: re.Match[str]) -> str:
             firsts, before = self._first_names.get(named[1], set()), sentence[: named.start()]
-            is_bare = len(firsts) == 1 and not re.search(r"[A-Z][\w'’]* $|\w-$", before) and is_balanced(before)
+            is_bare = (
+                len(firsts) == 1 and not re.search(r"(?:[A-Z][\w'’]*|\bthe) $|\w-$", before) and is_balanced(before)
+            )
             is_bare &= named[0] != named[1] or named[1] in self._surnames
             return f"{min(firsts)} {named[1]}" if is_bare and named[1] not in earlier + before else named[0]
 

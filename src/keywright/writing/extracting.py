@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from keywright.errors import NoTextError
 from keywright.keywords.excerpts import Article, Excerpt
 from keywright.keywords.qualities import stems
 from keywright.prompts.questions import main_point
@@ -28,6 +29,7 @@ from keywright.writing.settings import Settings
 _POINTS, _POINT_TOKENS, _LOOSELY = 4, 70, Settings(temperature=0.7)  # a model's tries at the main point
 _MOST_TESTED = 8
 _WAYS = 4  # kept for each length and set of keywords still owed
+_MAIN = 2  # sentences that tell most
 _HOMES = 6  # sentences considered for each keyword
 # Gains, for all of the main point; and costs.
 _TOLD, _TOLD_FIRST = 8, 6
@@ -38,6 +40,25 @@ def can_extract(request: Request) -> bool:
     """An article's own sentences follow no instruction, and what shortens them knows only English."""
     is_free = not (request.prompt or request.headline) and (not request.begin or ends_sentence(request.begin.strip()))
     return is_free and request.task == "summary" and request.language_code == ENGLISH
+
+
+def must_extract(request: Request) -> bool:
+    """A reading level, a list of known words and a tense all ask for other words than the article's."""
+    return can_extract(request) and not (request.level or request.known or request.tense)
+
+
+def unextractable(plan: Plan, model: str) -> NoTextError:
+    found = plan.rules.keyword_finder.find(normalize(plan.request.source or ""))
+    missing = [keyword.text for number, keyword in enumerate(plan.request.keywords) if number not in found]
+    if missing:
+        cause, fix = f'the article never has "{missing[0]}" in just those words', "spell it as the article does"
+    else:
+        cause = "no choice of the article's own sentences tells its news within these rules"
+        fix = "give the keywords no positions" if _has_places(plan) else "allow more words or drop a keyword"
+    return NoTextError(
+        f'{cause}, and in its own words "{model}" mixes up facts; {fix}, choose a stronger model, '
+        "or set allow_new (--allow-new) and check the summary yourself"
+    )
 
 
 def extracted(
@@ -75,6 +96,8 @@ class Extractor:
         spread = Counter(stem for own in self._stems for stem in own)
         votes = Counter(stem for point in points for stem in set(stems(point)) if stem in spread)
         self._weights = {stem: count / votes.total() for stem, count in votes.items()}
+        costs = [_lateness(at) - _TOLD * self._share(own) for at, own in enumerate(self._stems)]
+        self._ranked = sorted(range(len(costs)), key=costs.__getitem__)  # the sentences that tell most come first
 
     def summaries(self) -> Iterator[str]:
         """That meet every rule, the best first."""
@@ -88,13 +111,14 @@ class Extractor:
                 alike[way.progress.owed, way.progress.words // 10].append(way)
                 ended += [way] * way.progress.complete
             ways = [way for group in alike.values() for way in group[:_WAYS]]
+        if _has_places(self._plan):  # stray sentences can meet them, and tell none of the news
+            ended = [way for way in ended if set(way.numbers) & set(self._ranked[:_MAIN])]
         texts = (way.text for way in sorted(ended, key=lambda way: way.cost))
         return (text for text in texts if self._plan.check(text).satisfied)
 
     def _excerpts(self) -> list[Excerpt]:
         """Of the lead, of the sentences that tell most, of those with a keyword, and of the one before each."""
-        sentences, finder = self._article.sentences, self._plan.rules.keyword_finder
-        ranked = sorted(range(len(sentences)), key=lambda at: _lateness(at) - _TOLD * self._share(self._stems[at]))
+        sentences, ranked, finder = self._article.sentences, self._ranked, self._plan.rules.keyword_finder
         homes = defaultdict[int, list[int]](list)
         for at in ranked:
             for keyword in finder.find(sentences[at]):
@@ -126,6 +150,10 @@ class Extractor:
 
     def _share(self, said: frozenset[str] | set[str]) -> float:
         return sum(self._weights.get(stem, 0) for stem in sorted(said))
+
+
+def _has_places(plan: Plan) -> bool:
+    return any(keyword.position for keyword in plan.request.keywords)
 
 
 def _lateness(number: int) -> float:

@@ -19,7 +19,7 @@ from keywright.writing.claims import Tester
 from keywright.writing.composing import Composer, can_compose
 from keywright.writing.cues import is_cramped
 from keywright.writing.drafting import Drafter
-from keywright.writing.extracting import can_extract, extracted
+from keywright.writing.extracting import can_extract, extracted, must_extract, unextractable
 from keywright.writing.jobs import Job, Watcher
 from keywright.writing.policy import Policy
 from keywright.writing.responder import LocalResponder
@@ -71,9 +71,12 @@ class Fallback:
         responder = LocalResponder(self.engine)
         if can_compose(plan.request):
             return (yield from Composer(plan, responder, tester, self.settings, self.rng, pulse).text(given))
-        if can_extract(plan.request) and self.source:
-            return (yield from extracted(plan, self.source, responder, tester, self.rng, pulse, given))
-        return None
+        if not (can_extract(plan.request) and self.source):
+            return None
+        text = yield from extracted(plan, self.source, responder, tester, self.rng, pulse, given)
+        if text is None and must_extract(plan.request) and not responder.is_capable:
+            raise unextractable(plan, responder.name)
+        return text
 
     def _drafted(self, start: Written | None, taken: list[str]) -> Job[Written]:
         engine, plan, policy = self.engine, self.plan, self._policy
