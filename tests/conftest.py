@@ -1,3 +1,6 @@
+from random import Random
+from types import SimpleNamespace
+
 import pytest
 import tiny_models
 from hypothesis import HealthCheck, settings
@@ -19,4 +22,12 @@ def tiny_defaults(tiny_folder, tmp_path_factory):
         patch.setenv("KEYWRIGHT_CONFIG", str(tmp_path_factory.mktemp("config")))
         patch.setenv("KEYWRIGHT_MODEL", tiny_folder)
         patch.setenv("KEYWRIGHT_TESTER", tiny_models.save_answering(tmp_path_factory.mktemp("tester"), "Yes"))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def repeatable_seeds():
+    """A tiny model's babble is now and then rightly refused, so a request without a seed draws the same in each run."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("keywright.rules.planning.secrets", SimpleNamespace(randbelow=Random(0).randrange))
         yield
