@@ -57,12 +57,12 @@ class Article:
         lines = (text[text.rfind("\n", 0, own.start) + 1 : own.start] for own in sentences if not own.line)
         self._is_quoted = [len(line) < 1000 and not is_balanced(line) for line in lines]
         self._leanings = list(leanings(self.sentences))
-        firsts = defaultdict[str, set[str]](set)
-        for first, last in _FULL_NAME.findall(" ".join(self.sentences)):
+        firsts, prose = defaultdict[str, set[str]](set), " ".join(self.sentences)
+        for first, last in _FULL_NAME.findall(prose):
             if first in DICTIONARY_NAMES or not in_dictionary(first.lower()):
                 firsts[last].add(first)
         self._first_names = dict(firsts)
-        surnames = (found["before"] or found["after"] for found in _SURNAME.finditer(" ".join(self.sentences)))
+        surnames = (found["before"] or found["after"] for found in _SURNAME.finditer(prose))
         self._surnames = {own for own in surnames if not in_dictionary(own.lower())}  # "Police said" shows no person
 
     def excerpts(self, number: int) -> Iterator[Excerpt]:

@@ -61,7 +61,7 @@ _OPENING_PHRASE = re.compile(
     r"(?:\w+|(?:If|When|As|After|Before|Because|Since|While|On|In|At|For|From|Dear|Hi|Hello) [^,]*),$"
 )
 _ASIDE = re.compile(r" \([^()]*\)|, (?:which|who|whose) (?:[^,;:()]|,(?=\d))*(?:,(?= (?P<next>[a-z]+))|(?=[.!]$))")
-_AUXILIARY = re.compile("is|are|was|were|has|have|had|will|would|can|cannot|could|may|might|must|should|also|now")
+_BEFORE_A_VERB = re.compile("is|are|was|were|has|have|had|will|would|can|cannot|could|may|might|must|should|also|now")
 # Only what adds to the first clause: a "but", an "if" or an "only" would limit it.
 _LAST_CLAUSE = re.compile(
     r"((?:\S+ ){4,}\S+)(?:, (?:and|as|so)|;) ((?:I|we|you|he|she|it|they|there|(?:an?|the|no) (?:\w+ ){1,2}"
@@ -110,7 +110,7 @@ def without_mark(sentence: str, mark: str) -> str:
 def without_asides(sentence: str) -> Iterator[str]:
     """Without each parenthesis, or clause after a comma that begins with "which" or "who"."""
     # A verb must follow a clause's closing comma. Otherwise that comma may be a list's, within the clause.
-    asides = (own for own in _ASIDE.finditer(sentence) if not own["next"] or _is_a_verb(own["next"]))
+    asides = (own for own in _ASIDE.finditer(sentence) if not own["next"] or _opens_a_predicate(own["next"]))
     return (sentence[: aside.start()] + sentence[aside.end() :] for aside in asides)
 
 
@@ -120,12 +120,12 @@ def last_clause_apart(sentence: str) -> tuple[str, str] | None:
     return (found[1] + found[3], found[2]) if found and not _SUBORDINATE.match(found[1]) else None
 
 
-def _is_a_verb(word: str) -> bool:
+def _opens_a_predicate(word: str) -> bool:
     lemma, parts = analyse(word)
     is_finite = (
         "VERB" in parts and not word.endswith("ing") and ("NOUN" not in parts or word not in (lemma, f"{lemma}s"))
     )
-    return is_finite or bool(_AUXILIARY.fullmatch(word))
+    return is_finite or bool(_BEFORE_A_VERB.fullmatch(word))
 
 
 def _is_empty(found: re.Match[str]) -> bool:
